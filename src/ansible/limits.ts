@@ -1,0 +1,14 @@
+import { KplanError } from '../model/errors.js';
+
+/** Far above what people bring, and low enough that a hostile file is refused in seconds. */
+export const LIMITS = {
+  fileBytes: 64 * 1024 * 1024,
+  yamlCharacters: 4 * 1024 * 1024,
+  nesting: 100,
+  valuesAfterAliases: 1_000_000,
+  hosts: 100_000,
+} as const;
+
+export function overLimit(file: string, what: string): KplanError {
+  return new KplanError('limit-exceeded', `${file} ${what}, which is over kplan's limit. Split or simplify it.`);
+}

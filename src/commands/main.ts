@@ -1,0 +1,17 @@
+import { run, settings } from '@oclif/core';
+import { packageRoot } from '../model/package-root.js';
+import { reportFailure } from './failure.js';
+
+export async function main(argv: string[]): Promise<void> {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 2));
+  }
+  // Without SHELL, oclif asks the password file, and crashes under a user id that has no entry there.
+  process.env.SHELL ??= 'sh';
+  settings.enableAutoTranspile = false;
+  try {
+    await run(argv, { root: packageRoot, userPlugins: false, devPlugins: false });
+  } catch (error) {
+    reportFailure(error, argv);
+  }
+}

@@ -1,0 +1,3 @@
+import type { CodeTable } from '../finding.js';
+
+export const clusterCodes = {} as const satisfies CodeTable;

@@ -1,0 +1,3 @@
+import type { CodeTable } from '../finding.js';
+
+export const derivedCodes = {} as const satisfies CodeTable;

@@ -1,0 +1,3 @@
+import type { CodeTable } from '../finding.js';
+
+export const repositoryCodes = {} as const satisfies CodeTable;

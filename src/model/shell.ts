@@ -1,0 +1,14 @@
+/** One word of a POSIX shell line, whatever characters it holds. */
+export function shellWord(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (!/[\x00-\x1f\x7f]/.test(word)) return `'${word.replaceAll("'", `'\\''`)}'`;
+  // Control characters are spelled out, so that the line stays one line and a terminal shows all of it.
+  const escaped = word
+    .replace(/[\\']/g, '\\$&')
+    .replace(/[\x00-\x1f\x7f]/g, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  return `$'${escaped}'`;
+}
+
+export function shellLine(argv: readonly string[]): string {
+  return argv.map(shellWord).join(' ');
+}

@@ -1,0 +1,13 @@
+export function plural(count: number, noun: string, nouns: string = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+/** `a, b and c`, or `a, b, c and 4 more` past `most`. */
+export function listWords(words: readonly string[], most: number = 5, conjunction: string = 'and'): string {
+  const shown = words.length > most + 1 ? [...words.slice(0, most), `${words.length - most} more`] : words;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+export function describePlace({ file, line }: { file?: string; line?: number }): string {
+  return file !== undefined && line !== undefined ? `${file}:${line}` : (file ?? '');
+}

@@ -1,0 +1,51 @@
+import { stripVTControlCharacters } from 'node:util';
+
+export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+export interface Terminal {
+  width: number;
+  /** Leaves the text as it is where colour is off. */
+  paint: (colour: Colour, text: string) => string;
+}
+
+const ESCAPES: Record<Colour, [open: number, close: number]> = {
+  bold: [1, 22],
+  dim: [2, 22],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  cyan: [36, 39],
+};
+
+export function createTerminal(colour: boolean, width: number = 80): Terminal {
+  return {
+    width,
+    paint: (name, text) => (colour && text ? `\x1b[${ESCAPES[name][0]}m${text}\x1b[${ESCAPES[name][1]}m` : text),
+  };
+}
+
+/** Users' text, with nothing in it that a terminal or a CI log would act on. */
+export function plain(text: string): string {
+  return text.replace(/[\r\n\t]+/g, ' ').replace(/[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, '\uFFFD');
+}
+
+export function visibleLength(text: string): number {
+  return stripVTControlCharacters(text).length;
+}
+
+/** Breaks between words. `lead` starts the first line, and the others are indented by `indent`. */
+export function wrap(text: string, width: number, lead: string = '', indent: number = visibleLength(lead)): string {
+  const lines: string[] = [];
+  let line = lead;
+  let empty = true;
+  for (const word of text.split(' ')) {
+    if (!empty && visibleLength(line) + 1 + visibleLength(word) > width) {
+      lines.push(line.trimEnd());
+      line = ' '.repeat(indent);
+      empty = true;
+    }
+    line += empty ? word : ` ${word}`;
+    empty &&= word === '';
+  }
+  return [...lines, line].join('\n');
+}

@@ -1,0 +1,55 @@
+import type { InventoryRequest } from '../ansible/inventory-request.js';
+import type { Release } from '../catalog/release.js';
+import type { Report } from '../findings/finding.js';
+import type { FileTree } from '../model/file-tree.js';
+import type { Architecture } from '../model/state.js';
+import type { Span } from '../model/text.js';
+
+/** A cluster, from kplan.yaml, ansible.cfg, discovery or `-i`. Paths are the file tree's. */
+export interface Cluster {
+  /** The same from every working folder, because the record is keyed by it. */
+  name: string;
+  /** What `-i` gets on the playbook command. Empty for a plan without an inventory. */
+  inventory: string[];
+  /** What `-e` gets, from kplan.yaml and then the command line. */
+  extraVars: string[];
+  ansibleArgs: string[];
+  architectures?: Architecture[];
+  /** From kplan.yaml, as `--to-tag` and `--to` would say it. */
+  target?: { tag?: string; kubeVersion?: string };
+  context?: string;
+}
+
+/** A place where a repository names its Kubespray release. */
+export interface Pin {
+  kind: 'submodule' | 'checkout' | 'vendored' | 'galaxy' | 'image' | 'config';
+  /** The tag, branch or commit, as written. */
+  ref: string;
+  /** Equal for the clusters that share this pin. */
+  id: string;
+  /** Such as "submodule kubespray". */
+  description: string;
+  file: string;
+  line?: number;
+  /** The characters of `ref` in `file`, for a pin that is text. */
+  written?: Span;
+  /** Kubespray's own folder, for a submodule or a checkout. */
+  folder?: string;
+  /** The image's name without its tag. */
+  image?: string;
+}
+
+/** A cluster as one work tree or commit has it. The report says what was odd about finding it. */
+export interface ClusterView extends Report {
+  cluster: Cluster;
+  tree: FileTree;
+  inventory: InventoryRequest;
+  /** Every place that names the release; a run moves them all. */
+  pins: Pin[];
+  /** What the pins agree on. */
+  release?: Release;
+  /** Why there is no `release` although there are pins: they disagree, or name something unknown. */
+  pinProblem?: string;
+  /** Why the Kubernetes version cannot be told: playbook commands disagree, or pass something unreadable. */
+  versionProblem?: string;
+}

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+
+export const findingSchema = z.object({
+  code: z.string(),
+  severity: z.enum(['blocker', 'warning', 'info']),
+  message: z.string(),
+  remedy: z.string().optional(),
+  cluster: z.string().optional(),
+  variable: z.string().optional(),
+  file: z.string().optional(),
+  line: z.int().optional(),
+  waived: z.boolean().optional(),
+  waiverReason: z.string().optional(),
+});
+
+export const stateSchema = z.object({ tag: z.string(), kubeVersion: z.string() });
+
+export const componentSchema = z.object({
+  name: z.string(),
+  variable: z.string(),
+  from: z.string().nullable(),
+  to: z.string().nullable(),
+  pinned: z.boolean(),
+});
+
+export const editSchema = z.object({
+  kind: z.enum(['set', 'add', 'remove', 'rename', 'move-file', 'pin']),
+  file: z.string(),
+  line: z.int().optional(),
+  variable: z.string().optional(),
+  from: z.string().optional(),
+  to: z.string().optional(),
+  reason: z.string(),
+  code: z.string(),
+  severity: findingSchema.shape.severity,
+  replacement: z.string().optional(),
+  commands: z.array(z.array(z.string())).optional(),
+});
+
+export const commandSchema = z.object({ cwd: z.string(), argv: z.array(z.string()) });
+
+/** What every result has. */
+export const resultSchema = z.object({
+  schemaVersion: z.literal(1),
+  findings: z.array(findingSchema),
+  notChecked: z.array(z.object({ code: z.string(), message: z.string() })),
+});
