@@ -1,0 +1,22 @@
+import { KplanError } from '../model/errors.js';
+
+/** What Kubespray's worker plays use unless `serial` is set. */
+export const DEFAULT_SERIAL = '20%';
+
+function batchSize(serial: string | number, hostCount: number): number {
+  const [, digits, percent] = /^([+-]?\d+)(%?)$/.exec(String(serial).trim()) ?? [];
+  if (digits === undefined) {
+    throw new KplanError('usage', `serial is "${serial}". Give a number of hosts or a percentage, such as 2 or 20%.`);
+  }
+  // The same floating-point steps as Ansible's, in which 29% of 100 hosts is 28.
+  return percent ? Math.trunc((Number(digits) / 100) * hostCount) || 1 : Number(digits);
+}
+
+/** The batches of a play, as Ansible makes them: a percentage rounds down, to at least one host, and 0 means all. */
+export function serialBatches(hosts: readonly string[], serial: string | number): string[][] {
+  const asked = batchSize(serial, hosts.length);
+  const size = asked > 0 ? asked : hosts.length;
+  const batches: string[][] = [];
+  for (let start = 0; start < hosts.length; start += size) batches.push(hosts.slice(start, start + size));
+  return batches;
+}
