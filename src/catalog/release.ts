@@ -7,7 +7,7 @@ export interface ReleaseRef {
   tag: string;
   /** `2.28`. */
   line: string;
-  /** Orders the releases of a line: a tag's patch number, and a fraction more for a commit after that tag. */
+  /** Orders the releases of a line: a tag's patch number, a fraction more for a commit after it, below 0 before the first. */
   rank: number;
   released: boolean;
   commit: string;
@@ -16,8 +16,7 @@ export interface ReleaseRef {
 }
 
 /** The facts of one Kubespray tag or commit. No version here has a leading `v`. */
-export interface Release extends ReleaseRef {
-  defaultKubeVersion: string;
+export interface Release extends IndexEntry {
   minKubeVersion: string;
   /** Whether `kube_version` is spelled with a leading `v`. */
   leadingV: boolean;
@@ -27,16 +26,64 @@ export interface Release extends ReleaseRef {
   kubeVersions: Record<Architecture, string[]>;
   /** By architecture and Kubernetes minor, the other downloads that would fail. */
   downloadProblems: Partial<Record<Architecture, Record<string, string[]>>>;
-  ansible: { min: string; below?: string; requirements: string[] };
+  /** The minors at or above the minimum whose look-ups resolve, whether or not they have checksums. */
+  kubeMinors: string[];
+  /** The tables that must list a Kubernetes version, such as `kubeadm_checksums`. */
+  kubeChecksumTables: string[];
+  /** `python` is the controller's range, both ends included, such as `3.10-3.12`. */
+  ansible: { min: string; below?: string; requirements: string[]; python?: string };
   /** By version variable, such as `calico_version`. */
   floors: Record<string, string>;
   /** How the playbook adds groups: not at all, by mapping old names, or also by deriving `k8s_cluster`. */
   grouping: 'none' | 'mapped' | 'derived';
   playbooks: { upgrade: string; facts?: string };
-  /** Role defaults that are literals. */
+  /** Role defaults and vars that are literals, spelled as the release spells them. */
   defaults: Record<string, Json>;
   /** Role `vars/`, which outrank the inventory. */
   roleVars: string[];
+  /** The other role defaults and vars (templates, checksums, long texts), with the variables that each reads. */
+  templatedDefaults: Record<string, string[]>;
+  /** Declared by a role, and read by none. */
+  unreadDefaults: string[];
+  /** Read by a role, and declared by none. */
+  undeclaredReads: string[];
+  /** Every version variable that could be evaluated. */
+  versions: Record<string, string | VersionStep[]>;
+  checksumNeeds: ChecksumNeed[];
+  /** By table and architecture (`any` where it has none), the component versions with a checksum, oldest first. */
+  checksums: Record<string, Partial<Record<Architecture | 'any', string[]>>>;
+  /** What the release asserts about an inventory. */
+  requirements: Requirement[];
+}
+
+/** From this Kubernetes version up to the next step's. Null where the release cannot tell. */
+export type VersionStep = [kubeVersion: string, version: string | null];
+
+/** The download of a component looks its version up in a table. */
+export interface ChecksumNeed {
+  variable: string;
+  table: string;
+  /** The variable that holds the checksum found, which an inventory may set in the table's place. */
+  via?: string;
+}
+
+/** A variable is one of some values, none of them, or true. */
+export type Clause = { variable: string } & ({ oneOf: string[] } | { noneOf: string[] } | { isTrue: boolean });
+
+export interface Requirement {
+  variable: string;
+  /** Empty where the variable must not be defined at all. */
+  allowed: string[];
+  when: Clause[];
+  /** Asserted for this group alone. */
+  group?: string;
+}
+
+/** A release as the index lists it. */
+export interface IndexEntry extends ReleaseRef {
+  defaultKubeVersion: string;
+  /** Of its roles' defaults and vars, to know a copy that has no git history. */
+  fingerprint: string;
 }
 
 export interface Catalog {

@@ -4,7 +4,7 @@ import { spend } from './budget.js';
 import { lookUp, type Call } from './callable.js';
 import { TemplateError, unsupported } from './error.js';
 import { FILTERS } from './filters.js';
-import { callFunction, GLOBALS, type Environment } from './functions.js';
+import { callFunction, GLOBALS, variableLookedUp, type Environment } from './functions.js';
 import { hasMethod, METHODS } from './methods.js';
 import { calculate, compare } from './operators.js';
 import type { Arguments, Expression } from './syntax.js';
@@ -95,7 +95,10 @@ function evaluateArguments({ positional, named }: Arguments, context: Context): 
 
 function call(callee: Expression, args: Arguments, context: Context): Term {
   if (callee.kind === 'variable') {
-    return callFunction(callee.name, evaluateArguments(args, context), context.scope.environment);
+    const given = evaluateArguments(args, context);
+    const name = callee.name === 'lookup' ? variableLookedUp(given) : undefined;
+    if (name !== undefined) return use(readVariable(name, { scope: context.scope, locals: new Map() }));
+    return callFunction(callee.name, given, context.scope.environment);
   }
   if (callee.kind !== 'attribute') unsupported('this kind of call');
   const method = lookUp(METHODS, 'method', callee.name);

@@ -17,9 +17,15 @@ export function callFunction(name: string, call: Call, environment: Environment 
   return unsupported(`the function ${name.slice(0, 60)}`);
 }
 
+/** The name in `lookup('vars', name)`. */
+export function variableLookedUp({ positional: [plugin, name, ...others], named }: Call): string | undefined {
+  const plain = (plugin === 'vars' || plugin === 'ansible.builtin.vars') && others.length === 0 && named.size === 0;
+  return plain && typeof name === 'string' && /^\w+$/.test(name) ? name : undefined;
+}
+
 function lookUpEnvironment({ positional, named }: Call, environment: Environment | undefined): Term {
   const [plugin, variable, ...others] = positional;
-  if (plugin !== 'env' && plugin !== 'ansible.builtin.env') unsupported('look-ups other than env');
+  if (plugin !== 'env' && plugin !== 'ansible.builtin.env') unsupported('look-ups other than env and vars');
   if (!environment) unsupported('a look-up in the environment here');
   const name = variable === undefined || others.length > 0 ? '' : asText(variable);
   if (!/^\S+$/.test(name)) unsupported('this look-up in the environment');

@@ -12,7 +12,13 @@ function tagsOf(text: string): string[][] {
   let tag: string[] | undefined;
   let braces = 0;
   TOKEN.lastIndex = 0;
-  for (let match; (match = TOKEN.exec(text));) {
+  for (;;) {
+    if (!tag) {
+      const opening = text.indexOf('{', TOKEN.lastIndex);
+      TOKEN.lastIndex = opening === -1 ? text.length : opening;
+    }
+    const match = TOKEN.exec(text);
+    if (!match) return tags;
     const token = match[0];
     const skipTo = (end: string): string => {
       const start = TOKEN.lastIndex;
@@ -35,7 +41,6 @@ function tagsOf(text: string): string[][] {
       tag.push(token === '"' || token === "'" ? token + skipTo(token) : token);
     }
   }
-  return tags;
 }
 
 function boundBy(tag: string[]): string[] {

@@ -131,6 +131,8 @@ export const CASES: [string, unknown][] = [
   ['{% raw %}{{ kube }}{% endraw %}', '{{ kube }}'],
   ['{% if enabled %}a', FAILED],
   ['{{ kube', FAILED],
+  ["{{ lookup('vars', 'nest' ~ 'ed').a.b[0] }}", '1'],
+  ["{{ lookup('vars', 'missing') | default('d') }}", UNDEFINED],
   ["{{ lookup('env', 'KPLAN_TEST_VALUE') }}", 'from-env'],
   ["{{ lookup('env', 'KPLAN_TEST_UNSET') | default('d', true) }}", 'd'],
   ["{{ lookup('ansible.builtin.env', 'KPLAN_TEST_UNSET', default='d') }}", 'd'],

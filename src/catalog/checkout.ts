@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { KplanError, messageOf } from '../model/errors.js';
+import { compareVersions } from '../model/version.js';
+import { extractFacts, galaxyVersion, type ReleaseFacts } from './extract/extract.js';
+import { GitSource } from './git-source.js';
+import type { OpenCatalog } from './open.js';
+import { placeByContent, placeInHistory } from './placement.js';
+import { findRef, isSupportedTag, OLDEST_TAG, placeOfTag } from './refs.js';
+import type { IndexEntry, Release } from './release.js';
+
+export interface UnreadableTag {
+  tag: string;
+  why: string;
+}
+
+export function isGitDirectory(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || ['HEAD', 'objects'].every((name) => existsSync(join(folder, name)));
+}
+
+export function unreadableRelease(name: string, error: unknown): KplanError {
+  if (error instanceof KplanError && error.code === 'missing-program') return error;
+  const cause = messageOf(error).replace(/\.$/, '');
+  return new KplanError('unreadable-release', `${name} cannot be read as a Kubespray release: ${cause}.`);
+}
+
+async function readFacts(source: GitSource, name: string, commit: string): Promise<[ReleaseFacts, galaxy?: string]> {
+  try {
+    const snapshot = await source.snapshot(commit);
+    return [extractFacts(snapshot), galaxyVersion(snapshot)];
+  } catch (error) {
+    throw unreadableRelease(name, error);
+  }
+}
+
+export async function readTag(source: GitSource, tag: string, commit: string): Promise<Release> {
+  const [[facts], date] = await Promise.all([readFacts(source, tag, commit), source.dateOf(commit)]);
+  return { tag, ...placeOfTag(tag), released: true, commit, date, ...facts };
+}
+
+/** One tag that cannot be read does not stop the others. */
+export async function* readTags(
+  source: GitSource,
+  tags: Iterable<[string, string]>,
+): AsyncGenerator<Release | UnreadableTag> {
+  for (const [tag, commit] of [...tags].sort(([a], [b]) => compareVersions(a, b))) {
+    yield await readTag(source, tag, commit).catch((error: unknown) => ({ tag, why: messageOf(error) }));
+  }
+}
+
+export async function readNewTags(catalog: OpenCatalog, folder: string): Promise<(Release | UnreadableTag)[]> {
+  const source = new GitSource(folder);
+  const lacking = [...(await source.tags())].filter(([tag]) => isSupportedTag(tag) && !catalog.find(tag));
+  const results = [];
+  for await (const result of readTags(source, lacking)) results.push(result);
+  return results;
+}
+
+export async function readCommit(source: GitSource, commit: string, known: readonly IndexEntry[]): Promise<Release> {
+  const tag = commit.slice(0, 12);
+  const [[facts, galaxy], date] = await Promise.all([readFacts(source, tag, commit), source.dateOf(commit)]);
+  const content = { defaultKubeVersion: facts.defaultKubeVersion, galaxy, date };
+  const place = (await placeInHistory(source, commit, content, known)) ?? placeByContent(content, known);
+  return { tag, ...place, released: false, commit, date, ...facts };
+}
+
+export async function readRef(catalog: OpenCatalog, folder: string, ref: string): Promise<Release> {
+  const source = new GitSource(folder);
+  const commit = await source.resolve(ref);
+  if (commit === undefined) {
+    throw new KplanError('unknown-release', `${folder} has no tag or commit ${ref}. Fetch it there, or name another.`);
+  }
+  const named = catalog.refs.find((entry) => entry.tag === ref && entry.commit === commit);
+  const known = named ?? findRef(catalog.refs, commit);
+  if (known?.released) return catalog.load(known.tag);
+  // A fork may have moved a tag that we know, and its commit is then not that release.
+  const tags = [...(await source.tags())].filter(([tag, target]) => target === commit && !catalog.find(tag));
+  const tag = (tags.find(([name]) => name === ref) ?? tags[0])?.[0];
+  if (tag !== undefined && isSupportedTag(tag)) return readTag(source, tag, commit);
+  if (known) return catalog.load(known.tag);
+  return refuseTooOld(await readCommit(source, commit, catalog.refs), `${ref} in ${folder}`);
+}
+
+export function refuseTooOld(release: Release, name: string): Release {
+  if (compareVersions(release.line, OLDEST_TAG) >= 0) return release;
+  throw new KplanError('release-too-old', `${name} is older than Kubespray ${OLDEST_TAG}, where kplan starts.`);
+}

@@ -1,0 +1,56 @@
+import { isTemplate } from '../../ansible/jinja/render.js';
+import { toJson, type ValueMap } from '../../ansible/value.js';
+import type { Release, ReleaseRef } from '../release.js';
+import { downloadEntries, extractChecksums, findDownloadProblems } from './downloads.js';
+import { Evaluator } from './evaluator.js';
+import { surveyKubernetes } from './kubernetes.js';
+import { extractPlaybookFacts } from './playbooks.js';
+import { extractReads, readsOfValue } from './reads.js';
+import { extractRequirements } from './requirements.js';
+import { loadRoles } from './roles.js';
+import { fingerprintOf, type Snapshot } from './snapshot.js';
+import { extractVersions } from './versions.js';
+
+export type ReleaseFacts = Omit<Release, keyof ReleaseRef>;
+
+/** Anything longer is a document rather than a setting. */
+const LONGEST_LITERAL = 600;
+
+function splitDefaults(names: readonly string[], values: ValueMap): Pick<Release, 'defaults' | 'templatedDefaults'> {
+  const split: ReturnType<typeof splitDefaults> = { defaults: {}, templatedDefaults: {} };
+  for (const name of names) {
+    const value = values.get(name) ?? null;
+    const json = /_checksums?$/.test(name) ? undefined : toJson(value);
+    const text = JSON.stringify(json) as string | undefined;
+    if (json !== undefined && text !== undefined && text.length <= LONGEST_LITERAL && !isTemplate(text))
+      split.defaults[name] = json;
+    else split.templatedDefaults[name] = readsOfValue(value).filter((read) => !read.includes('*'));
+  }
+  return split;
+}
+
+/** Everything that kplan knows of a release comes from here. Throws, with the reason, where the tree cannot be read. */
+export function extractFacts(snapshot: Snapshot): ReleaseFacts {
+  const roles = loadRoles(snapshot);
+  const { values } = roles;
+  const names = [...values.keys()].sort();
+  const { defaults, templatedDefaults } = splitDefaults(names, values);
+  const survey = surveyKubernetes(new Evaluator(new Map([...values, ...downloadEntries(values)])), values);
+  return {
+    fingerprint: fingerprintOf(snapshot),
+    ...survey.facts,
+    downloadProblems: findDownloadProblems(survey, values),
+    ...extractPlaybookFacts(snapshot),
+    ...extractVersions(survey, names, templatedDefaults),
+    ...extractChecksums(survey, values, templatedDefaults),
+    requirements: extractRequirements(snapshot),
+    roleVars: [...roles.roleVars].sort(),
+    ...extractReads(snapshot, roles),
+    defaults,
+    templatedDefaults,
+  };
+}
+
+export function galaxyVersion(snapshot: Snapshot): string | undefined {
+  return /^version: *["']?(\d+\.\d+\.\d+)/m.exec(snapshot.get('galaxy.yml')?.text ?? '')?.[1];
+}

@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+
+/** Releases that share a file share this object, so that it is analysed once. */
+export interface SourceFile {
+  text: string;
+}
+
+/** The files of one Kubespray tree that say something about it, by path. */
+export type Snapshot = ReadonlyMap<string, SourceFile>;
+
+export const WANTED_FOLDERS: readonly string[] = ['roles', 'playbooks', 'docs'];
+
+export function isWanted(path: string): boolean {
+  if (path.startsWith('roles/')) return !/\/(?:files|molecule|tests)\/|\.md$|\/\./.test(path);
+  return /^(?:(?:playbooks\/)?[\w-]+\.ya?ml|requirements[\w.-]*\.txt|docs\/(?:ansible\/)?ansible\.md)$/.test(path);
+}
+
+/** The files that Ansible loads by itself with a role. */
+export const ROLE_VARIABLES = /^roles\/(.+)\/(defaults|vars)\/main(?:\/.+)?\.ya?ml$/;
+
+export function fingerprintOf(snapshot: Snapshot): string {
+  const hash = createHash('sha1');
+  for (const path of [...snapshot.keys()].filter((each) => ROLE_VARIABLES.test(each)).sort()) {
+    hash.update(`${path}\0${snapshot.get(path)?.text}\0`);
+  }
+  return hash.digest('hex');
+}
+
+export function oncePerFile<Result extends object>(
+  analyse: (text: string, path: string) => Result,
+): (file: SourceFile, path: string) => Result {
+  const known = new WeakMap<SourceFile, Result>();
+  return (file, path) => {
+    const result = known.get(file) ?? analyse(file.text, path);
+    known.set(file, result);
+    return result;
+  };
+}

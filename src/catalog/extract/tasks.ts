@@ -1,0 +1,19 @@
+import { CORE_SCHEMA, load, Type } from 'js-yaml';
+import { oncePerFile } from './snapshot.js';
+
+const SCHEMA = CORE_SCHEMA.extend(
+  ['!unsafe', '!vault'].map((tag) => new Type(tag, { kind: 'scalar', construct: () => '' })),
+);
+
+/** Tasks are only searched, so the faster parser will do. Undefined content for a file that it refuses. */
+export const parseTasks = oncePerFile((text): { content?: unknown } => {
+  try {
+    return { content: load(text, { schema: SCHEMA, json: true }) ?? null };
+  } catch {
+    return {};
+  }
+});
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

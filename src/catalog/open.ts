@@ -1,0 +1,93 @@
+import { KplanError } from '../model/errors.js';
+import { compareVersions, minorOf } from '../model/version.js';
+import { comparePlaces, findRef, indexEntry, OLDEST_TAG } from './refs.js';
+import type { Catalog, IndexEntry, Release } from './release.js';
+import { shippedIndex, shippedRelease } from './shipped.js';
+import { defaultDataFolder, readStored, storedTags } from './store.js';
+
+export interface OpenCatalog extends Catalog {
+  readonly refs: readonly IndexEntry[];
+  /** Reads a tag or commit from a local git directory and makes it known. A known commit comes back as its tag. */
+  readFrom(repository: string, ref: string): Promise<Release>;
+  /** A copy with no git history: the tag whose tables it has, else an unreleased release. */
+  readFolder(folder: string): Promise<Release>;
+  /** Makes known the tags of a checkout that the catalog lacks, and its `HEAD`. */
+  addCheckout(dir: string): Promise<void>;
+}
+
+/** The shipped releases and the synced ones. Nothing is read until it is needed. */
+export function openCatalog(options: { dataFolder?: string } = {}): OpenCatalog {
+  const added = new Map<string, Release>();
+  const aliases = new Map<string, string>();
+  const unreadable = new Map<string, string>();
+  let sorted: IndexEntry[] | undefined;
+
+  function refs(): IndexEntry[] {
+    if (sorted) return sorted;
+    const folder = options.dataFolder ?? defaultDataFolder();
+    const synced = storedTags(folder).filter((tag) => !findRef(shippedIndex(), tag));
+    for (const tag of synced) added.set(tag, readStored(folder, tag));
+    return (sorted = [...shippedIndex(), ...[...added.values()].map(indexEntry)].sort(comparePlaces));
+  }
+
+  function add(release: Release): Release {
+    if (refs().some((ref) => ref.tag === release.tag)) return catalog.load(release.tag);
+    added.set(release.tag, release);
+    sorted = [...refs(), indexEntry(release)].sort(comparePlaces);
+    return release;
+  }
+
+  const catalog: OpenCatalog = {
+    get refs() {
+      return refs();
+    },
+    get date() {
+      return refs()
+        .reduce((newest, { date }) => (date > newest ? date : newest), '')
+        .slice(0, 10);
+    },
+    find: (name) => findRef(refs(), aliases.get(name) ?? name),
+    load(name) {
+      const ref = catalog.find(name);
+      if (!ref) throw unknownRelease(name, catalog, unreadable.get(name) ?? unreadable.get(`v${name}`));
+      return added.get(ref.tag) ?? shippedRelease(ref.tag);
+    },
+    readFrom: async (repository, ref) => add(await (await import('./checkout.js')).readRef(catalog, repository, ref)),
+    readFolder: async (folder) => add((await import('./vendored.js')).readVendored(catalog, folder)),
+    async addCheckout(dir) {
+      const { isGitDirectory, readNewTags } = await import('./checkout.js');
+      const hasHistory = isGitDirectory(dir);
+      for (const read of hasHistory ? await readNewTags(catalog, dir) : []) {
+        if ('why' in read) unreadable.set(read.tag, read.why);
+        else add(read);
+      }
+      try {
+        aliases.set('HEAD', (await (hasHistory ? catalog.readFrom(dir, 'HEAD') : catalog.readFolder(dir))).tag);
+      } catch (error) {
+        // A checkout whose HEAD is of no use may still have been passed for its tags.
+        if (!hasHistory || !(error instanceof KplanError)) throw error;
+        unreadable.set('HEAD', error.message);
+      }
+    },
+  };
+  return catalog;
+}
+
+function unknownRelease(name: string, catalog: Catalog, why: string | undefined): KplanError {
+  if (why !== undefined) return new KplanError('unreadable-release', why);
+  if (/^[vV]?\d+\.\d+(?:\.\d+)?$/.test(name) && compareVersions(name, OLDEST_TAG) < 0) {
+    const advice = minorOf(name).startsWith('1.')
+      ? 'If that is a Kubernetes version, pass it to --from or --to.'
+      : `Upgrade to ${OLDEST_TAG} by hand first, or build a new cluster.`;
+    return new KplanError(
+      'release-too-old',
+      `Kubespray ${name} is older than ${OLDEST_TAG}, where kplan starts. ${advice}`,
+    );
+  }
+  const newest = catalog.refs.findLast((ref) => ref.released)?.tag;
+  return new KplanError(
+    'unknown-release',
+    `Kubespray ${name} is not in the catalog, which is from ${catalog.date} and ends at ${newest}. ` +
+      'Run `kplan catalog sync` for newer tags, or pass a checkout with --kubespray DIR. `kplan catalog list` shows the rest.',
+  );
+}

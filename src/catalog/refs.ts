@@ -1,0 +1,40 @@
+import { compareVersions, minorOf } from '../model/version.js';
+import type { IndexEntry, ReleaseRef } from './release.js';
+
+export const OLDEST_TAG = 'v2.12.0';
+
+export function isReleaseTag(name: string): boolean {
+  return /^v\d+\.\d+\.\d+$/.test(name);
+}
+
+export function isSupportedTag(name: string): boolean {
+  return isReleaseTag(name) && compareVersions(name, OLDEST_TAG) >= 0;
+}
+
+export type Place = Pick<ReleaseRef, 'line' | 'rank'>;
+
+export function placeOfTag(tag: string): Place {
+  return { line: minorOf(tag), rank: Number(tag.split('.')[2]) };
+}
+
+/** Negative where `a` is the older. */
+export function comparePlaces(a: Place, b: Place): number {
+  return compareVersions(a.line, b.line) || a.rank - b.rank;
+}
+
+export function indexEntry(entry: IndexEntry): IndexEntry {
+  const { tag, line, rank, released, commit, date, defaultKubeVersion, fingerprint } = entry;
+  return { tag, line, rank, released, commit, date, defaultKubeVersion, fingerprint };
+}
+
+/** A tag (with or without `v`), a line (its newest released tag), a name such as `master`, or a commit. */
+export function findRef<Ref extends ReleaseRef>(refs: readonly Ref[], name: string): Ref | undefined {
+  const named = refs.find((ref) => ref.tag === name);
+  if (named) return named;
+  const version = /^[vV]?(\d+\.\d+)(\.\d+)?$/.exec(name);
+  if (version?.[2]) return refs.find((ref) => ref.tag === `v${version[1]}${version[2]}`);
+  if (version) return refs.findLast((ref) => ref.released && ref.line === version[1]);
+  if (!/^[\da-f]{7,64}$/i.test(name)) return undefined;
+  const matching = refs.filter((ref) => ref.commit.startsWith(name.toLowerCase()));
+  return matching.findLast((ref) => ref.released) ?? matching[0];
+}

@@ -1,0 +1,56 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { LIMITS, overLimit } from '../ansible/limits.js';
+import { refuseTooOld, unreadableRelease } from './checkout.js';
+import { extractFacts, galaxyVersion, type ReleaseFacts } from './extract/extract.js';
+import { fingerprintOf, isWanted, WANTED_FOLDERS, type Snapshot, type SourceFile } from './extract/snapshot.js';
+import type { OpenCatalog } from './open.js';
+import { placeByContent } from './placement.js';
+import type { Release } from './release.js';
+
+function pathsBelow(root: string, folder: string): string[] {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = folder + entry.name;
+    if (!entry.isDirectory()) return [path];
+    return folder || WANTED_FOLDERS.includes(path) ? pathsBelow(root, `${path}/`) : [];
+  });
+}
+
+function folderSnapshot(folder: string): Snapshot {
+  if (!existsSync(join(folder, 'roles'))) throw new Error('it has no roles folder');
+  const files = new Map<string, SourceFile>();
+  for (const path of pathsBelow(folder, '').filter(isWanted).sort()) {
+    const file = join(folder, path);
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) continue;
+    if (stats.size > LIMITS.fileBytes) throw overLimit(file, 'is larger than 64 MiB');
+    files.set(path, { text: readFileSync(file, 'utf8').replaceAll('\r\n', '\n') });
+  }
+  return files;
+}
+
+function tablesOf({ defaultKubeVersion, kubeVersions, versions, checksums }: ReleaseFacts): string {
+  return JSON.stringify([defaultKubeVersion, kubeVersions, versions, checksums]);
+}
+
+/** Where several tags have the same tables it is the oldest, so that no migration is skipped. */
+export function readVendored(catalog: OpenCatalog, folder: string): Release {
+  let snapshot: Snapshot;
+  let facts: ReleaseFacts;
+  try {
+    snapshot = folderSnapshot(folder);
+    const fingerprint = fingerprintOf(snapshot);
+    const copied = catalog.refs.find((ref) => ref.fingerprint === fingerprint);
+    if (copied) return catalog.load(copied.tag);
+    facts = extractFacts(snapshot);
+  } catch (error) {
+    throw unreadableRelease(folder, error);
+  }
+  const { defaultKubeVersion, fingerprint } = facts;
+  const place = placeByContent({ defaultKubeVersion, galaxy: galaxyVersion(snapshot) }, catalog.refs);
+  const alike = catalog.refs.filter((ref) => ref.line === place.line && ref.defaultKubeVersion === defaultKubeVersion);
+  const same = alike.map((ref) => catalog.load(ref.tag)).find((release) => tablesOf(release) === tablesOf(facts));
+  const date = (alike[0] ?? catalog.refs.findLast((ref) => ref.line === place.line) ?? catalog).date;
+  const tag = fingerprint.slice(0, 12);
+  return same ?? refuseTooOld({ tag, ...place, released: false, commit: fingerprint, date, ...facts }, folder);
+}
