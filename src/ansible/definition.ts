@@ -1,10 +1,10 @@
 import type { Span } from '../model/text.js';
 import type { Value } from './value.js';
-import type { YamlText } from './yaml.js';
+import type { YamlEntry, YamlText } from './yaml.js';
 
 /** How a definition is written, which decides how it is edited. */
 export type Syntax =
-  | { kind: 'yaml'; key: Span; written: YamlText; anchored?: YamlText; inFlow: boolean }
+  | { kind: 'yaml'; key: Span; written: YamlText; anchored?: YamlText; inFlow: boolean; merged?: boolean }
   /** `ini-host` is shell-split before it is typed; `ini-vars` is not. */
   | { kind: 'ini-host' | 'ini-vars'; key: Span; written: Span }
   /** Bare text in a Makefile, script, CI file or kplan.yaml: `written` holds exactly the value's characters. */
@@ -26,6 +26,16 @@ export interface Definition {
   secret?: boolean;
 }
 
+export function definitionOf(entry: YamlEntry, file: string, scope: Definition['scope']): Definition {
+  const { name, value, line, key, written, anchored, inFlow, merged } = entry;
+  return { name, value, file, line, scope, syntax: { kind: 'yaml', key, written, anchored, inFlow, merged } };
+}
+
+/** A definition from a file that was decrypted. */
+export function concealed(definition: Definition): Definition {
+  return { ...definition, secret: true, syntax: { kind: 'fixed', why: 'its file is encrypted' } };
+}
+
 /** The value that some hosts see for a variable. */
 export interface Reading {
   name: string;
@@ -39,9 +49,12 @@ export interface Reading {
   reads: string[];
   /** Why it is `unknown` or `encrypted`. */
   why?: string;
+  /** `undefined` and `failed` mean that Ansible cannot evaluate it either. */
+  failure?: 'undefined' | 'unsupported' | 'failed';
+  fromEnvironment?: boolean;
   /** Something decrypted or taken from the environment went into it: print it only if it is a version. */
   secret: boolean;
   /** Encrypted files that were not read and would outrank this reading. */
   outrankedBy: string[];
-  hosts: string[];
+  hosts: readonly string[];
 }

@@ -93,3 +93,15 @@ export function sameValue(a: Value | undefined, b: Value | undefined): boolean {
 export function isTrue(value: Value | undefined): boolean {
   return value !== undefined && ['true', 'yes', 'on', '1', '1.0'].includes(toText(value).toLowerCase());
 }
+
+/** The values at the leaves of lists and maps. */
+export function scalarsOf(value: Value): Value[] {
+  if (Array.isArray(value)) return value.flatMap(scalarsOf);
+  return value instanceof Map ? [...value.values()].flatMap(scalarsOf) : [value];
+}
+
+export function mapScalars(value: Value, change: (scalar: Value) => Value): Value {
+  if (Array.isArray(value)) return value.map((item) => mapScalars(item, change));
+  if (value instanceof Map) return new Map([...value].map(([key, item]) => [key, mapScalars(item, change)]));
+  return change(value);
+}

@@ -10,6 +10,8 @@ import { resolvePlainScalar } from './yaml-scalar.js';
 export interface YamlText extends Span {
   line: number;
   style: 'plain' | 'single' | 'double' | 'block' | 'collection' | 'alias';
+  /** The items of a list or the own entries of a map, so that one can be edited and the rest left alone. */
+  parts?: { name?: string; key?: Span; written: YamlText }[];
 }
 
 /** A key of a map, with its value and the places of both. */
@@ -23,6 +25,8 @@ export interface YamlEntry {
   anchored?: YamlText;
   /** Inside `{ }`, as all of JSON is. */
   inFlow: boolean;
+  /** It is written in another map, and came in through `<<`. */
+  merged?: boolean;
   /** The entries of the value, where that is a map. */
   entries: YamlEntry[];
 }
@@ -35,6 +39,7 @@ export interface YamlDocument {
 
 interface Converted extends YamlDocument {
   size: number;
+  parts?: YamlText['parts'];
 }
 
 interface Reader {
@@ -108,6 +113,7 @@ function convert(node: ParsedNode | null, reader: Reader, depth: number, unsafe:
       // Kept for `<<: [*a, *b]`, where the first map wins.
       entries: node.items.some(isAlias) ? items.toReversed().flatMap((item) => item.entries) : [],
       size: items.reduce((total, item) => total + item.size, 1),
+      parts: node.items.map((item, index) => ({ written: textOf(item, reader, items[index]) })),
     };
   }
   if (converted.size > LIMITS.valuesAfterAliases) {
@@ -136,7 +142,7 @@ function convertMap(node: YAMLMap.Parsed, reader: Reader, depth: number, unsafe:
     size += converted.size;
     if (size > LIMITS.valuesAfterAliases) break;
     if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
-      merged = merged.concat(converted.entries);
+      merged = merged.concat(converted.entries.map((entry) => ({ ...entry, merged: true })));
       continue;
     }
     const line = reader.lines.linePos(key.range[0]).line;
@@ -145,14 +151,16 @@ function convertMap(node: YAMLMap.Parsed, reader: Reader, depth: number, unsafe:
       value: converted.value,
       line,
       key: { start: key.range[0], end: key.range[1] },
-      written: value ? textOf(value, reader) : { start: key.range[1], end: key.range[1], line, style: 'plain' },
+      written: value
+        ? textOf(value, reader, converted)
+        : { start: key.range[1], end: key.range[1], line, style: 'plain' },
       anchored: isAlias(value) ? textOf(anchorOf(value, reader).node, reader) : undefined,
       inFlow: node.flow === true,
       entries: converted.value instanceof Map ? converted.entries : [],
     });
   }
   const entries = merged.concat(own);
-  return { value: new Map(entries.map((entry) => [entry.name, entry.value])), entries, size };
+  return { value: new Map(entries.map((entry) => [entry.name, entry.value])), entries, size, parts: own };
 }
 
 const STYLES: Record<Scalar.Type, YamlText['style']> = {
@@ -163,9 +171,10 @@ const STYLES: Record<Scalar.Type, YamlText['style']> = {
   BLOCK_LITERAL: 'block',
 };
 
-function textOf(node: ParsedNode, reader: Reader): YamlText {
+function textOf(node: ParsedNode, reader: Reader, converted?: Converted): YamlText {
   const style = isScalar(node) ? STYLES[node.type ?? 'PLAIN'] : isAlias(node) ? 'alias' : 'collection';
-  return { start: node.range[0], end: endOf(node), line: reader.lines.linePos(node.range[0]).line, style };
+  const parts = style === 'collection' ? converted?.parts : undefined;
+  return { start: node.range[0], end: endOf(node), line: reader.lines.linePos(node.range[0]).line, style, parts };
 }
 
 /** The range of a block collection runs on over the comments below it; its last value does not. */

@@ -1,0 +1,114 @@
+import { posix } from 'node:path';
+import { finding } from '../../findings/registry.js';
+import { KplanError } from '../../model/errors.js';
+import type { FileTree } from '../../model/file-tree.js';
+import { concealed } from '../definition.js';
+import { parseOnce, readAnsibleText, walkFolder, type AnsibleText } from '../files.js';
+import type { InventoryRequest } from '../inventory-request.js';
+import { toText } from '../value.js';
+import { parseYaml } from '../yaml.js';
+import { readGenerator } from './generator.js';
+import type { HostsFile, Statement } from './hosts-file.js';
+import { parseIni } from './ini.js';
+import { readListing } from './listing.js';
+import { readYamlHosts } from './yaml-hosts.js';
+
+// Ansible's defaults together with Kubespray's ansible.cfg.
+const IGNORED =
+  /^\.|^(host_vars|group_vars|vars_plugins)$|artifacts|credentials|(~|\.(orig|bak|cfg|retry|py[co]|swp|rpm|md|txt|rst|creds|gpg))$/;
+const DYNAMIC_REMEDY =
+  'Pass --run-ansible-inventory if you trust it, or save `ansible-inventory --list` and give that file to -i.';
+
+/** The hosts files of one `-i`, in the order in which Ansible merges them. */
+export function readSource(tree: FileTree, source: string, request: InventoryRequest): HostsFile[] {
+  const listing = request.listings?.get(source);
+  if (listing !== undefined)
+    return [{ file: source, statements: readListing(listing, source) ?? [], findings: [], listed: true }];
+  const kind = tree.kind(source);
+  if (kind === 'missing') {
+    throw new KplanError('no-inventory', `${source} does not exist. Give -i a hosts file or its folder.`);
+  }
+  if (kind === 'file') return [readHostsFile(tree, source, request)];
+  const files = walkFolder(tree, source, (name) => !IGNORED.test(name));
+  const ini = files.filter((file) => file.endsWith('.ini'));
+  const others = files.filter((file) => !file.endsWith('.ini')).map((file) => readInFolder(tree, file, request));
+  // Whether Ansible reads these depends on its version. Where they alone hold hosts, they are what the user means.
+  if (!others.some(hasHosts)) return [...others, ...ini.map((file) => readHostsFile(tree, file, request))];
+  return [...others, ...ini.map((file) => skipped(file, "Kubespray's ansible.cfg ignores .ini files in a folder"))];
+}
+
+function hasHosts({ statements }: HostsFile): boolean {
+  return statements.some((statement) => statement.kind === 'host');
+}
+
+function skipped(file: string, why: string, severity: 'info' | 'warning' = 'info'): HostsFile {
+  const message = `This file was not read as a hosts file: ${why}.`;
+  return { file, statements: [], findings: [finding('hosts-file-skipped', { severity, file, message })] };
+}
+
+/** Ansible warns and goes on when a file in a folder is no inventory at all, such as a kubeadm patch. */
+function readInFolder(tree: FileTree, file: string, request: InventoryRequest): HostsFile {
+  try {
+    return readHostsFile(tree, file, request);
+  } catch (error) {
+    if (!(error instanceof KplanError) || !['invalid-inventory', 'invalid-yaml', 'binary-file'].includes(error.code)) {
+      throw error;
+    }
+    if (/kube[-_](node|master|control)|\betcd\b|\bhosts:/.test(tree.read(file).toString('latin1'))) throw error;
+    return skipped(file, 'it is not an inventory', 'warning');
+  }
+}
+
+function readHostsFile(tree: FileTree, path: string, { vaultPasswords }: InventoryRequest): HostsFile {
+  const file = tree.realPath(path);
+  const bytes = tree.read(path);
+  return parseOnce(bytes, `hosts ${vaultPasswords.length} ${path}`, () => {
+    const content = readAnsibleText(bytes, file, vaultPasswords);
+    if (!content) {
+      const remedy = 'Pass the right --vault-password-file.';
+      throw new KplanError('encrypted-inventory', `${file} is encrypted, and it holds the hosts. ${remedy}`);
+    }
+    if (content.text.startsWith('#!') && (tree.isExecutable(path) || /^#!\s*\//.test(content.text))) {
+      throw new KplanError('dynamic-inventory', `${file} is a script, which kplan does not run. ${DYNAMIC_REMEDY}`);
+    }
+    const { statements, ...rest } = parseHosts(content, file, posix.extname(path));
+    return { file, statements: content.secret ? statements.map(conceal) : statements, ...rest };
+  });
+}
+
+function conceal(statement: Statement): Statement {
+  if (statement.kind === 'variable') return { kind: 'variable', definition: concealed(statement.definition) };
+  return statement.kind === 'group' ? { ...statement, written: undefined } : statement;
+}
+
+function parseHosts({ text, bom, findings }: AnsibleText, file: string, extension: string): Omit<HostsFile, 'file'> {
+  const listed = readListing(text, file);
+  if (listed) return { statements: listed, findings, listed: true };
+  // Ansible tries YAML before INI where the extension allows it; the first line tells which of the two would hold.
+  const firstLine = /^[ \t]*([^\s#].*)/m.exec(text)?.[1] ?? '';
+  const looksLikeIni = /^\[[^\s:\]]+(:\w+)?\]|^;/.test(firstLine) || !/^(---|%YAML|[{[-])|:(\s|$)/.test(firstLine);
+  if (['', '.yml', '.yaml', '.json'].includes(extension) && !looksLikeIni) {
+    return { statements: parseYamlHosts(text, file), findings };
+  }
+  const marked = finding('ansible-misreads-file', {
+    file,
+    line: 1,
+    message: 'This INI file starts with a byte order mark, so Ansible finds no hosts in it and still exits 0.',
+    remedy: 'Save it as UTF-8 without a BOM. kplan reads it as if you had.',
+  });
+  return { statements: parseIni(text, file), findings: bom && findings.length === 0 ? [marked] : findings };
+}
+
+function parseYamlHosts(text: string, file: string): Statement[] {
+  const { value, entries } = parseYaml(text, file);
+  if (value !== null && !(value instanceof Map)) {
+    throw new KplanError('invalid-inventory', `${file} is not an inventory: it must be a map of groups.`);
+  }
+  const plugin = value?.get('plugin');
+  if (!plugin) return readYamlHosts(entries, file);
+  if (/^(ansible\.(builtin|legacy)\.)?generator$/.test(toText(plugin))) return readGenerator(entries, file);
+  throw new KplanError(
+    'dynamic-inventory',
+    `${file} sets up an inventory plugin, which kplan does not run. ${DYNAMIC_REMEDY}`,
+  );
+}

@@ -1,0 +1,79 @@
+import { posix } from 'node:path';
+import type { FileTree } from '../model/file-tree.js';
+import { readExtraVars } from './extra-vars.js';
+import type { HostsFile, Statement } from './hosts/hosts-file.js';
+import { readSource } from './hosts/sources.js';
+import type { InventoryRequest } from './inventory-request.js';
+import { buildTopology, type Topology } from './topology.js';
+import { VarsFolder, type VarsFile } from './vars-files.js';
+
+export interface VarsFolders {
+  groups: VarsFolder;
+  hosts: VarsFolder;
+}
+
+/** An inventory's files, read but not yet resolved for any host. */
+export interface Inventory {
+  tree: FileTree;
+  request: InventoryRequest;
+  hostsFiles: readonly HostsFile[];
+  topology: Topology;
+  /** False where it names no host, and stand-ins take their place so that `group_vars` still count. */
+  hasHosts: boolean;
+  /** Those beside the sources, then those beside the playbook: the later wins. */
+  folders: readonly VarsFolders[];
+  extraVars: readonly VarsFile[];
+}
+
+export function loadInventory(tree: FileTree, request: InventoryRequest): Inventory {
+  const hostsFiles = request.sources.flatMap((source) => readSource(tree, source, request));
+  const beside = request.sources.map((source) => (tree.kind(source) === 'directory' ? source : posix.dirname(source)));
+  const folders = [...beside, ...request.playbookFolders].map((folder) => ({
+    groups: new VarsFolder(tree, folder, 'group', request.vaultPasswords),
+    hosts: new VarsFolder(tree, folder, 'host', request.vaultPasswords),
+  }));
+  const declared = topologyOf(hostsFiles);
+  const hasHosts = declared.hosts.size > 0;
+  return {
+    tree,
+    request,
+    hostsFiles,
+    topology: hasHosts ? declared : buildTopology([...hostsFiles, standIns(folders, declared)]),
+    hasHosts,
+    folders,
+    extraVars: request.extraVars.map((extra) => readExtraVars(tree, extra, request.vaultPasswords)),
+  };
+}
+
+const built = new WeakMap<HostsFile, { files: readonly HostsFile[]; topology: Topology }>();
+
+/** Most edits leave the hosts files alone, and thousands of hosts are then not sorted into groups again. */
+function topologyOf(all: readonly HostsFile[]): Topology {
+  const files = all.filter((file) => file.statements.length > 0);
+  const [first] = files;
+  const cached = first && built.get(first);
+  if (cached?.files.length === files.length && cached.files.every((file, index) => file === files[index])) {
+    return cached.topology;
+  }
+  const topology = buildTopology(files);
+  if (first) built.set(first, { files, topology });
+  return topology;
+}
+
+/** One control-plane node and one worker, under the group names that the inventory uses. */
+function standIns(folders: readonly VarsFolders[], declared: Topology): HostsFile {
+  const uses = (name: string): boolean =>
+    declared.groups.has(name) || folders.some(({ groups }) => groups.entryFor(name) !== undefined);
+  const [cluster, controlPlane, node] =
+    uses('k8s-cluster') && !uses('k8s_cluster')
+      ? (['k8s-cluster', 'kube-master', 'kube-node'] as const)
+      : (['k8s_cluster', 'kube_control_plane', 'kube_node'] as const);
+  const statements: Statement[] = [
+    { kind: 'host', name: 'control-plane', group: controlPlane },
+    { kind: 'host', name: 'control-plane', group: 'etcd' },
+    { kind: 'host', name: 'worker', group: node },
+    { kind: 'child', parent: cluster, child: controlPlane },
+    { kind: 'child', parent: cluster, child: node },
+  ];
+  return { file: 'the stand-in hosts', statements, findings: [] };
+}

@@ -1,0 +1,83 @@
+import type { Definition } from './definition.js';
+import type { Inventory } from './inventory.js';
+import type { Cohort } from './membership.js';
+import type { Topology } from './topology.js';
+import type { VarsFile } from './vars-files.js';
+
+/** Variables from several files, in Ansible's order of precedence. */
+export class Layer {
+  readonly files: readonly VarsFile[];
+  readonly hasUnread: boolean;
+  readonly #byName = new Map<string, Definition[]>();
+
+  constructor(files: readonly VarsFile[]) {
+    this.files = files;
+    this.hasUnread = files.some((file) => file.unread);
+    for (const { definitions } of files) {
+      for (const definition of definitions) {
+        const earlier = this.#byName.get(definition.name);
+        if (earlier) earlier.push(definition);
+        else this.#byName.set(definition.name, [definition]);
+      }
+    }
+  }
+
+  names(): Iterable<string> {
+    return this.#byName.keys();
+  }
+
+  /** The last wins. */
+  definitions(name: string): readonly Definition[] {
+    return this.#byName.get(name) ?? [];
+  }
+}
+
+function inline(definitions: readonly Definition[]): VarsFile[] {
+  return definitions.length > 0 ? [{ definitions, findings: [] }] : [];
+}
+
+/** Hosts files before `group_vars`; there `all` from every folder before any other group, folder by folder. */
+export function groupFiles({ folders }: Inventory, { groups }: Cohort): VarsFile[] {
+  const named = groups.filter((group) => group.name !== 'all');
+  return [
+    ...groups.flatMap((group) => inline(group.definitions)),
+    ...folders.flatMap((folder) => folder.groups.filesFor('all')),
+    ...folders.flatMap((folder) => named.flatMap((group) => folder.groups.filesFor(group.name))),
+  ];
+}
+
+export function hostFiles({ topology, folders }: Inventory, host: string): VarsFile[] {
+  const own = inline(topology.hosts.get(host)?.definitions ?? []);
+  return [...own, ...folders.flatMap(({ hosts }) => (hosts.isEmpty ? [] : hosts.filesFor(host)))];
+}
+
+/** The unread vaults among `files` that come after the winning definition, or all of them if there is none. */
+export function unreadAfter(files: readonly VarsFile[], winner: Definition | undefined): string[] {
+  const position = winner ? files.findLastIndex((file) => file.definitions.includes(winner)) : -1;
+  return files.slice(position + 1).flatMap(({ unread, file }) => (unread && file !== undefined ? [file] : []));
+}
+
+/** What single hosts set for themselves. */
+export interface HostVariables {
+  byName: ReadonlyMap<string, readonly Definition[]>;
+  withUnreadFiles: readonly string[];
+}
+
+const inlineByTopology = new WeakMap<Topology, Layer>();
+
+export function indexHostVariables({ topology, folders }: Inventory): HostVariables {
+  const own =
+    inlineByTopology.get(topology) ??
+    new Layer([...topology.hosts.values()].flatMap((host) => inline(host.definitions)));
+  inlineByTopology.set(topology, own);
+  const used = folders.map(({ hosts }) => hosts).filter((folder) => !folder.isEmpty);
+  const loaded = used.flatMap((folder) =>
+    [...topology.hosts.keys()].map((host) => ({ host, files: folder.filesFor(host) })),
+  );
+  const fromFiles = new Layer(loaded.flatMap(({ files }) => files));
+  const names = new Set([...own.names(), ...fromFiles.names()]);
+  return {
+    byName: new Map([...names].map((name) => [name, own.definitions(name).concat(fromFiles.definitions(name))])),
+    withUnreadFiles: loaded.filter(({ files }) => files.some((file) => file.unread)).map(({ host }) => host),
+  };
+}
