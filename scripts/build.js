@@ -18,6 +18,8 @@ await build({
   target: 'node20.19',
   minifySyntax: true,
   minifyWhitespace: true,
+  // write-file-atomic names its temporary files after it.
+  define: { __filename: 'import.meta.filename' },
   external: ['typescript', 'tsx', 'ts-node'],
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",

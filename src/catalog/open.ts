@@ -73,6 +73,14 @@ export function openCatalog(options: { dataFolder?: string } = {}): OpenCatalog 
   return catalog;
 }
 
+/** From the catalog, else any branch or commit of the checkout that `--kubespray` names. */
+export async function loadRelease(catalog: OpenCatalog, name: string, checkout: string | undefined): Promise<Release> {
+  if (checkout === undefined) return catalog.load(name);
+  await catalog.addCheckout(checkout);
+  const isVersion = /^[vV]?\d+\.\d+(?:\.\d+)?$/.test(name);
+  return catalog.find(name) || isVersion ? catalog.load(name) : catalog.readFrom(checkout, name);
+}
+
 function unknownRelease(name: string, catalog: Catalog, why: string | undefined): KplanError {
   if (why !== undefined) return new KplanError('unreadable-release', why);
   if (/^[vV]?\d+\.\d+(?:\.\d+)?$/.test(name) && compareVersions(name, OLDEST_TAG) < 0) {

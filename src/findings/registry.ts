@@ -1,3 +1,4 @@
+import { catalogCodes } from './codes/catalog.js';
 import { clusterCodes } from './codes/cluster.js';
 import { derivedCodes } from './codes/derived.js';
 import { inventoryCodes } from './codes/inventory.js';
@@ -18,6 +19,7 @@ export const CODE_SECTIONS: Readonly<Record<string, CodeTable>> = {
   'Preflight and verify': clusterCodes,
   Runbook: runbookCodes,
   Schedule: scheduleCodes,
+  'Catalog sync': catalogCodes,
 };
 
 const CODES = {
@@ -29,6 +31,7 @@ const CODES = {
   ...clusterCodes,
   ...runbookCodes,
   ...scheduleCodes,
+  ...catalogCodes,
 };
 
 export type Code = keyof typeof CODES;

@@ -33,3 +33,12 @@ export function nextMinor(version: string): string {
   const [major = 0, minor = 0] = numbersOf(version);
   return `${major}.${minor + 1}`;
 }
+
+/** Sorted versions with each unbroken run of patches as one: `1.30.0 to 1.30.4`. */
+export function versionRanges(versions: readonly string[]): string[] {
+  const follows = (earlier: string | undefined, later: string | undefined): boolean =>
+    earlier !== undefined && later === earlier.replace(/\d+$/, (patch) => String(Number(patch) + 1));
+  const starts = versions.filter((version, index) => !follows(versions[index - 1], version));
+  const ends = versions.filter((version, index) => !follows(version, versions[index + 1]));
+  return starts.map((start, index) => (start === ends[index] ? start : `${start} to ${ends[index]}`));
+}

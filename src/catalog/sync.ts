@@ -1,0 +1,106 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Finding, Report } from '../findings/finding.js';
+import { finding } from '../findings/registry.js';
+import { KplanError, messageOf } from '../model/errors.js';
+import { readTags } from './checkout.js';
+import { isSupportedTag, OLDEST_TAG } from './refs.js';
+import type { Release } from './release.js';
+import { UPSTREAM, withoutCredentials, withTagSource } from './remote.js';
+import { shippedIndex, shippedRelease } from './shipped.js';
+import { defaultDataFolder, readStored, storedFile, storedTags, storedText } from './store.js';
+
+export interface SyncRequest {
+  /** A path or a URL. Defaults to upstream. */
+  repository?: string;
+  /** Read the known tags again too, and report those that differ. */
+  all: boolean;
+  progress: (line: string) => void;
+}
+
+export interface SyncResult extends Report {
+  repository: string;
+  dataFolder: string;
+  added: string[];
+  /** How many of the repository's tags the catalog had already. */
+  known: number;
+}
+
+interface Known {
+  commit: string;
+  load: () => Release;
+}
+
+/** A damaged file counts as lacking, so that a sync mends it. */
+function knownTags(dataFolder: string): { known: Map<string, Known>; damaged: Map<string, KplanError> } {
+  const known = new Map(shippedIndex().map(({ tag, commit }) => [tag, { commit, load: () => shippedRelease(tag) }]));
+  const damaged = new Map<string, KplanError>();
+  for (const tag of storedTags(dataFolder).filter((each) => !known.has(each))) {
+    try {
+      const release = readStored(dataFolder, tag);
+      known.set(tag, { commit: release.commit, load: () => release });
+    } catch (error) {
+      if (!(error instanceof KplanError) || error.code !== 'damaged-catalog') throw error;
+      damaged.set(tag, error);
+    }
+  }
+  return { known, damaged };
+}
+
+function store(dataFolder: string, release: Release): void {
+  const file = storedFile(dataFolder, release.tag);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, storedText(release));
+  } catch (error) {
+    const advice = 'Make room or allow it, or set KPLAN_DATA_DIR to another folder.';
+    throw new KplanError('unwritable-catalog', `${file} cannot be written: ${messageOf(error)}. ${advice}`);
+  }
+}
+
+function differs(message: string): Finding {
+  return finding('tag-differs', {
+    message,
+    remedy: 'The catalog keeps its own. To plan with this one, pin its commit.',
+  });
+}
+
+/** Adds the tags that the catalog lacks, each as soon as it is read, so that an interrupted sync keeps them. */
+export function syncCatalog({ repository = UPSTREAM, all, progress }: SyncRequest): Promise<SyncResult> {
+  const dataFolder = defaultDataFolder();
+  const { known, damaged } = knownTags(dataFolder);
+  const shownAs = withoutCredentials(repository);
+  return withTagSource(repository, progress, async (source) => {
+    const tags = [...source.tags].filter(([tag]) => isSupportedTag(tag));
+    if (tags.length === 0) {
+      const advice = 'Name a Kubespray repository; in a clone, run `git fetch --tags` first.';
+      throw new KplanError('no-release-tags', `${shownAs} has no release tag from ${OLDEST_TAG} on. ${advice}`);
+    }
+    const moved = tags.filter(([tag, commit]) => (known.get(tag)?.commit ?? commit) !== commit);
+    const findings = moved.map(([tag, commit]) =>
+      differs(`${tag} is commit ${commit.slice(0, 12)} in ${shownAs}, not the catalog's.`),
+    );
+    const wanted = tags.filter(([tag, commit]) => !known.has(tag) || (all && known.get(tag)?.commit === commit));
+    const added: string[] = [];
+    let count = 0;
+    for await (const read of wanted.length > 0 ? readTags(await source.open(wanted.map(([tag]) => tag)), wanted) : []) {
+      progress(
+        `[${++count}/${wanted.length}] ${read.tag} ${'why' in read ? 'cannot be read' : `Kubernetes ${read.defaultKubeVersion}`}`,
+      );
+      const had = known.get(read.tag)?.load();
+      if ('why' in read) {
+        findings.push(finding('tag-unreadable', { message: read.why, remedy: 'A newer kplan may read it.' }));
+      } else if (!had) {
+        store(dataFolder, read);
+        added.push(read.tag);
+        damaged.delete(read.tag);
+      } else if (JSON.stringify(had) !== JSON.stringify(read)) {
+        findings.push(differs(`${read.tag} reads otherwise today than the catalog has it.`));
+      }
+    }
+    for (const error of damaged.values()) throw error;
+    const had = tags.filter(([tag]) => known.has(tag)).length;
+    return { repository: shownAs, dataFolder, added, known: had, findings, notChecked: [] };
+  });
+}

@@ -1,0 +1,20 @@
+import { Command } from '@oclif/core';
+import { chosenFormat, formatFlags, kubesprayFlag } from '../flags.js';
+import { print, printJson, terminal } from '../output.js';
+
+export class CatalogList extends Command {
+  static override summary = 'List the Kubespray releases that kplan knows.';
+  static override examples = ['kplan catalog list', 'kplan catalog list --json'];
+  static override flags = { ...kubesprayFlag, ...formatFlags('table', 'json') };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(CatalogList);
+    const { openCatalog } = await import('../../catalog/open.js');
+    const { listCatalog } = await import('../../catalog/describe.js');
+    const catalog = openCatalog();
+    if (flags.kubespray !== undefined) await catalog.addCheckout(flags.kubespray);
+    const listing = listCatalog(catalog);
+    if (chosenFormat(flags) === 'json') return printJson(listing);
+    print((await import('../../render/catalog.js')).listingForTerminal(listing, terminal()));
+  }
+}

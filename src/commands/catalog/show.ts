@@ -1,0 +1,29 @@
+import { Args, Command } from '@oclif/core';
+import { chosenFormat, formatFlags, kubesprayFlag } from '../flags.js';
+import { print, printJson, terminal } from '../output.js';
+
+export class CatalogShow extends Command {
+  static override summary = 'Show what a Kubespray release accepts and installs.';
+  static override examples = [
+    'kplan catalog show v2.28.1',
+    'kplan catalog show 2.31 --json',
+    'kplan catalog show HEAD --kubespray ../kubespray',
+  ];
+  static override args = {
+    ref: Args.string({
+      required: true,
+      ignoreStdin: true,
+      description: 'A tag, a line, master or a commit; with --kubespray, any of its refs.',
+    }),
+  };
+  static override flags = { ...kubesprayFlag, ...formatFlags('table', 'json') };
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(CatalogShow);
+    const { loadRelease, openCatalog } = await import('../../catalog/open.js');
+    const { describeRelease } = await import('../../catalog/describe.js');
+    const release = describeRelease(await loadRelease(openCatalog(), args.ref, flags.kubespray));
+    if (chosenFormat(flags) === 'json') return printJson(release);
+    print((await import('../../render/catalog.js')).releaseForTerminal(release, terminal()));
+  }
+}

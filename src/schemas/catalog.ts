@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { resultSchema } from './common.js';
+
+const releaseSchema = z.object({
+  tag: z.string(),
+  line: z.string(),
+  released: z.boolean(),
+  commit: z.string(),
+  date: z.string(),
+  defaultKubeVersion: z.string(),
+  minKubeVersion: z.string(),
+  ansible: z.object({ min: z.string(), below: z.string().optional(), requirements: z.array(z.string()), python: z.string().optional() }),
+});
+
+export const catalogListSchema = resultSchema.extend({ date: z.string(), releases: z.array(releaseSchema) });
+
+export const catalogShowSchema = resultSchema.extend({
+  ...releaseSchema.shape,
+  leadingV: z.boolean(),
+  kubeVersions: z.record(z.string(), z.array(z.string())),
+  floors: z.record(z.string(), z.string()),
+  downloadProblems: z.record(z.string(), z.record(z.string(), z.array(z.string()))),
+  components: z.record(z.string(), z.record(z.string(), z.string().nullable())),
+});
+
+export const catalogSyncSchema = resultSchema.extend({
+  repository: z.string(),
+  dataFolder: z.string(),
+  added: z.array(z.string()),
+  known: z.int(),
+});
