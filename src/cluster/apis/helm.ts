@@ -1,0 +1,34 @@
+import { gunzipSync } from 'node:zlib';
+import type { KubeObject } from '../snapshot/objects.js';
+import type { ApiWrite } from '../snapshot/snapshot.js';
+import { findRemovedApi } from './removed.js';
+import { scanLines } from './scan-lines.js';
+
+const MOST_RELEASE_BYTES = 64 << 20;
+
+/** Only the deployed revision counts: `helm upgrade` reads its manifest, and fails on an API that is gone. */
+export function isHelmRelease({ metadata }: KubeObject): boolean {
+  return metadata.labels?.owner === 'helm' && metadata.labels.status === 'deployed';
+}
+
+function decodeRelease(kind: string, stored: string): { name?: string; manifest?: string } {
+  const bytes = Buffer.from(kind === 'Secret' ? Buffer.from(stored, 'base64').toString() : stored, 'base64');
+  const json = bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: MOST_RELEASE_BYTES }) : bytes;
+  return JSON.parse(json.toString()) as { name?: string; manifest?: string };
+}
+
+/** Undefined where the release cannot be decoded. Its values and manifest go no further than this. */
+export function helmWrites(kind: string, { metadata, data }: KubeObject): ApiWrite[] | undefined {
+  try {
+    const release = decodeRelease(kind, data?.release ?? '');
+    return scanLines(release.manifest ?? '').flatMap((object): ApiWrite[] => {
+      const api = findRemovedApi(object.apiVersion, object.kind);
+      if (!api) return [];
+      const { name, namespace = metadata.namespace } = object;
+      const by = release.name ?? metadata.labels?.name;
+      return [{ apiVersion: api.apiVersion, kind: api.kind, namespace, name, source: 'helm', by }];
+    });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,72 @@
+import { helmWrites, isHelmRelease } from '../apis/helm.js';
+import { objectWrite } from '../apis/objects.js';
+import { digestBudget, digestNode, digestPod, digestVolume, digestWorkload } from './digest.js';
+import { needsSharer } from './needs.js';
+import type { BudgetObject, KubeObject, NodeObject, PodObject, VolumeObject, WorkloadObject } from './objects.js';
+import { emptyLists, qualifiedName, type Snapshot } from './snapshot.js';
+
+/** Turns Kubernetes objects into a snapshot one at a time, so that none of them need be kept. */
+export class Collector {
+  readonly snapshot: Snapshot = emptyLists();
+  readonly shareNeeds = needsSharer();
+  // An object comes twice when a list starts over, or when two files overlap.
+  readonly #namesByKind = new Map<string, Set<string>>();
+
+  has(kind: string): boolean {
+    return this.#namesByKind.has(kind);
+  }
+
+  add(kind: string, object: KubeObject): void {
+    const names = this.#namesByKind.get(kind) ?? new Set();
+    const name = qualifiedName(object.metadata);
+    if (names.has(name)) return;
+    this.#namesByKind.set(kind, names.add(name));
+    this.#digest(kind, object);
+    const write = objectWrite(kind, object);
+    if (write) this.snapshot.apiWrites.push(write);
+  }
+
+  #digest(kind: string, object: KubeObject): void {
+    const { snapshot } = this;
+    // A custom resource may share its kind with a built-in one, as Longhorn's Node does.
+    if (/\..*\//.test(object.apiVersion ?? '')) return;
+    switch (kind) {
+      case 'Pod': {
+        const pod = digestPod(object as PodObject);
+        pod.needs = this.shareNeeds(pod.needs);
+        snapshot.pods.push(pod);
+        break;
+      }
+      case 'Node':
+        snapshot.nodes.push(digestNode(object as NodeObject));
+        break;
+      case 'PodDisruptionBudget':
+        snapshot.budgets.push(digestBudget(object as BudgetObject));
+        break;
+      case 'Deployment':
+      case 'StatefulSet':
+      case 'DaemonSet':
+        snapshot.workloads.push(digestWorkload(object as WorkloadObject, kind));
+        break;
+      case 'PersistentVolume':
+        snapshot.boundClaims.push(...digestVolume(object as VolumeObject));
+        break;
+      case 'Namespace':
+        if (object.metadata.name === 'kube-system') snapshot.uid = object.metadata.uid;
+        break;
+      case 'Secret':
+      case 'ConfigMap':
+        if (isHelmRelease(object)) this.#addRelease(kind, object);
+    }
+  }
+
+  #addRelease(kind: string, object: KubeObject): void {
+    const writes = helmWrites(kind, object);
+    if (writes) {
+      this.snapshot.apiWrites.push(...writes);
+    } else {
+      const why = `The ${kind} ${qualifiedName(object.metadata)} could not be decoded.`;
+      this.snapshot.gaps.push({ part: 'helm', why, partial: true });
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { resultSchema, stateSchema } from './common.js';
+
+const text = z.string().optional();
+const names = z.array(z.string());
+
+const observedSchema = z.object({ takenAt: text, uid: text, serverVersion: text });
+
+const judgementSchema = resultSchema.extend({
+  verdict: z.enum(['pass', 'fail', 'incomplete']),
+  cluster: z.string(),
+  start: stateSchema.extend({
+    basis: z.enum(['given', 'recorded', 'assumed']),
+    tagFrom: z.string(),
+    kubeVersionFrom: z.string(),
+  }),
+  run: stateSchema.extend({ kind: z.enum(['upgrade', 'settings']), pending: z.boolean() }).nullable(),
+  observed: observedSchema,
+});
+
+export const preflightSchema = judgementSchema.extend({
+  progress: z.enum(['not-started', 'partial', 'done', 'drifted', 'unknown']),
+  serial: z.string(),
+  checked: z.object({ drains: z.boolean(), objects: z.boolean(), calls: z.boolean() }),
+  nodes: z.array(
+    z.object({
+      name: z.string(),
+      drain: z.enum(['ok', 'blocked', 'skipped', 'unknown']),
+      skippedBecause: z.enum(['not-in-inventory', 'not-ready', 'cordoned', 'drains-off']).optional(),
+      batch: z.int().optional(),
+      kubeletVersion: text,
+      evictedPods: z.int(),
+      blockingPods: names,
+      blockingBudgets: names,
+      unplacedPods: names,
+    }),
+  ),
+  removedApis: z.array(
+    z.object({
+      apiVersion: z.string(),
+      kind: z.string(),
+      removedIn: z.string(),
+      replacement: text,
+      run: z.int().optional(),
+      source: z.enum(['last-applied', 'managed-fields', 'stored', 'helm', 'manifest', 'audit-log', 'metric']),
+      namespace: text,
+      name: text,
+      by: text,
+      file: text,
+      line: z.int().optional(),
+      conditional: z.boolean().optional(),
+      client: z.object({ user: z.string(), userAgent: z.string() }).optional(),
+      calls: z.int().optional(),
+      lastCall: text,
+    }),
+  ),
+});
+
+export const verifySchema = judgementSchema.extend({
+  expected: stateSchema,
+  components: z.array(
+    z.object({
+      name: z.string(),
+      variable: z.string(),
+      expected: z.string().nullable(),
+      running: names,
+      status: z.enum(['ok', 'differs', 'not-checked']),
+    }),
+  ),
+  remainingNodes: names,
+  recorded: z.boolean(),
+});
+
+export const snapshotSchema = resultSchema.extend({
+  file: z.string(),
+  observed: observedSchema,
+  counts: z.object({ nodes: z.int(), pods: z.int() }),
+});

@@ -1,0 +1,129 @@
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { readSnapshotFiles, serializeSnapshot } from '../../src/cluster/snapshot/file.js';
+import { JsonSplitter } from '../../src/cluster/snapshot/json-splitter.js';
+import { readLiveCluster } from '../../src/cluster/snapshot/live.js';
+import { FIXTURES } from '../support/kplan.js';
+import { read, scratch } from '../support/scratch.js';
+import { helmRelease, list, node, pod, snapshotOf } from './objects.js';
+
+const open = (content) => readSnapshotFiles([join(scratch({ 'cluster.json': content }), 'cluster.json')]);
+
+test('the splitter gives what JSON.parse gives, wherever the chunks end', () => {
+  const awkward = fc.string({ unit: fc.constantFrom('{', '}', '[', ']', '"', '\\', '\n', ' ', 'é', '🙂') });
+  const item = fc.dictionary(awkward, fc.oneof(awkward, fc.jsonValue({ maxDepth: 3 })), { maxKeys: 4 });
+  const property = fc.property(fc.array(item), item, fc.constantFrom(0, 2, 4, '\t'), fc.integer({ min: 1, max: 400 }), (items, metadata, indent, size) => {
+    const bytes = Buffer.from(JSON.stringify({ metadata, items, kind: 'List' }, undefined, indent));
+    const seen = [];
+    const splitter = new JsonSplitter({
+      item: (value, key) => seen.push([key, value]),
+      document: (members) => seen.push([members.kind, members.metadata]),
+    });
+    for (let at = 0; at < bytes.length; at += size) splitter.write(bytes.subarray(at, at + size));
+    splitter.end();
+    const whole = JSON.parse(bytes.toString());
+    expect(seen).toEqual([...whole.items.map((value) => ['items', value]), ['List', whole.metadata]]);
+  });
+  fc.assert(property, { seed: 6, numRuns: Number(process.env.FUZZ_RUNS ?? 300) });
+});
+
+describe('files', () => {
+  const { kind: _, ...kindless } = node('a');
+
+  test.each([
+    ['a list', list([node('a')])],
+    ['gzip', gzipSync(list([node('a')]))],
+    ['a byte order mark and CRLF', `\uFEFF${list([node('a')]).replaceAll('\n', '\r\n')}`],
+    ['one object', JSON.stringify(node('a'))],
+    ['an array', JSON.stringify([node('a')])],
+    ["the API server's own list", JSON.stringify({ kind: 'NodeList', items: [kindless] })],
+    ['the same with its kind last', JSON.stringify({ items: [kindless], kind: 'NodeList' })],
+    ['lists that overlap', list([node('a')]) + list([node('a')])],
+    ["another group's Node", list([{ apiVersion: 'longhorn.io/v1beta2', kind: 'Node', metadata: { name: 'a' } }, node('a')])],
+  ])('%s', async (_, content) => {
+    expect((await open(content)).nodes).toMatchObject([{ name: 'a', kubeletVersion: '1.31.4' }]);
+  });
+
+  test('`kubectl version` may follow', async () => {
+    const version = JSON.stringify({ clientVersion: { gitVersion: 'v1.30.0' }, serverVersion: { gitVersion: 'v1.31.4+x' } });
+    expect((await open(list([]) + version)).serverVersion).toBe('1.31.4');
+  });
+
+  const own = serializeSnapshot(snapshotOf([node('a')]));
+
+  test.each([
+    ['', /is empty/],
+    ['kind: List', /not JSON/],
+    ['}{', /not JSON/],
+    [list([node('a')]).slice(0, -30), /cut short/],
+    ['{"hello": 1}', /no Kubernetes objects/],
+    ['{"items": [1]}', /not Kubernetes objects/],
+    ['{"kind": "PodList", "metadata": {"continue": "x"}, "items": []}', /one page/],
+    [list([{ ...pod('a', 'a'), spec: { containers: 1 } }]), /wrong type/],
+    [own.replace('"formatVersion":1', '"formatVersion":2'), /format 2.*Upgrade kplan/],
+    [own.replace('"ready":true', '"ready":1'), /damaged in its nodes/],
+    [own + list([]), /mixes/],
+  ])('refuses case %#', async (content, message) => {
+    await expect(open(content)).rejects.toMatchObject({ name: 'KplanError', message: expect.stringMatching(message) });
+  });
+
+  test('a snapshot reads back as it was written', async () => {
+    const snapshot = await readSnapshotFiles([join(FIXTURES, 'cluster/drain/cluster.json')]);
+    expect(await open(serializeSnapshot(snapshot))).toMatchObject(JSON.parse(JSON.stringify(snapshot)));
+  });
+
+  test('format 1 opens', async () => {
+    const text = read(FIXTURES, 'formats/snapshot-1.json');
+    const { kind: _, formatVersion, ...content } = JSON.parse(text);
+    expect(formatVersion).toBe(1);
+    expect(await open(text)).toMatchObject(content);
+  });
+});
+
+test('a snapshot keeps nothing secret', () => {
+  const applied = { 'kubectl.kubernetes.io/last-applied-configuration': '{"apiVersion":"batch/v1beta1","key":"hunter2"}' };
+  const container = { image: 'app:1', command: ['hunter2'], args: ['--key=hunter2'], env: [{ name: 'KEY', value: 'hunter2' }] };
+  const release = helmRelease('jobs', 'apiVersion: batch/v1beta1\nkind: CronJob\nspec: hunter2', { config: { key: 'hunter2' } });
+  const snapshot = snapshotOf([
+    pod('web-1', 'a', { namespace: 'kube-system', metadata: { annotations: applied }, spec: { containers: [container] } }),
+    { kind: 'CronJob', metadata: { name: 'a', annotations: applied } },
+    { kind: 'Secret', metadata: { name: 'a' }, data: { key: 'hunter2' } },
+    release,
+  ]);
+  expect(snapshot.apiWrites).toHaveLength(2);
+  expect(serializeSnapshot(snapshot)).not.toContain('hunter2');
+  expect(serializeSnapshot(snapshot)).not.toContain(release.data.release.slice(0, 20));
+});
+
+describe('a live cluster', () => {
+  const page = (items, token?) => ({ body: JSON.stringify({ metadata: { continue: token }, items }) });
+  const readWith = (answer) => readLiveCluster(async (path) => answer(path) ?? page([]), () => {}, new Date(0));
+
+  test('an empty page does not end a list, and an expired token starts it over', async () => {
+    let expired = false;
+    const snapshot = await readWith((path) => {
+      if (!path.startsWith('/api/v1/pods')) return undefined;
+      const token = new URLSearchParams(path.split('?')[1]).get('continue');
+      if (token === null) return page([pod('web-1', 'a')], 'a+b=');
+      if (token === 'a+b=') return page([], 'last');
+      if (expired) return page([pod('web-2', 'a')]);
+      expired = true;
+      return { reason: 'Expired', message: 'too old' };
+    });
+    expect(snapshot.pods.map(({ name }) => name)).toEqual(['web-1', 'web-2']);
+    expect(snapshot.gaps.map(({ part }) => part)).toEqual(['etcd']);
+  });
+
+  test('a refusal is a gap', async () => {
+    const { gaps } = await readWith((path) => (path.includes('/pods') ? { reason: 'Forbidden', message: '' } : undefined));
+    expect(gaps).toContainEqual({ part: 'pods', forbidden: 'pods' });
+  });
+
+  test('a failing /readyz comes as an error', async () => {
+    const message = 'an error on the server ("[+]ping ok\\n[-]etcd failed: reason withheld\\n[+]etcd-readiness ok") has prevented';
+    const snapshot = await readWith((path) => (path.startsWith('/readyz') ? { reason: 'InternalError', message } : undefined));
+    expect(snapshot.etcdHealthy).toBe(false);
+  });
+});
