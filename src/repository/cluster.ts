@@ -1,9 +1,11 @@
+import type { Definition } from '../ansible/definition.js';
 import type { InventoryRequest } from '../ansible/inventory-request.js';
 import type { Release } from '../catalog/release.js';
 import type { Report } from '../findings/finding.js';
 import type { FileTree } from '../model/file-tree.js';
 import type { Architecture } from '../model/state.js';
 import type { Span } from '../model/text.js';
+import type { DurationEstimate, Window } from './config/config.js';
 
 /** A cluster, from kplan.yaml, ansible.cfg, discovery or `-i`. Paths are the file tree's. */
 export interface Cluster {
@@ -18,11 +20,20 @@ export interface Cluster {
   /** From kplan.yaml, as `--to-tag` and `--to` would say it. */
   target?: { tag?: string; kubeVersion?: string };
   context?: string;
+  owner?: string;
+  wave?: number;
+  /** Its own maintenance windows, which replace the fleet's. */
+  windows?: Window[];
+  /** The zone of its windows, where that is not the fleet's. */
+  timezone?: string;
+  /** Its own estimate, else the fleet's. */
+  duration?: DurationEstimate;
 }
 
 /** A place where a repository names its Kubespray release. */
 export interface Pin {
-  kind: 'submodule' | 'checkout' | 'vendored' | 'galaxy' | 'image' | 'config';
+  /** `clone` is a script's `git clone` or download of a tag. */
+  kind: 'submodule' | 'checkout' | 'vendored' | 'galaxy' | 'image' | 'clone' | 'config';
   /** The tag, branch or commit, as written. */
   ref: string;
   /** Equal for the clusters that share this pin. */
@@ -31,12 +42,16 @@ export interface Pin {
   description: string;
   file: string;
   line?: number;
-  /** The characters of `ref` in `file`, for a pin that is text. */
+  /** The characters of `ref` in `file`, for a pin that is text; with an image's digest, where one follows. */
   written?: Span;
   /** Kubespray's own folder, for a submodule or a checkout. */
   folder?: string;
   /** The image's name without its tag. */
   image?: string;
+  /** Whether a submodule's files are there. */
+  checkedOut?: boolean;
+  /** It has commits of its own on top of upstream's, so it moves by a merge. */
+  fork?: boolean;
 }
 
 /** A cluster as one work tree or commit has it. The report says what was odd about finding it. */
@@ -52,4 +67,6 @@ export interface ClusterView extends Report {
   pinProblem?: string;
   /** Why the Kubernetes version cannot be told: playbook commands disagree, or pass something unreadable. */
   versionProblem?: string;
+  /** Every place where a playbook command passes `kube_version`. They agree, and a run must edit them all. */
+  commandVersions?: Definition[];
 }

@@ -1,11 +1,12 @@
-import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { LIMITS, overLimit } from '../ansible/limits.js';
 import { KplanError, messageOf } from '../model/errors.js';
-import type { FileTree } from '../model/file-tree.js';
+import { fromRoot, locatePath, under, type Place, type RepositoryTree } from './paths.js';
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission is denied',
+  EISDIR: 'it is a folder',
   ELOOP: 'its symbolic links form a loop',
   ENOENT: 'it does not exist',
 };
@@ -14,41 +15,40 @@ function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? '';
 }
 
-function unreadable(path: string, error: unknown): KplanError {
+export function unreadable(path: string, error: unknown): KplanError {
   const cause = CAUSES[errorCode(error)] ?? messageOf(error);
   return new KplanError('unreadable-file', `${path} cannot be read: ${cause}. Mend that, then try again.`);
 }
 
-/** The one spelling of a path: from the working folder inside the repository, and absolute outside it. */
-export function locatePath(path: string, cwd: string, root: string): string {
-  const absolute = resolve(cwd, path);
-  const fromRoot = relative(root, absolute);
-  const outside = fromRoot === '..' || fromRoot.startsWith(`..${sep}`) || isAbsolute(fromRoot);
-  return (outside ? absolute : relative(cwd, absolute) || '.').replaceAll(sep, '/');
+export function leadsOutside(path: string): KplanError {
+  const remedy = 'Commit the file itself, or link to one in the repository.';
+  return new KplanError('unreadable-file', `${path} leads out of the repository, so it is not read. ${remedy}`);
 }
 
 /** The files on disk. Each is read once, so a command sees one consistent version and can tell when it changed. */
-export class WorkTree implements FileTree {
-  readonly #cwd: string;
-  readonly #root: string;
+export class WorkTree implements RepositoryTree {
+  readonly #place: Place;
+  readonly #confined: boolean;
   readonly #contents = new Map<string, Buffer>();
   readonly #stats = new Map<string, Stats | undefined>();
+  readonly #listed = new Map<string, Dirent>();
   readonly #listings = new Map<string, string[]>();
   readonly #realPaths = new Map<string, string>();
 
-  constructor(cwd: string, root: string = cwd) {
-    this.#cwd = cwd;
-    this.#root = root;
+  /** A `confined` tree refuses every path that leads out of `root` or into git's own folder. */
+  constructor(cwd: string, root: string = cwd, confined: boolean = false) {
+    this.#place = { cwd, root };
+    this.#confined = confined;
   }
 
   locate(path: string): string {
-    return locatePath(path, this.#cwd, this.#root);
+    return locatePath(path, this.#place);
   }
 
   realPath(path: string): string {
     let real = this.#realPaths.get(path);
     if (real === undefined) {
-      const absolute = resolve(this.#cwd, path);
+      const absolute = resolve(this.#place.cwd, path);
       real = this.locate(
         this.#stat(path) ? realpathSync.native(absolute) : join(this.realPath(dirname(absolute)), basename(absolute)),
       );
@@ -58,15 +58,19 @@ export class WorkTree implements FileTree {
   }
 
   kind(path: string): 'file' | 'directory' | 'missing' {
-    const stats = this.#stat(path);
+    const listed = this.#listed.get(path);
+    const entry = listed && !listed.isSymbolicLink() ? listed : this.#confinedStat(path);
     // A pipe or a device would block a read for ever.
-    return stats?.isDirectory() ? 'directory' : stats?.isFile() ? 'file' : 'missing';
+    return entry?.isDirectory() ? 'directory' : entry?.isFile() ? 'file' : 'missing';
   }
 
   list(folder: string): string[] {
     let names = this.#listings.get(folder);
     if (!names) {
-      names = this.#attempt(folder, (absolute) => readdirSync(absolute).sort());
+      if (this.#confined) this.#confinedStat(folder);
+      const entries = this.#attempt(folder, (absolute) => readdirSync(absolute, { withFileTypes: true }));
+      for (const entry of entries) this.#listed.set(under(this, folder, entry.name), entry);
+      names = entries.map((entry) => entry.name).sort();
       this.#listings.set(folder, names);
     }
     return names;
@@ -76,7 +80,7 @@ export class WorkTree implements FileTree {
     const real = this.realPath(path);
     let bytes = this.#contents.get(real);
     if (!bytes) {
-      const stats = this.#stat(path);
+      const stats = this.#confinedStat(path);
       if (stats && !stats.isFile()) throw unreadable(path, 'it is not a regular file');
       if (stats && stats.size > LIMITS.fileBytes) throw overLimit(path, 'is larger than 64 MiB');
       bytes = this.#attempt(path, (absolute) => readFileSync(absolute));
@@ -86,24 +90,41 @@ export class WorkTree implements FileTree {
   }
 
   isExecutable(path: string): boolean {
-    return ((this.#stat(path)?.mode ?? 0) & 0o111) !== 0;
+    return ((this.#confinedStat(path)?.mode ?? 0) & 0o111) !== 0;
+  }
+
+  isLink(path: string): boolean {
+    const entry = this.#listed.get(path) ?? this.#ask(path, lstatSync);
+    return entry?.isSymbolicLink() ?? false;
+  }
+
+  prefetch(): void {}
+
+  #confinedStat(path: string): Stats | undefined {
+    const stats = this.#stat(path);
+    if (!stats || !this.#confined) return stats;
+    const inside = fromRoot(this.realPath(path), this.#place);
+    if (inside === undefined || /(?:^|\/)\.git\//.test(`${inside}/`)) throw leadsOutside(path);
+    return stats;
   }
 
   #stat(path: string): Stats | undefined {
-    if (this.#stats.has(path)) return this.#stats.get(path);
-    let stats: Stats | undefined;
+    if (!this.#stats.has(path)) this.#stats.set(path, this.#ask(path, statSync));
+    return this.#stats.get(path);
+  }
+
+  #ask(path: string, stat: typeof statSync): Stats | undefined {
     try {
-      stats = statSync(resolve(this.#cwd, path), { throwIfNoEntry: false });
+      return stat(resolve(this.#place.cwd, path), { throwIfNoEntry: false });
     } catch (error) {
       if (!['ENOTDIR', 'ENAMETOOLONG'].includes(errorCode(error))) throw unreadable(path, error);
+      return undefined;
     }
-    this.#stats.set(path, stats);
-    return stats;
   }
 
   #attempt<T>(path: string, read: (absolute: string) => T): T {
     try {
-      return read(resolve(this.#cwd, path));
+      return read(resolve(this.#place.cwd, path));
     } catch (error) {
       throw unreadable(path, error);
     }

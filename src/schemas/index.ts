@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { configSchema } from '../repository/config/schema.js';
 import { catalogListSchema, catalogShowSchema, catalogSyncSchema } from './catalog.js';
 
 /** By the name of the file in `schemas/` that `npm run generate` writes. The command line never loads these. */
-export const SCHEMAS: Record<string, z.ZodType> = {
+export const SCHEMAS: Record<string, z.core.$ZodType> = {
+  'kplan-yaml': configSchema,
   'catalog-list': catalogListSchema,
   'catalog-show': catalogShowSchema,
   'catalog-sync': catalogSyncSchema,

@@ -1,0 +1,60 @@
+import type { Definition } from '../../ansible/definition.js';
+import type { Waiver } from '../../findings/waivers.js';
+import type { Cluster, Pin } from '../cluster.js';
+
+/** A time of the week in which runs may take place. */
+export interface Window {
+  /** The days on which it starts: 1 is Monday and 7 is Sunday. */
+  days: number[];
+  /** Minutes after midnight. An `end` that is not after `start` lies on the next day. */
+  start: number;
+  end: number;
+  timezone?: string;
+}
+
+/** Both days are included, as YYYY-MM-DD. */
+export interface Freeze {
+  from: string;
+  to: string;
+  reason?: string;
+}
+
+/** In minutes: a run takes `perRun`, where that is set, and else `base` and `perBatch` for each batch of nodes. */
+export interface DurationEstimate {
+  perRun?: number;
+  base?: number;
+  perBatch?: number;
+}
+
+/** What kplan.yaml says, with no defaults filled in. Durations are minutes. */
+export interface ScheduleConfig {
+  timezone?: string;
+  windows?: Window[];
+  freezes?: Freeze[];
+  soak?: number;
+  concurrency?: number;
+  minimumReleaseAge?: number;
+}
+
+export interface ConfiguredCluster {
+  /** Its inventory is as written: a folder has not been resolved yet. */
+  cluster: Cluster;
+  line: number;
+  pin?: Pin;
+  /** Its `extraVars`, and every `-e` among its `ansibleArgs`. */
+  extraVars: (string | Definition)[];
+}
+
+/** kplan.yaml. Paths are the file tree's. */
+export interface Config {
+  /** Undefined where there is none. */
+  file?: string;
+  clusters: ConfiguredCluster[];
+  /** For the clusters that have none of their own. */
+  pin?: Pin;
+  waivers: (Waiver & { line?: number })[];
+  schedule: ScheduleConfig;
+  duration?: DurationEstimate;
+}
+
+export const NO_CONFIG: Config = { clusters: [], waivers: [], schedule: {} };

@@ -1,0 +1,34 @@
+import { execFile } from 'node:child_process';
+import { resolve } from 'node:path';
+import { LIMITS } from '../ansible/limits.js';
+import { KplanError } from '../model/errors.js';
+
+/** What `ansible-inventory` prints for a source. It runs the source's scripts and plugins: only a flag leads here. */
+export function runAnsibleInventory(source: string, cwd: string, passwordFiles: readonly string[]): Promise<string> {
+  // `--export` keeps variables with their groups, so that the lines in `group_vars` still win where they should.
+  const args = [`--inventory=${resolve(cwd, source)}`, '--list', '--export'];
+  args.push(...passwordFiles.map((file) => `--vault-password-file=${resolve(cwd, file)}`));
+  // Otherwise a script that fails gives an empty inventory and exit status 0.
+  const env = { ...process.env, ANSIBLE_INVENTORY_UNPARSED_FAILED: 'true', ANSIBLE_NOCOLOR: '1' };
+  return new Promise((done, fail) => {
+    const child = execFile(
+      'ansible-inventory',
+      args,
+      { cwd, env, maxBuffer: LIMITS.fileBytes },
+      (error, stdout, stderr) => {
+        if (!error) return done(stdout);
+        if (error.code === 'ENOENT') {
+          const remedy = 'Install Ansible, or pass -i a file with saved `ansible-inventory --list` output.';
+          return fail(new KplanError('missing-program', `ansible-inventory is not on PATH. ${remedy}`));
+        }
+        // Its own message can quote a line of a decrypted file.
+        const cause = /^(?:ERROR!|\[ERROR\]:) (.*)/m.exec(stderr)?.[1] ?? 'it failed';
+        const remedy = 'Run it yourself to see the details.';
+        fail(
+          new KplanError('ansible-inventory-failed', `ansible-inventory could not read ${source}: ${cause}\n${remedy}`),
+        );
+      },
+    );
+    child.stdin?.end();
+  });
+}

@@ -1,0 +1,125 @@
+import { posix } from 'node:path';
+import type { Definition } from '../../ansible/definition.js';
+import { sameValue, toText } from '../../ansible/value.js';
+import type { Report } from '../../findings/finding.js';
+import { finding, notChecked } from '../../findings/registry.js';
+import type { FileTree } from '../../model/file-tree.js';
+import { withoutV } from '../../model/version.js';
+import { describePlace, listWords } from '../../model/words.js';
+import { sniffText } from '../paths.js';
+import { findCommandPath, type CommandContext } from './command-paths.js';
+import { SET_AT_RUN_TIME } from './extra-vars.js';
+import type { PlaybookCommand } from './playbook-commands.js';
+import { UNKNOWN } from './traced.js';
+
+/** What a cluster's playbook commands pass with `-e`. */
+export interface CommandVariables extends Report {
+  extraVars: (string | Definition)[];
+  versions: Definition[];
+  versionProblem?: string;
+}
+
+interface Passed {
+  command: PlaybookCommand;
+  /** A string is `@` and a path of the file tree. */
+  variables: (string | Definition)[];
+  unread: string[];
+  version?: { text: string; place: string; passedAs: string | Definition };
+}
+
+const UPGRADES = /upgrade/i;
+const CONVERGES = /^(?:kubernetes_sigs\.kubespray\.)?(?:cluster|upgrade[-_]cluster|scale)(?:\.ya?ml)?$/;
+const IMPORTS_KUBESPRAY = /import_playbook:.*(?:kubespray|cluster\.ya?ml)/;
+
+/** Whether it installs or upgrades with Kubespray, as against a reset or the repository's other playbooks. */
+export function runsKubespray(command: PlaybookCommand, context: CommandContext): boolean {
+  return command.playbooks.some((playbook) => {
+    if (playbook.includes(UNKNOWN) && /\0(?:\.ya?ml)?$/.test(playbook)) return true;
+    if (CONVERGES.test(posix.basename(playbook))) return true;
+    if (/reset|remove|recover/.test(posix.basename(playbook))) return false;
+    const file = findCommandPath(playbook, command, context);
+    if (file !== undefined) return IMPORTS_KUBESPRAY.test(sniffText(context.tree, file));
+    return command.extraVars.some((each) => typeof each !== 'string' && each.name === 'kube_version');
+  });
+}
+
+function placeOf({ file, line }: PlaybookCommand): string {
+  return describePlace({ file, line: line.number });
+}
+
+function versionIn(passedAs: string | Definition, tree: FileTree): Passed['version'] {
+  if (typeof passedAs !== 'string') {
+    const isVersion = passedAs.name === 'kube_version';
+    return isVersion ? { text: toText(passedAs.value), place: describePlace(passedAs), passedAs } : undefined;
+  }
+  const text = /^(?:\{?\s*"kube_version"|kube_version) *: *["']?([^\s"',#]+)/m.exec(
+    sniffText(tree, passedAs.slice(1)),
+  )?.[1];
+  return text === undefined ? undefined : { text, place: passedAs.slice(1), passedAs };
+}
+
+function readCommand(command: PlaybookCommand, context: CommandContext): Passed {
+  const passed: Passed = { command, variables: [], unread: command.hasUnreadableVars ? ['an -e argument'] : [] };
+  for (const each of command.extraVars) {
+    const file = typeof each === 'string' ? findCommandPath(each, command, context) : undefined;
+    if (typeof each !== 'string') passed.variables.push(each);
+    else if (file !== undefined && context.tree.kind(file) === 'file') passed.variables.push(`@${file}`);
+    else passed.unread.push(`-e @${each.replaceAll(UNKNOWN, '...')}`);
+  }
+  passed.version = passed.variables.map((each) => versionIn(each, context.tree)).findLast(Boolean);
+  return passed;
+}
+
+function isSame(a: string | Definition, b: string | Definition): boolean {
+  return typeof a === 'string' || typeof b === 'string' ? a === b : a.name === b.name && sameValue(a.value, b.value);
+}
+
+function findVersionProblem(versions: readonly NonNullable<Passed['version']>[]): string | undefined {
+  const unknown = versions.find(({ text }) => text === SET_AT_RUN_TIME);
+  if (unknown) return `${unknown.place} passes -e kube_version with a value that is only known when it runs.`;
+  if (new Set(versions.map(({ text }) => withoutV(text))).size <= 1) return undefined;
+  const claims = [...new Set(versions.map(({ text, place }) => `${text} at ${place}`))];
+  return `The playbook commands disagree about kube_version: ${listWords(claims)}.`;
+}
+
+/** `kube_version` counts on every command; another variable, where the commands that upgrade agree on it. */
+export function readCommandVariables(commands: readonly PlaybookCommand[], context: CommandContext): CommandVariables {
+  const all = commands.map((command) => readCommand(command, context));
+  const upgrading = all.filter(({ command }) => command.playbooks.some((playbook) => UPGRADES.test(playbook)));
+  const leading = upgrading.length > 0 ? upgrading : all;
+  const isAgreed = (variable: string | Definition): boolean =>
+    leading.every(({ variables }) => variables.some((other) => isSame(variable, other)));
+  const isVersion = (variable: string | Definition): boolean => versionIn(variable, context.tree) !== undefined;
+  const versions = all.flatMap(({ version }) => version ?? []);
+  const versionProblem = findVersionProblem(versions);
+  const byPlace = new Map(versions.map((version) => [JSON.stringify(version.passedAs), version.passedAs]));
+  const passedAs = versionProblem ? [] : [...byPlace.values()];
+  const others = (leading[0]?.variables ?? []).filter((each) => isAgreed(each) && !isVersion(each));
+  const result: CommandVariables = {
+    extraVars: [...others, ...passedAs],
+    versions: passedAs.filter((each) => typeof each !== 'string'),
+    versionProblem,
+    findings: [],
+    notChecked: [],
+  };
+  const skipped = leading.flatMap(({ command, variables, unread }) => {
+    const disputed = variables.filter((each) => !isAgreed(each) && !isVersion(each));
+    const names = [...unread, ...disputed.map((each) => `-e ${typeof each === 'string' ? each : each.name}`)];
+    return names.map((name) => `${name} (${placeOf(command)})`);
+  });
+  if (skipped.length > 0) {
+    const message = `${listWords(skipped, 3)}: not readable here, or not on every playbook command. Pass kplan -e for what applies.`;
+    result.notChecked.push(notChecked('command-variables-not-read', message));
+  }
+  const [version] = versionProblem ? [] : versions;
+  const without = leading.filter((each) => !each.version).map(({ command }) => placeOf(command));
+  if (version) {
+    const { file, line } =
+      typeof version.passedAs === 'string' ? { file: version.place, line: undefined } : version.passedAs;
+    const but = without.length > 0 ? ` It is not passed at ${listWords(without, 3)}, where the inventory decides.` : '';
+    const message = `A playbook command passes kube_version with -e, which outranks the inventory.${but}`;
+    const severity = without.length > 0 ? 'warning' : 'info';
+    result.findings.push(finding('version-on-command', { severity, message, variable: 'kube_version', file, line }));
+  }
+  return result;
+}

@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { formatRecord, parseRecord } from '../../src/repository/record-file.js';
+import { FIXTURES } from '../support/kplan.js';
+import { read } from '../support/scratch.js';
+
+const TEXT = read(FIXTURES, 'formats/record-1.yaml');
+const STATE = { tag: 'v2.29.1', kubeVersion: '1.33.7' };
+
+test('version 1 opens, and is written the same in any order', () => {
+  const record = parseRecord(TEXT, 'record');
+  expect(record.get('prod')).toMatchObject({
+    commit: '123456789012',
+    componentPins: { runc_version: '1.10' },
+    prepared: { kind: 'upgrade', ...STATE },
+  });
+  expect(formatRecord(undefined, new Map([...record].reverse()))).toBe(TEXT);
+  expect(formatRecord(TEXT, record)).toBe(TEXT);
+});
+
+test('an update keeps other clusters, comments, unknown fields and line endings', () => {
+  const text = `${TEXT}    later: 1.30 # kept\nnotes: x\n`.replaceAll('\n', '\r\n');
+  const updated = formatRecord(text, new Map([['prod', STATE]]));
+  expect(updated).toContain('    kubeVersion: 1.33.7\r\n    later: 1.30 # kept\r\nnotes: x\r\n');
+  expect(Object.fromEntries(parseRecord(updated, 'record'))).toEqual({ lab: STATE, prod: STATE });
+});
+
+test.each(['1.30', '007', 'true', 'a: b', '__proto__', 'two\nlines'])('a cluster can be called %j', (name) => {
+  const updates = new Map([[name, STATE]]);
+  expect(parseRecord(formatRecord(formatRecord(undefined, updates), updates), 'record')).toEqual(updates);
+});
+
+test.each([
+  ['', 'record:1 is damaged: it has no format version'],
+  ['version: 1\nclusters: [', 'not valid YAML'],
+  ['version: 1\n', 'clusters must list'],
+  [TEXT.replace('1.32.8', '1.32'), 'record:10 is damaged: prod has no kubeVersion'],
+  [TEXT.replace('lab:', 'prod:'), 'a key stands twice'],
+  [`${TEXT}<<<<<<< HEAD\n`, 'merge-conflict marker'],
+  [TEXT.replace('version: 1', 'version: 2'), 'Upgrade kplan'],
+])('damage is named', (text, message) => {
+  expect(() => parseRecord(text, 'record')).toThrow(message);
+});
