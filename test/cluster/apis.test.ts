@@ -54,9 +54,20 @@ describe('objects', () => {
 
   test("only a Helm release's deployed revision counts, and a damaged one is a gap", () => {
     const damaged = { ...helmRelease('broken', ''), data: { release: 'AAAA' } };
-    const snapshot = snapshotOf([helmRelease('jobs', `---\n# Source: a.yaml\n${CRON_JOB}`), helmRelease('jobs', CRON_JOB, { status: 'superseded' }), damaged]);
+    const snapshot = snapshotOf([
+      helmRelease('jobs', `---\n# Source: a.yaml\n${CRON_JOB}`),
+      helmRelease('jobs', CRON_JOB, { status: 'superseded' }),
+      damaged,
+    ]);
     expect(snapshot.apiWrites).toEqual([
-      { apiVersion: 'batch/v1beta1', kind: 'CronJob', namespace: 'default', name: 'nightly', source: 'helm', by: 'jobs' },
+      {
+        apiVersion: 'batch/v1beta1',
+        kind: 'CronJob',
+        namespace: 'default',
+        name: 'nightly',
+        source: 'helm',
+        by: 'jobs',
+      },
     ]);
     expect(snapshot.gaps).toMatchObject([{ part: 'helm' }]);
   });
@@ -79,7 +90,11 @@ test.each([
 ])('a removal with %j is a %s', (versions, severity, timing) => {
   const use = { api: findRemovedApi('batch/v1beta1', 'CronJob'), source: 'last-applied', namespace: 'shop', name: 'a' };
   const [finding] = removedApiFindings([use], versions);
-  expect(finding).toMatchObject({ severity, message: expect.stringMatching(timing), remedy: expect.stringContaining('batch/v1,') });
+  expect(finding).toMatchObject({
+    severity,
+    message: expect.stringMatching(timing),
+    remedy: expect.stringContaining('batch/v1,'),
+  });
   expect(finding.message).toContain('shop/a');
 });
 
@@ -95,7 +110,8 @@ test.each([
 
 describe('audit logs', () => {
   const log = read(RECORDED, 'audit.log');
-  const callers = ({ uses }) => uses.map(({ client, api, calls }) => `${client.user} ${client.userAgent.split('/')[0]} ${api.kind} ${calls}`);
+  const callers = ({ uses }) =>
+    uses.map(({ client, api, calls }) => `${client.user} ${client.userAgent.split('/')[0]} ${api.kind} ${calls}`);
 
   test('the recorded clients', async () => {
     const evidence = await readAuditLogs([join(RECORDED, 'audit.log'), join(RECORDED, 'audit-after-upgrade.log')]);
@@ -129,7 +145,9 @@ describe('audit logs', () => {
 
   test('endless distinct clients are folded into one', async () => {
     const event = JSON.parse(read(RECORDED, 'audit-after-upgrade.log'));
-    const lines = Array.from({ length: 10_050 }, (_, index) => JSON.stringify({ ...event, userAgent: `agent-${index}` }));
+    const lines = Array.from({ length: 10_050 }, (_, index) =>
+      JSON.stringify({ ...event, userAgent: `agent-${index}` }),
+    );
     const { uses } = await readAuditLogs([join(scratch({ log: lines.join('\n') }), 'log')]);
     expect([uses.length, uses.at(-1).calls]).toEqual([10_001, 50]);
   });
@@ -138,7 +156,8 @@ describe('audit logs', () => {
 describe('manifests', () => {
   const indent = (text, spaces) => text.replace(/^(?=.)/gm, ' '.repeat(spaces));
   const task = (body) => `- hosts: all\n  tasks:\n    - kubernetes.core.k8s:\n${indent(body, 8)}`;
-  const reference = 'apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nspec:\n  scaleTargetRef:\n    apiVersion: apps/v1beta1\n    kind: Deployment\n    name: a\n';
+  const reference =
+    'apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nspec:\n  scaleTargetRef:\n    apiVersion: apps/v1beta1\n    kind: Deployment\n    name: a\n';
   const embedded = `apiVersion: v1\nkind: ConfigMap\ndata:\n  job: |\n${indent(CRON_JOB, 4)}`;
 
   test.each([
@@ -163,12 +182,24 @@ describe('manifests', () => {
   test.each([
     ['JSON', JSON.stringify(object, undefined, '\t'), [{ line: 7, name: 'a', namespace: 'shop' }]],
     ['a JSON list on one line', JSON.stringify({ items: [object] }), [{ line: 1 }]],
-    ['one JSON object after another', `${JSON.stringify(object)}\n${JSON.stringify(object)}\n`, [{ line: 1 }, { line: 2 }]],
-    ['a JSON template', '{\n  "apiVersion": "batch/v1beta1",\n{% if a %}\n  "kind": "CronJob",\n{% endif %}\n}', [{ line: 2 }]],
+    [
+      'one JSON object after another',
+      `${JSON.stringify(object)}\n${JSON.stringify(object)}\n`,
+      [{ line: 1 }, { line: 2 }],
+    ],
+    [
+      'a JSON template',
+      '{\n  "apiVersion": "batch/v1beta1",\n{% if a %}\n  "kind": "CronJob",\n{% endif %}\n}',
+      [{ line: 2 }],
+    ],
     ['flow style', task('definition: {apiVersion: batch/v1beta1, kind: CronJob}\n'), [{ line: 4 }]],
     ['a templated name', CRON_JOB.replace('nightly', '{{ name }}-job'), [{ line: 1, name: undefined }]],
     ['a Jinja comment', `{#\n${CRON_JOB}#}\n`, []],
-    ['a branch', '{% if new %}\napiVersion: batch/v1\n{% else %}\napiVersion: batch/v1beta1\n{% endif %}\nkind: CronJob\n', [{ line: 4, conditional: true }]],
+    [
+      'a branch',
+      '{% if new %}\napiVersion: batch/v1\n{% else %}\napiVersion: batch/v1beta1\n{% endif %}\nkind: CronJob\n',
+      [{ line: 4, conditional: true }],
+    ],
     ['a choice', `apiVersion: {{ 'batch/v1' if new else 'batch/v1beta1' }}\nkind: CronJob\n`, [{ conditional: true }]],
   ])('%s', async (_, text, expected) => {
     expect((await readManifests([join(scratch({ file: text }), 'file')])).uses).toMatchObject(expected);

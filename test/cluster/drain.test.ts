@@ -29,7 +29,11 @@ const codes = ({ findings }) => findings.map(({ code }) => code);
 describe('the recorded drains', async () => {
   const snapshot = await readSnapshotFiles([join(FIXTURES, 'cluster/drain/cluster.json')]);
   const recorded = Object.entries(JSON.parse(read(FIXTURES, 'cluster/drain/expected.json')));
-  const CAUSES = { pdb: /^budget-/, 'multiple-pdbs': /^several-budgets$/, 'pod-never-terminates': /^(finalizer|no-kubelet)$/ };
+  const CAUSES = {
+    pdb: /^budget-/,
+    'multiple-pdbs': /^several-budgets$/,
+    'pod-never-terminates': /^(finalizer|no-kubelet)$/,
+  };
 
   test.each(recorded)('%s', (name, real) => {
     expect(drain(snapshot, [[name]]).drains[0].skipped !== undefined).toBe(real.kubespraySkipsDrain);
@@ -50,7 +54,9 @@ describe('budgets', () => {
   test('a blocker names the pod, the budget and what Kubespray does', () => {
     const [blocker] = drain(stuck, [['a']]).findings;
     expect(blocker).toMatchObject({ code: 'drain-blocked', severity: 'blocker' });
-    expect(blocker.message).toMatch(/shop\/web keeps shop\/web-1 on a.*waits 360s, retries 3 times, uncordons the node and stops/);
+    expect(blocker.message).toMatch(
+      /shop\/web keeps shop\/web-1 on a.*waits 360s, retries 3 times, uncordons the node and stops/,
+    );
   });
 
   test.each([
@@ -65,13 +71,25 @@ describe('budgets', () => {
   });
 
   test('the nodes of a batch share a budget, and get it back afterwards', () => {
-    const full = snapshotOf([node('a'), node('b'), pod('web-1', 'a', { cpu: '3' }), pod('web-2', 'b', { cpu: '3' }), budget('web', 2, 1)]);
+    const full = snapshotOf([
+      node('a'),
+      node('b'),
+      pod('web-1', 'a', { cpu: '3' }),
+      pod('web-2', 'b', { cpu: '3' }),
+      budget('web', 2, 1),
+    ]);
     expect(drain(full, [['a'], ['b']]).blocking).toEqual([]);
     expect(drain(full, [['a', 'b']]).blocking).toEqual(['shop/web-2']);
   });
 
   test('a bare pod uses its budget up for the rest of the run', () => {
-    const bare = snapshotOf([node('a'), node('b'), pod('web-1', 'a', { owner: null }), pod('web-2', 'b', { owner: null }), budget('web', 2, 1)]);
+    const bare = snapshotOf([
+      node('a'),
+      node('b'),
+      pod('web-1', 'a', { owner: null }),
+      pod('web-2', 'b', { owner: null }),
+      budget('web', 2, 1),
+    ]);
     expect(drain(bare, [['a'], ['b']]).blocking).toEqual(['shop/web-2']);
   });
 
@@ -79,7 +97,9 @@ describe('budgets', () => {
     const stale = budget('web', 2, 1);
     Object.assign(stale.metadata, { generation: 2 });
     Object.assign(stale.status, { observedGeneration: 1 });
-    expect(drain(snapshotOf([node('a'), node('b'), pod('web-1', 'a'), stale]), [['a']]).blocking).toEqual(['shop/web-1']);
+    expect(drain(snapshotOf([node('a'), node('b'), pod('web-1', 'a'), stale]), [['a']]).blocking).toEqual([
+      'shop/web-1',
+    ]);
   });
 
   test("a terminating pod and a Job's finalizer hold nothing up", () => {
@@ -93,7 +113,9 @@ describe('placement', () => {
   const required = (rule) => ({ requiredDuringSchedulingIgnoredDuringExecution: rule });
   const term = (app) => ({ labelSelector: { matchLabels: { app } }, topologyKey: HOSTNAME });
   const tainted = (effect) => node('b', { spec: { taints: [{ key: 'gpu', value: 'yes', effect }] } });
-  const spread = (more = {}) => ({ topologySpreadConstraints: [{ ...term('web'), maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', ...more }] });
+  const spread = (more = {}) => ({
+    topologySpreadConstraints: [{ ...term('web'), maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', ...more }],
+  });
   const port = { containers: [{ ports: [{ hostPort: 80 }] }] };
   const onlyOnA = { nodeSelectorTerms: [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: ['a'] }] }] };
   const volume = {
@@ -105,9 +127,19 @@ describe('placement', () => {
 
   test.each([
     ['an exact fit', { containers: containers('1500m') }, [node('b'), pod('db-1', 'b', { cpu: '2.5' })], []],
-    ['a thousandth too much', { containers: containers('1501m') }, [node('b'), pod('db-1', 'b', { cpu: '2.5' })], ['room']],
+    [
+      'a thousandth too much',
+      { containers: containers('1501m') },
+      [node('b'), pod('db-1', 'b', { cpu: '2.5' })],
+      ['room'],
+    ],
     ['an init container', { initContainers: containers('5') }, [node('b')], ['room']],
-    ['an init container, then the others', { initContainers: containers('3'), containers: containers('3') }, [node('b')], []],
+    [
+      'an init container, then the others',
+      { initContainers: containers('3'), containers: containers('3') },
+      [node('b')],
+      [],
+    ],
     ['a sidecar', { initContainers: [sidecar], containers: containers('3') }, [node('b')], ['room']],
     ['memory', { containers: [{ resources: { requests: { memory: '18e9' } } }] }, [node('b')], ['room']],
     ['a device', { containers: [{ resources: { requests: { 'example.com/gpu': '1' } } }] }, [node('b')], ['room']],
@@ -120,20 +152,38 @@ describe('placement', () => {
     ['a selector that fails', { nodeSelector: { disk: 'ssd' } }, [node('b')], ['constraints']],
     ['a selector that holds', { nodeSelector: { disk: 'ssd' } }, [node('b', { labels: { disk: 'ssd' } })], []],
     ['node affinity', { affinity: { nodeAffinity: required(onlyOnA) } }, [node('b')], ['constraints']],
-    ['a local volume', { volumes: [{ persistentVolumeClaim: { claimName: 'data' } }] }, [node('b'), volume], ['volume']],
-    ['anti-affinity', { affinity: { podAntiAffinity: required([term('web')]) } }, [node('b'), pod('web-2', 'b')], ['neighbours']],
+    [
+      'a local volume',
+      { volumes: [{ persistentVolumeClaim: { claimName: 'data' } }] },
+      [node('b'), volume],
+      ['volume'],
+    ],
+    [
+      'anti-affinity',
+      { affinity: { podAntiAffinity: required([term('web')]) } },
+      [node('b'), pod('web-2', 'b')],
+      ['neighbours'],
+    ],
     ['affinity that holds', { affinity: { podAffinity: required([term('db')]) } }, [node('b'), pod('db-1', 'b')], []],
     ['affinity that fails', { affinity: { podAffinity: required([term('db')]) } }, [node('b')], ['neighbours']],
     ['affinity to itself', { affinity: { podAffinity: required([term('web')]) } }, [node('b')], []],
     ['spread, which counts the cordoned node', spread(), [node('b'), pod('web-2', 'b')], ['neighbours']],
     ['spread that honours taints', spread({ nodeTaintsPolicy: 'Honor' }), [node('b'), pod('web-2', 'b')], []],
   ])('%s', (_, spec, others, obstacles) => {
-    expect(drain(snapshotOf([node('a'), pod('web-1', 'a', { spec }), ...others]), [['a']]).obstacles).toEqual(obstacles);
+    expect(drain(snapshotOf([node('a'), pod('web-1', 'a', { spec }), ...others]), [['a']]).obstacles).toEqual(
+      obstacles,
+    );
   });
 
   test('replacements take up room and keep each other away, until their batch is over', () => {
     const spec = { affinity: { podAntiAffinity: required([term('web')]) }, containers: containers('3') };
-    const snapshot = snapshotOf([node('a'), node('b'), node('c'), pod('web-1', 'a', { spec }), pod('web-2', 'b', { spec })]);
+    const snapshot = snapshotOf([
+      node('a'),
+      node('b'),
+      node('c'),
+      pod('web-1', 'a', { spec }),
+      pod('web-2', 'b', { spec }),
+    ]);
     expect(drain(snapshot, [['a'], ['b']]).obstacles).toEqual([]);
     expect(drain(snapshot, [['a', 'b']]).obstacles).toHaveLength(1);
   });

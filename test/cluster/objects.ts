@@ -7,7 +7,10 @@ export const HOSTNAME = 'kubernetes.io/hostname';
 
 const readiness = (ready) => [{ type: 'Ready', status: ready ? 'True' : 'False' }];
 
-export function node(name, { version = '1.31.4', cpu = '4', ready = true, labels = {}, spec = {}, info = {}, uid = name } = {}) {
+export function node(
+  name,
+  { version = '1.31.4', cpu = '4', ready = true, labels = {}, spec = {}, info = {}, uid = name } = {},
+) {
   const room = { cpu, memory: '16Gi', pods: '110' };
   return {
     apiVersion: 'v1',
@@ -28,7 +31,11 @@ export function containers(cpu?, image = 'example.invalid/app:1') {
 }
 
 /** `web-1` has the label `app: web` and belongs to the StatefulSet `web`, unless `owner` says otherwise. */
-export function pod(name, nodeName, { owner = 'StatefulSet', namespace = 'shop', cpu, image, ready = true, metadata, spec } = {}) {
+export function pod(
+  name,
+  nodeName,
+  { owner = 'StatefulSet', namespace = 'shop', cpu, image, ready = true, metadata, spec } = {},
+) {
   const app = name.replace(/-\w+$/, '');
   const ownerReferences = owner ? [{ kind: owner, name: app, controller: true }] : undefined;
   return {
@@ -46,12 +53,23 @@ export function budget(app, healthy, required) {
     kind: 'PodDisruptionBudget',
     metadata: { name: app, namespace: 'shop' },
     spec: { minAvailable: required, selector: { matchLabels: { app } } },
-    status: { currentHealthy: healthy, expectedPods: healthy, desiredHealthy: required, disruptionsAllowed: healthy - required },
+    status: {
+      currentHealthy: healthy,
+      expectedPods: healthy,
+      desiredHealthy: required,
+      disruptionsAllowed: healthy - required,
+    },
   };
 }
 
 export function deployment(name, replicas, readyReplicas) {
-  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name, namespace: 'shop' }, spec: { replicas }, status: { readyReplicas } };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name, namespace: 'shop' },
+    spec: { replicas },
+    status: { readyReplicas },
+  };
 }
 
 export function helmRelease(name, manifest, { status = 'deployed', config = {} } = {}) {
@@ -60,7 +78,11 @@ export function helmRelease(name, manifest, { status = 'deployed', config = {} }
     apiVersion: 'v1',
     kind: 'Secret',
     type: 'helm.sh/release.v1',
-    metadata: { name: `sh.helm.release.v1.${name}.${status}`, namespace: 'default', labels: { owner: 'helm', name, status } },
+    metadata: {
+      name: `sh.helm.release.v1.${name}.${status}`,
+      namespace: 'default',
+      labels: { owner: 'helm', name, status },
+    },
     data: { release: Buffer.from(release).toString('base64') },
   };
 }

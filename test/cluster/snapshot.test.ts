@@ -14,18 +14,24 @@ const open = (content) => readSnapshotFiles([join(scratch({ 'cluster.json': cont
 test('the splitter gives what JSON.parse gives, wherever the chunks end', () => {
   const awkward = fc.string({ unit: fc.constantFrom('{', '}', '[', ']', '"', '\\', '\n', ' ', 'é', '🙂') });
   const item = fc.dictionary(awkward, fc.oneof(awkward, fc.jsonValue({ maxDepth: 3 })), { maxKeys: 4 });
-  const property = fc.property(fc.array(item), item, fc.constantFrom(0, 2, 4, '\t'), fc.integer({ min: 1, max: 400 }), (items, metadata, indent, size) => {
-    const bytes = Buffer.from(JSON.stringify({ metadata, items, kind: 'List' }, undefined, indent));
-    const seen = [];
-    const splitter = new JsonSplitter({
-      item: (value, key) => seen.push([key, value]),
-      document: (members) => seen.push([members.kind, members.metadata]),
-    });
-    for (let at = 0; at < bytes.length; at += size) splitter.write(bytes.subarray(at, at + size));
-    splitter.end();
-    const whole = JSON.parse(bytes.toString());
-    expect(seen).toEqual([...whole.items.map((value) => ['items', value]), ['List', whole.metadata]]);
-  });
+  const property = fc.property(
+    fc.array(item),
+    item,
+    fc.constantFrom(0, 2, 4, '\t'),
+    fc.integer({ min: 1, max: 400 }),
+    (items, metadata, indent, size) => {
+      const bytes = Buffer.from(JSON.stringify({ metadata, items, kind: 'List' }, undefined, indent));
+      const seen = [];
+      const splitter = new JsonSplitter({
+        item: (value, key) => seen.push([key, value]),
+        document: (members) => seen.push([members.kind, members.metadata]),
+      });
+      for (let at = 0; at < bytes.length; at += size) splitter.write(bytes.subarray(at, at + size));
+      splitter.end();
+      const whole = JSON.parse(bytes.toString());
+      expect(seen).toEqual([...whole.items.map((value) => ['items', value]), ['List', whole.metadata]]);
+    },
+  );
   fc.assert(property, { seed: 6, numRuns: Number(process.env.FUZZ_RUNS ?? 300) });
 });
 
@@ -41,13 +47,19 @@ describe('files', () => {
     ["the API server's own list", JSON.stringify({ kind: 'NodeList', items: [kindless] })],
     ['the same with its kind last', JSON.stringify({ items: [kindless], kind: 'NodeList' })],
     ['lists that overlap', list([node('a')]) + list([node('a')])],
-    ["another group's Node", list([{ apiVersion: 'longhorn.io/v1beta2', kind: 'Node', metadata: { name: 'a' } }, node('a')])],
+    [
+      "another group's Node",
+      list([{ apiVersion: 'longhorn.io/v1beta2', kind: 'Node', metadata: { name: 'a' } }, node('a')]),
+    ],
   ])('%s', async (_, content) => {
     expect((await open(content)).nodes).toMatchObject([{ name: 'a', kubeletVersion: '1.31.4' }]);
   });
 
   test('`kubectl version` may follow', async () => {
-    const version = JSON.stringify({ clientVersion: { gitVersion: 'v1.30.0' }, serverVersion: { gitVersion: 'v1.31.4+x' } });
+    const version = JSON.stringify({
+      clientVersion: { gitVersion: 'v1.30.0' },
+      serverVersion: { gitVersion: 'v1.31.4+x' },
+    });
     expect((await open(list([]) + version)).serverVersion).toBe('1.31.4');
   });
 
@@ -83,11 +95,24 @@ describe('files', () => {
 });
 
 test('a snapshot keeps nothing secret', () => {
-  const applied = { 'kubectl.kubernetes.io/last-applied-configuration': '{"apiVersion":"batch/v1beta1","key":"hunter2"}' };
-  const container = { image: 'app:1', command: ['hunter2'], args: ['--key=hunter2'], env: [{ name: 'KEY', value: 'hunter2' }] };
-  const release = helmRelease('jobs', 'apiVersion: batch/v1beta1\nkind: CronJob\nspec: hunter2', { config: { key: 'hunter2' } });
+  const applied = {
+    'kubectl.kubernetes.io/last-applied-configuration': '{"apiVersion":"batch/v1beta1","key":"hunter2"}',
+  };
+  const container = {
+    image: 'app:1',
+    command: ['hunter2'],
+    args: ['--key=hunter2'],
+    env: [{ name: 'KEY', value: 'hunter2' }],
+  };
+  const release = helmRelease('jobs', 'apiVersion: batch/v1beta1\nkind: CronJob\nspec: hunter2', {
+    config: { key: 'hunter2' },
+  });
   const snapshot = snapshotOf([
-    pod('web-1', 'a', { namespace: 'kube-system', metadata: { annotations: applied }, spec: { containers: [container] } }),
+    pod('web-1', 'a', {
+      namespace: 'kube-system',
+      metadata: { annotations: applied },
+      spec: { containers: [container] },
+    }),
     { kind: 'CronJob', metadata: { name: 'a', annotations: applied } },
     { kind: 'Secret', metadata: { name: 'a' }, data: { key: 'hunter2' } },
     release,
@@ -99,7 +124,12 @@ test('a snapshot keeps nothing secret', () => {
 
 describe('a live cluster', () => {
   const page = (items, token?) => ({ body: JSON.stringify({ metadata: { continue: token }, items }) });
-  const readWith = (answer) => readLiveCluster(async (path) => answer(path) ?? page([]), () => {}, new Date(0));
+  const readWith = (answer) =>
+    readLiveCluster(
+      async (path) => answer(path) ?? page([]),
+      () => {},
+      new Date(0),
+    );
 
   test('an empty page does not end a list, and an expired token starts it over', async () => {
     let expired = false;
@@ -117,13 +147,18 @@ describe('a live cluster', () => {
   });
 
   test('a refusal is a gap', async () => {
-    const { gaps } = await readWith((path) => (path.includes('/pods') ? { reason: 'Forbidden', message: '' } : undefined));
+    const { gaps } = await readWith((path) =>
+      path.includes('/pods') ? { reason: 'Forbidden', message: '' } : undefined,
+    );
     expect(gaps).toContainEqual({ part: 'pods', forbidden: 'pods' });
   });
 
   test('a failing /readyz comes as an error', async () => {
-    const message = 'an error on the server ("[+]ping ok\\n[-]etcd failed: reason withheld\\n[+]etcd-readiness ok") has prevented';
-    const snapshot = await readWith((path) => (path.startsWith('/readyz') ? { reason: 'InternalError', message } : undefined));
+    const message =
+      'an error on the server ("[+]ping ok\\n[-]etcd failed: reason withheld\\n[+]etcd-readiness ok") has prevented';
+    const snapshot = await readWith((path) =>
+      path.startsWith('/readyz') ? { reason: 'InternalError', message } : undefined,
+    );
     expect(snapshot.etcdHealthy).toBe(false);
   });
 });

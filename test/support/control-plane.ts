@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { packageRoot } from '../../src/model/package-root.js';
@@ -164,6 +164,8 @@ export async function startControlPlane({ programs = kubernetesPrograms(), contr
     folder,
     /** The folder that holds kubectl, for PATH. */
     programs,
+    /** For a program that calls kubectl: this one comes first, and has no home to find another cluster in. */
+    environment: { PATH: `${programs}${delimiter}${process.env.PATH}`, HOME: folder },
     /** The administrator's. */
     kubeconfig: kubeconfigOf('admin'),
     kubeconfigOf,

@@ -36,7 +36,7 @@ function scalarOf(written: string): string {
     .replace(/\s+#.*/, '')
     .replace(/(?:\{% *end\w+ *%\}|\{\{-? *end *-?\}\})\s*$/, '')
     .trim()
-    .replace(/^(["'])(.*)\1$/, '$2');
+    .replace(/^(["'])(.*)\1,?$/, '$2');
 }
 
 function withoutComments(text: string): string {
@@ -82,6 +82,7 @@ export function scanLines(text: string): ManifestObject[] {
     const line = raw.slice(0, 1000).replace(LEADING_STATEMENTS, '$1');
     const [, spaces, dashes = '', key, written = ''] = ENTRY.exec(line) ?? [];
     if (/^ *---(\s|$)/.test(line) && line.indexOf('-') < textBelow) closeFrom(line.indexOf('-'));
+    if (/^ *\}/.test(line) && line.indexOf('}') < textBelow) closeFrom(line.indexOf('}') + 1);
     if (spaces === undefined || key === undefined || spaces.length >= textBelow) continue;
     const indent = spaces.length + dashes.length;
     closeFrom(dashes ? indent : indent + 1);

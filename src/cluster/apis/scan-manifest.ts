@@ -72,7 +72,8 @@ function scanYaml(text: string): ManifestObject[] {
 /** The objects that a manifest, a template or a playbook defines. */
 export function scanManifest(text: string): Scan {
   try {
-    return { objects: scanYaml(text) };
+    // kubectl also takes one JSON object after another.
+    return { objects: scanYaml(/^\s*\{\s*"/.test(text) ? text.replace(/(?<=\}\r?\n+)\{/g, '--- {') : text) };
   } catch (error) {
     if (!(error instanceof YAMLException || error instanceof RangeError)) throw error;
     const line = error instanceof YAMLException ? (error.mark?.line ?? 0) + 1 : 1;

@@ -5,6 +5,11 @@ import { needsSharer } from './needs.js';
 import type { BudgetObject, KubeObject, NodeObject, PodObject, VolumeObject, WorkloadObject } from './objects.js';
 import { emptyLists, qualifiedName, type Snapshot } from './snapshot.js';
 
+/** One may share its kind with a built-in resource, as Longhorn's Node and Calico's NetworkPolicy do. */
+function isCustomResource({ apiVersion }: KubeObject): boolean {
+  return apiVersion !== undefined && /\..*(?<!\.k8s\.io)\//.test(apiVersion);
+}
+
 /** Turns Kubernetes objects into a snapshot one at a time, so that none of them need be kept. */
 export class Collector {
   readonly snapshot: Snapshot = emptyLists();
@@ -17,6 +22,7 @@ export class Collector {
   }
 
   add(kind: string, object: KubeObject): void {
+    if (isCustomResource(object)) return;
     const names = this.#namesByKind.get(kind) ?? new Set();
     const name = qualifiedName(object.metadata);
     if (names.has(name)) return;
@@ -28,8 +34,6 @@ export class Collector {
 
   #digest(kind: string, object: KubeObject): void {
     const { snapshot } = this;
-    // A custom resource may share its kind with a built-in one, as Longhorn's Node does.
-    if (/\..*\//.test(object.apiVersion ?? '')) return;
     switch (kind) {
       case 'Pod': {
         const pod = digestPod(object as PodObject);
