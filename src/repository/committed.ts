@@ -93,7 +93,10 @@ export class Committed {
       each.inventory.every((source) => layout.tree.kind(source) !== 'missing') &&
       this.#isTracked(each, revision);
     const named = layout.found.get(cluster.name)?.cluster;
-    if (!isThere(cluster)) return named && isThere(named) ? { ...cluster, inventory: named.inventory } : undefined;
+    // A namesake whose files are still there is another cluster, not this one before a move.
+    const hasMoved = named?.inventory.some((source) => this.#work.files.tree.kind(source) === 'missing');
+    if (!isThere(cluster))
+      return named && hasMoved && isThere(named) ? { ...cluster, inventory: named.inventory } : undefined;
     return { ...cluster, name: (named ?? layout.clustersWith(cluster.inventory)[0] ?? cluster).name };
   }
 }
