@@ -24,6 +24,8 @@ export interface Definition {
   syntax: Syntax;
   /** It was decrypted, so its value stays out of every output. */
   secret?: boolean;
+  /** It is in no file, and stands for an edit that the operator has to make. */
+  standsIn?: boolean;
 }
 
 export function definitionOf(entry: YamlEntry, file: string, scope: Definition['scope']): Definition {

@@ -69,9 +69,9 @@ function standIns(folders: readonly VarsFolders[], declared: Topology): HostsFil
       ? (['k8s-cluster', 'kube-master', 'kube-node'] as const)
       : (['k8s_cluster', 'kube_control_plane', 'kube_node'] as const);
   const statements: Statement[] = [
-    { kind: 'host', name: 'control-plane', group: controlPlane },
-    { kind: 'host', name: 'control-plane', group: 'etcd' },
-    { kind: 'host', name: 'worker', group: node },
+    { kind: 'host', name: '(control plane)', group: controlPlane },
+    { kind: 'host', name: '(control plane)', group: 'etcd' },
+    { kind: 'host', name: '(worker)', group: node },
     { kind: 'child', parent: cluster, child: controlPlane },
     { kind: 'child', parent: cluster, child: node },
   ];

@@ -8,7 +8,7 @@ export type Change =
   | { kind: 'remove'; definition: Definition }
   | { kind: 'rename'; definition: Definition; to: string }
   /** In the file of the same scope as `beside`, else of `group`, else one that reaches `hosts` (default: all nodes). */
-  | { kind: 'add'; variable: string; value: Value; beside?: Definition; group?: string; hosts?: string[] };
+  | { kind: 'add'; variable: string; value: Value; beside?: Definition; group?: string; hosts?: readonly string[] };
 
 /** Changes that mend one hazard, all together or not at all. */
 export interface Mend {

@@ -5,3 +5,16 @@ const ADDRESS_WITH_PASSWORD = /:\/\/[^/\s@]+@/;
 export function mayHoldSecret(text: string): boolean {
   return SECRET_NAME.test(text) || ADDRESS_WITH_PASSWORD.test(text) || /PRIVATE KEY|[A-Za-z\d+=]{40}/.test(text);
 }
+
+const ASSIGNMENT = /([\w.-]+)(["']?\s*[:=]\s*)("[^"]*"|'[^']*'|\S+)/g;
+const HARMLESS = /^["']?(true|false|yes|no|\{\{.*|\[\]|\{\}|[|>]-?|!vault|\/\S*|~\/\S*)?["']?,?$/i;
+
+/** A line of a file with what looks like a secret starred out. */
+export function maskSecrets(line: string): string {
+  return line
+    .replace(/(:\/\/)[^/\s@]+@/g, '$1***@')
+    .replace(/[A-Za-z\d+=]{41,}/g, '***')
+    .replace(ASSIGNMENT, (whole, name: string, joint: string, value: string) =>
+      SECRET_NAME.test(name) && !HARMLESS.test(value) ? `${name}${joint}***` : whole,
+    );
+}

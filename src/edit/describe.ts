@@ -1,0 +1,54 @@
+import { Float, toJson, toText, type Value } from '../ansible/value.js';
+import { mayHoldSecret } from '../model/secrets.js';
+import { lineAt } from '../model/text.js';
+import type { Spliced } from './change-splices.js';
+import type { Edit, Mend } from './change.js';
+import type { Overlay } from './overlay.js';
+import { afterLine, applySplices, lineStart, type Splice } from './splice.js';
+
+export type Cause = Pick<Mend, 'code' | 'severity' | 'reason'>;
+
+/** Undefined where it may be a secret. */
+export function showValue(name: string, value: Value): string | undefined {
+  if (typeof value === 'boolean' || value === null) return String(value);
+  const isCollection = Array.isArray(value) || value instanceof Map;
+  const text = value instanceof Float ? value.source : isCollection ? JSON.stringify(toJson(value)) : toText(value);
+  return mayHoldSecret(`${name} ${text}`) ? undefined : text;
+}
+
+/** The place of some splices, and the lines that they touch as they will read. */
+export function describeSplices(
+  tree: Overlay,
+  file: string,
+  splices: readonly Splice[],
+): Pick<Edit, 'file' | 'line' | 'replacement'> {
+  const { text } = tree.decode(file);
+  const first = Math.min(...splices.map(({ start }) => start));
+  const last = Math.max(...splices.map(({ end }) => end));
+  const addsLines = first === last && splices.every((splice) => splice.text.endsWith('\n'));
+  const start = addsLines ? first : lineStart(text, first);
+  const end = addsLines ? last : afterLine(text, Math.max(last, start + 1));
+  const moved = splices.map((splice) => ({ ...splice, start: splice.start - start, end: splice.end - start }));
+  const replacement = applySplices(text.slice(start, end), moved)
+    .replaceAll('\r', '')
+    .replace(/^\n|\n$/g, '');
+  return {
+    file,
+    line: addsLines ? undefined : tree.lineOnDisk(file, lineAt(text, first)),
+    replacement: mayHoldSecret(replacement.replace(/^\s*# kplan: .*/, '')) ? undefined : replacement,
+  };
+}
+
+export function describeChange(
+  tree: Overlay,
+  { change, file, splices }: Spliced,
+  { code, severity, reason }: Cause,
+): Edit {
+  const variable = change.kind === 'add' ? change.variable : change.definition.name;
+  const old = change.kind === 'add' ? undefined : showValue(variable, change.definition.value);
+  const values =
+    change.kind === 'rename'
+      ? { from: variable, to: change.to }
+      : { from: old, to: change.kind === 'remove' ? undefined : showValue(variable, change.value) };
+  return { kind: change.kind, ...describeSplices(tree, file, splices), variable, ...values, reason, code, severity };
+}

@@ -1,0 +1,119 @@
+import { posix } from 'node:path';
+import type { FileTree } from '../model/file-tree.js';
+import { decodeText, encodeText, lineAt, type DecodedText } from '../model/text.js';
+import { applySplices, orderSplices, type Splice } from './splice.js';
+
+export interface EditedFile {
+  bytes: Buffer;
+  /** Each round of splices, with the text that it was made on. */
+  history: { text: string; splices: Splice[] }[];
+}
+
+const NEW_FILE: DecodedText = { text: '', encoding: 'utf8', bom: false };
+
+/**
+ * A file tree with edits laid over it in memory. A file's real path stays what it is on disk, also after a move, so
+ * that every place that kplan names can be opened today.
+ */
+export class Overlay implements FileTree {
+  readonly base: FileTree;
+  /** By real path. */
+  readonly files: ReadonlyMap<string, EditedFile>;
+  /** From the old name of a file, folder or link to its new one in the same folder. */
+  readonly moves: ReadonlyMap<string, string>;
+
+  constructor(base: FileTree, files: Overlay['files'] = new Map(), moves: Overlay['moves'] = new Map()) {
+    this.base = base;
+    this.files = files;
+    this.moves = moves;
+  }
+
+  withSplices(file: string, splices: readonly Splice[]): Overlay {
+    const decoded = this.decode(file);
+    const bytes = encodeText({ ...decoded, text: applySplices(decoded.text, splices) });
+    const history = [...(this.files.get(file)?.history ?? []), { text: decoded.text, splices: orderSplices(splices) }];
+    return new Overlay(this.base, new Map(this.files).set(file, { bytes, history }), this.moves);
+  }
+
+  withMove(path: string, name: string): Overlay {
+    const folder = this.realPath(posix.dirname(path));
+    const moves = new Map(this.moves).set(posix.join(folder, posix.basename(path)), posix.join(folder, name));
+    return new Overlay(this.base, this.files, moves);
+  }
+
+  /** By real path; empty for a file that is yet to be made. */
+  decode(file: string): DecodedText {
+    const bytes = this.files.get(file)?.bytes ?? (this.base.kind(file) === 'file' ? this.base.read(file) : undefined);
+    return bytes ? decodeText(bytes, file) : NEW_FILE;
+  }
+
+  /** The line on disk that a line of the edited file stands for; undefined for one that an edit added. */
+  lineOnDisk(file: string, line: number): number | undefined {
+    let current = line;
+    for (const { text, splices } of this.files.get(file)?.history.toReversed() ?? []) {
+      for (const splice of splices) {
+        const added = splice.text.split('\n').length - 1;
+        const removed = text.slice(splice.start, splice.end).split('\n').length - 1;
+        if (added === removed) continue;
+        const first = lineAt(text, splice.start) + (splice.start === 0 || text[splice.start - 1] === '\n' ? 0 : 1);
+        if (current >= first + added) current += removed - added;
+        else if (current >= first) return undefined;
+      }
+    }
+    return current;
+  }
+
+  locate(path: string): string {
+    return this.base.locate(path);
+  }
+
+  realPath(path: string): string {
+    return this.#resolve(path) ?? path;
+  }
+
+  kind(path: string): 'file' | 'directory' | 'missing' {
+    const real = this.#resolve(path);
+    if (real === undefined) return 'missing';
+    if (this.files.has(real)) return 'file';
+    const kind = this.base.kind(real);
+    return kind === 'missing' && this.#addedIn(real).length > 0 ? 'directory' : kind;
+  }
+
+  list(folder: string): string[] {
+    const real = this.realPath(folder);
+    const names = [...(this.base.kind(real) === 'directory' ? this.base.list(real) : []), ...this.#addedIn(real)];
+    const renamed =
+      this.moves.size === 0
+        ? names
+        : names.map((name) => posix.basename(this.moves.get(posix.join(real, name)) ?? name));
+    return [...new Set(renamed)].sort();
+  }
+
+  read(path: string): Buffer {
+    const real = this.realPath(path);
+    return this.files.get(real)?.bytes ?? this.base.read(this.moves.size === 0 ? path : real);
+  }
+
+  isExecutable(path: string): boolean {
+    return this.base.isExecutable(this.realPath(path));
+  }
+
+  #addedIn(folder: string): string[] {
+    const prefix = folder === '.' ? '' : `${folder}/`;
+    const added = [...this.files.keys()].filter(
+      (file) => file.startsWith(prefix) && this.base.kind(file) === 'missing',
+    );
+    return added.map((file) => file.slice(prefix.length).split('/')[0] ?? '').filter((name) => !/^\.{0,2}$/.test(name));
+  }
+
+  /** Undefined for a name that was moved away. */
+  #resolve(path: string): string | undefined {
+    const folder = posix.dirname(path);
+    if (this.moves.size === 0 || folder === path) return this.base.realPath(path);
+    const realFolder = this.#resolve(folder);
+    if (realFolder === undefined) return undefined;
+    const entry = posix.join(realFolder, posix.basename(path));
+    if (this.moves.has(entry)) return undefined;
+    return this.base.realPath([...this.moves].find(([, to]) => to === entry)?.[0] ?? entry);
+  }
+}

@@ -1,0 +1,19 @@
+import type { Definition } from '../ansible/definition.js';
+import { isTemplate } from '../ansible/jinja/render.js';
+import { mapScalars, sameValue } from '../ansible/value.js';
+import type { Change } from './change.js';
+
+type SetChange = Extract<Change, { kind: 'set' }>;
+
+/** One change for each definition in which `rewrite` alters a template, at any depth. */
+export function rewriteTemplates(
+  definitions: readonly Definition[],
+  rewrite: (template: string) => string,
+): SetChange[] {
+  return definitions.flatMap((definition): SetChange[] => {
+    const value = mapScalars(definition.value, (scalar) =>
+      typeof scalar === 'string' && isTemplate(scalar) ? rewrite(scalar) : scalar,
+    );
+    return sameValue(value, definition.value) ? [] : [{ kind: 'set', definition, value }];
+  });
+}
