@@ -1,7 +1,8 @@
 import type { Release } from '../catalog/release.js';
 import type { Edit } from '../edit/change.js';
+import type { Draft } from '../edit/draft.js';
+import type { Overlay } from '../edit/overlay.js';
 import type { Finding, Report } from '../findings/finding.js';
-import type { FileTree } from '../model/file-tree.js';
 import type { State } from '../model/state.js';
 import type { ClusterView } from '../repository/cluster.js';
 import type { Settings } from './settings.js';
@@ -14,6 +15,8 @@ export interface Component {
   variable: string;
   version: string | null;
   pinned: boolean;
+  /** Why the version is null. */
+  why?: string;
 }
 
 export interface ComponentChange {
@@ -31,13 +34,13 @@ export interface Running extends State {
 }
 
 export interface PlaybookCommand {
-  /** Kubespray's folder from the working folder; `.` for a collection or an image, `$KUBESPRAY_DIR` without a pin. */
+  /** Kubespray's folder from the working folder; `.` for a collection, `/kubespray` in an image, else `$KUBESPRAY_DIR`. */
   cwd: string;
   /** Its paths are right from `cwd`. */
   argv: string[];
 }
 
-export interface Run extends State {
+export interface Run extends State, Report {
   kind: 'upgrade' | 'settings';
   pending: boolean;
   release: Release;
@@ -45,12 +48,16 @@ export interface Run extends State {
   /** On the inventory as this run's edits leave it. */
   after: Running;
   /** The files as this run's edits leave them. */
-  tree: FileTree;
+  tree: Overlay;
+  draft: Draft;
   command: PlaybookCommand;
   /** Arguments that a hazard needs for this run alone. They are part of `command`. */
   oneTimeArgs: string[];
-  findings: Finding[];
   edits: Edit[];
+  /** Those of its findings that stand for an edit which a person must make. */
+  unmadeEdits: Finding[];
+  /** One of its edits must be rolled out before the minor moves, which is a blocker among its findings. */
+  needsSettingsRun: boolean;
   components: ComponentChange[];
   /** Undefined without hosts. */
   drains?: number;
@@ -68,6 +75,8 @@ export interface Start extends Running {
   basis: 'given' | 'recorded' | 'assumed';
   tagOrigin: Origin;
   kubeVersionOrigin: Origin;
+  /** Its inventory is the very one that is taken to have run. */
+  exact: boolean;
 }
 
 /** What `--to-tag`, `--to` and `--patch` say. */
@@ -77,7 +86,7 @@ export interface Target {
   patch?: boolean;
 }
 
-/** The report holds what belongs to no run. Waivers are applied. */
+/** Its findings are those of no run, and its `notChecked` includes the runs'. Waivers are applied. */
 export interface Plan extends Report {
   /** The work tree's. */
   view: ClusterView;

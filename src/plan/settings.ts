@@ -1,5 +1,7 @@
 import type { Definition, Reading } from '../ansible/definition.js';
+import type { Inventory } from '../ansible/inventory.js';
 import type { Value } from '../ansible/value.js';
+import type { Variables } from '../ansible/variables.js';
 import type { Release } from '../catalog/release.js';
 import type { Architecture } from '../model/state.js';
 
@@ -7,7 +9,11 @@ import type { Architecture } from '../model/state.js';
 export interface Settings {
   readonly release: Release;
   readonly kubeVersion: string;
+  readonly variables: Variables;
+  /** amd64 is assumed for nodes of which nothing says otherwise. */
   readonly architectures: readonly Architecture[];
+  /** Those that `--arch`, kplan.yaml or the inventory name. */
+  readonly statedArchitectures: readonly Architecture[];
   /** False where stand-in hosts take the place of real ones: nothing may then be concluded from hosts. */
   readonly hasHosts: boolean;
   /** Kubernetes nodes and etcd members. */
@@ -22,4 +28,6 @@ export interface Settings {
   names(): readonly string[];
   /** Every definition that Ansible loads for a cluster host, the losing ones too. */
   definitions(name: string): Definition[];
+  /** The same cluster with other files, or at another release or version. */
+  with(inventory: Inventory, release?: Release, kubeVersion?: string): Settings;
 }

@@ -1,0 +1,3 @@
+metrics_server_enabled: true
+helm_enabled: true
+helm_version: v3.15.0

@@ -1,0 +1,2 @@
+metrics_server_enabled: true
+dashboard_enabled: true

@@ -1,0 +1,29 @@
+import { Command } from '@oclif/core';
+import { isBlocking } from '../findings/finding.js';
+import { chosenFormat, formatFlags, planFlags } from './flags.js';
+import { print, printJson, terminal } from './output.js';
+
+export class Path extends Command {
+  static override summary = 'Plan an upgrade: the runs, component diffs, edits and findings.';
+  static override description = 'Reads files only, and changes nothing. Exits 1 when a run has a blocker.';
+  static override examples = [
+    { description: 'To the newest release, from what the repository says', command: 'kplan path' },
+    { description: 'One cluster, to a Kubernetes minor', command: 'kplan path --cluster prod --to 1.33' },
+    { description: 'Where nothing names the release', command: 'kplan path -i inventory/prod --from-tag v2.27.1' },
+    { description: 'With no inventory', command: 'kplan path --from-tag v2.28.0 --from 1.31.3' },
+  ];
+  static override flags = { ...planFlags, ...formatFlags('terminal', 'markdown', 'json') };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Path);
+    const format = chosenFormat(flags);
+    const { openSession, planForTerminal, planForMarkdown, planJson, findingsOf, hintsFor } =
+      await import('./planning.js');
+    const session = await openSession(flags);
+    const plan = await session.plan(session.repository.select());
+    const page = { plan, today: session.options.today, verbose: flags.verbose, hints: hintsFor(flags) };
+    if (format === 'json') printJson(planJson(plan));
+    else print(format === 'markdown' ? planForMarkdown(page) : planForTerminal(page, terminal()));
+    if (findingsOf(plan).some(isBlocking)) process.exitCode = 1;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Catalog } from '../catalog/release.js';
+import { describeState } from '../model/state.js';
+import { noLegalPlan } from './dead-end.js';
+import { Graph } from './graph.js';
+import type { Point } from './rules.js';
+import { findRoute, type Goal } from './search.js';
+import type { Settings } from './settings.js';
+import { goalsFor, type Wish } from './target.js';
+
+export interface RouteRequest {
+  catalog: Catalog;
+  graph: Graph;
+  wish: Wish;
+  start: Point;
+  /** The start, or where its pending run leads. */
+  present: Point;
+  /** Narrows the first run. */
+  first?: (point: Point) => boolean;
+}
+
+/** Tries the running components first. Where an old pin then bars every way, that is a blocker, and no dead end. */
+function routeTo(graph: Graph, from: Point, goal: Goal, first?: RouteRequest['first']): Point[] | undefined {
+  const unpinned = graph.point(from.release, from.kubeVersion);
+  const same = unpinned.etcd === from.etcd && unpinned.calico === from.calico;
+  return findRoute(graph, from, goal, first) ?? (same ? undefined : findRoute(graph, unpinned, goal, first));
+}
+
+export function tryRoute({ catalog, graph, wish, start, present, first }: RouteRequest): Point[] | undefined {
+  for (const goal of goalsFor(wish, graph, catalog, present, start)) {
+    const route = routeTo(graph, present, goal, first);
+    if (route) return route;
+  }
+  return undefined;
+}
+
+export function requireRoute(request: RouteRequest): Point[] {
+  const route = tryRoute(request);
+  if (route) return route;
+  const { catalog, graph, wish, start, present } = request;
+  const [goal] = goalsFor(wish, graph, catalog, present, start);
+  throw noLegalPlan({ catalog, graph, present, pending: present !== start, wish, goal });
+}
+
+/** The legal runs that a jump should be split into, as a sentence; undefined where there are none. */
+export function describeSplit(catalog: Catalog, settings: Settings, from: Point, to: Point): string | undefined {
+  const graph = new Graph(catalog, settings, [from.release, to.release]);
+  const route = routeTo(graph, from, to);
+  if (!route || route.length < 2) return undefined;
+  const states = route.map(({ release, kubeVersion }) => describeState({ tag: release.tag, kubeVersion }));
+  return `Split it into ${route.length} runs: ${states.join(', then ')}.`;
+}

@@ -1,0 +1,57 @@
+import type { OpenCatalog } from '../catalog/open.js';
+import type { Waiver } from '../findings/waivers.js';
+import { KplanError } from '../model/errors.js';
+import type { Cluster, ClusterView } from '../repository/cluster.js';
+import type { RecordEntry } from '../repository/record-entry.js';
+import type { Repository } from '../repository/repository.js';
+import type { Invocation } from './command.js';
+import type { Plan, Target } from './plan.js';
+import { planCluster, type PlanRequest } from './planner.js';
+
+export interface SessionOptions {
+  fromTag?: string;
+  from?: string;
+  target: Target;
+  invocation: Invocation;
+  /** From `--ignore`; kplan.yaml's are added to them. */
+  waivers: readonly Waiver[];
+  /** YYYY-MM-DD. */
+  today: string;
+}
+
+/** A repository, the catalog and what the user asked for: all that a plan is made from. */
+export class Session {
+  readonly repository: Repository;
+  readonly catalog: OpenCatalog;
+  readonly options: SessionOptions;
+
+  constructor(repository: Repository, catalog: OpenCatalog, options: SessionOptions) {
+    this.repository = repository;
+    this.catalog = catalog;
+    this.options = { ...options, waivers: [...options.waivers, ...repository.config.waivers] };
+  }
+
+  async request(cluster: Cluster): Promise<PlanRequest> {
+    const { repository, catalog } = this;
+    const [view, committed] = await Promise.all([repository.view(cluster), repository.committedView(cluster)]);
+    const record = cluster.inventory.length > 0 ? repository.record.get(cluster.name) : undefined;
+    if (record) await this.#learnRecordedCommit(record, view);
+    return { ...this.options, catalog, view, committed, record };
+  }
+
+  async plan(cluster: Cluster, overrides: Partial<PlanRequest> = {}): Promise<Plan> {
+    return planCluster({ ...(await this.request(cluster)), ...overrides });
+  }
+
+  /** The record may name a commit between tags, which only Kubespray's own objects can explain. */
+  async #learnRecordedCommit({ tag, commit }: RecordEntry, view: ClusterView): Promise<void> {
+    const folders = [...view.pins.map((pin) => pin.folder), this.options.invocation.kubespray];
+    for (const folder of folders) {
+      if (folder === undefined || this.catalog.find(tag)) continue;
+      await this.catalog.readFrom(folder, commit ?? tag).catch((error: unknown) => {
+        // Loading the tag then fails with the message that says what to do.
+        if (!(error instanceof KplanError)) throw error;
+      });
+    }
+  }
+}

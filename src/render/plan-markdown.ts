@@ -1,0 +1,72 @@
+import type { Edit } from '../edit/change.js';
+import { shellLine } from '../model/shell.js';
+import { describePlace } from '../model/words.js';
+import type { ComponentChange, Run } from '../plan/plan.js';
+import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from './findings.js';
+import { markdownBlock, markdownCode, markdownTable, markdownText } from './markdown.js';
+import { planTable } from './plan-table.js';
+import * as words from './plan-words.js';
+
+export function planForMarkdown(page: words.PlanPage): string {
+  const { plan, today, verbose } = page;
+  const { start } = plan;
+  const { head, rows } = planTable(plan);
+  const endOfLife = (version: string): string[] => [words.describeEndOfLife(version, today) ?? []].flat();
+  const cells = rows.map((row, index) =>
+    row.map(({ text, changed }, column) =>
+      changed && index > 0 && column > 0 ? `**${markdownText(text)}**` : markdownText(text),
+    ),
+  );
+  const facts = [
+    `Cluster: ${words.describeCluster(plan)}`,
+    `Kubespray: ${words.describeRelease(start.settings.release)} (${start.tagOrigin.description})`,
+    [`Kubernetes: ${start.kubeVersion} (${start.kubeVersionOrigin.description})`, ...endOfLife(start.kubeVersion)].join(
+      ', ',
+    ),
+    `Start: ${words.describeStanding(plan)}`,
+    ...(plan.runs.length > 0
+      ? [[`Target: Kubernetes ${plan.to.kubeVersion}`, ...endOfLife(plan.to.kubeVersion)].join(', ')]
+      : []),
+  ];
+  const next = words.nextStep(page);
+  return [
+    `# Upgrade plan: ${markdownText(words.clusterName(plan))}`,
+    `**${markdownText(words.describeCost(plan))}**`,
+    facts.map((fact) => `- ${markdownText(fact)}`).join('\n'),
+    plan.runs.length > 0 && markdownTable(head, cells),
+    shownFindings(plan.findings, verbose).map(findingForMarkdown).join('\n'),
+    ...plan.runs.flatMap((run, index) => runSection(page, run, index)),
+    '## Not checked',
+    notCheckedForMarkdown(words.notCheckedOf(plan)).join('\n'),
+    next && `Next: ${[next.words, markdownCode(next.command ?? '')].filter(Boolean).join(' ')}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function componentsForMarkdown(components: readonly ComponentChange[]): string {
+  const rows = components.map((component) => {
+    const { name, from, to, pinned } = component;
+    const after = words.isUnchanged(component) ? 'unchanged' : `**${markdownText(to ?? 'unknown')}**`;
+    return [name, markdownText(from ?? 'unknown'), pinned ? `${after} (pinned)` : after];
+  });
+  return markdownTable(['Component', 'From', 'To'], rows);
+}
+
+export function editForMarkdown(edit: Edit): string {
+  const reason = words.isMigration(edit) ? `. ${markdownText(edit.reason)}` : '';
+  const commands = edit.commands?.length ? `, with ${markdownCode(edit.commands.map(shellLine).join(' && '))}` : '';
+  return `- ${markdownCode(describePlace(edit))}: ${markdownText(words.describeEdit(edit)).replace('-&gt;', '→')}${commands}${reason}`;
+}
+
+function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number): string[] {
+  return [
+    `## Run ${index + 1}: ${markdownText(words.describeRun(run))}`,
+    shownFindings(run.findings, verbose).map(findingForMarkdown).join('\n'),
+    componentsForMarkdown(run.components),
+    run.edits.length > 0 ? `Edits:\n\n${run.edits.map(editForMarkdown).join('\n')}` : '',
+    `Ansible: ${markdownCode(words.describeAnsible(run.release))}`,
+    markdownBlock(words.commandLine(run.command), 'sh'),
+    markdownText((index === 0 && words.commandNote(plan, run)) || ''),
+  ];
+}

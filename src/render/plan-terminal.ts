@@ -1,0 +1,145 @@
+import type { Edit } from '../edit/change.js';
+import type { Finding } from '../findings/finding.js';
+import { shellLine } from '../model/shell.js';
+import { describePlace, plural } from '../model/words.js';
+import type { Plan, Run } from '../plan/plan.js';
+import { findingsOf } from '../plan/summary.js';
+import { findingForTerminal, notCheckedForTerminal, shownFindings } from './findings.js';
+import { planTable } from './plan-table.js';
+import * as words from './plan-words.js';
+import { renderTable } from './table.js';
+import { plain, wrap, type Terminal } from './terminal.js';
+
+const INDENT = 13;
+
+export function planForTerminal(page: words.PlanPage, terminal: Terminal): string {
+  const { plan, verbose, today } = page;
+  const { paint, width } = terminal;
+  const endOfLife = plan.runs.length > 0 ? words.describeEndOfLife(plan.to.kubeVersion, today) : undefined;
+  const folded = verbose ? 0 : findingsOf(plan).filter(({ severity }) => severity === 'info').length;
+  const next = words.nextStep(page);
+  const sections = [
+    startForTerminal(plan, today, terminal),
+    [
+      wrap(words.describeCost(plan), width)
+        .split('\n')
+        .map((line) => paint('bold', line)),
+      endOfLife ? `Kubernetes ${plan.to.kubeVersion}: ${endOfLife}` : [],
+    ].flat(),
+    plan.runs.length > 0 ? [table(plan, terminal)] : [],
+    findingsForTerminal(plan.findings, verbose, terminal),
+    ...plan.runs.map((run, index) => runSection(page, run, index, terminal)),
+    notCheckedForTerminal(words.notCheckedOf(plan), terminal),
+    [
+      ...(folded > 0 ? [paint('dim', `${plural(folded, 'note')} not shown (--verbose).`)] : []),
+      ...(next ? [`${paint('bold', 'Next:')} ${[next.words, next.command].filter(Boolean).join(' ')}`] : []),
+    ],
+  ];
+  return joinSections(sections);
+}
+
+export function joinSections(sections: readonly (readonly string[])[]): string {
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+export function findingsForTerminal(findings: readonly Finding[], verbose: boolean, terminal: Terminal): string[] {
+  return shownFindings(findings, verbose).map((finding) => findingForTerminal(finding, terminal));
+}
+
+/** What was detected and from where, and whether a run is pending. */
+export function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal): string[] {
+  const { start } = plan;
+  const release = words.describeRelease(start.settings.release);
+  const column = Math.max(release.length, start.kubeVersion.length) + 2;
+  const endOfLife = words.describeEndOfLife(start.kubeVersion, today);
+  const row = (label: string, value: string, note: string): string =>
+    wrap(plain(note), width, `  ${label.padEnd(12)}${value.padEnd(column)}`);
+  return [
+    `${paint('bold', plain(words.clusterName(plan)))}   ${plain(words.describeCluster(plan))}`,
+    row('Kubespray', release, start.tagOrigin.description),
+    row('Kubernetes', start.kubeVersion, start.kubeVersionOrigin.description),
+    ...(endOfLife ? [row('', '', endOfLife)] : []),
+    wrap(words.describeStanding(plan), width, `  ${'Start'.padEnd(12)}`),
+  ];
+}
+
+function table(plan: Plan, { paint }: Terminal): string {
+  const { head, rows } = planTable(plan);
+  const cells = rows.map((row) => row.map(({ text, changed }) => (changed ? plain(text) : paint('dim', 'same'))));
+  return renderTable([head.map((name) => paint('bold', name)), ...cells], 2);
+}
+
+function labelled(label: string, text: string, { paint, width }: Terminal): string {
+  return wrap(plain(text), width, `  ${paint('dim', label.padEnd(INDENT - 2))}`);
+}
+
+/** Breaks between the items of a list, never inside one. */
+function labelledList(label: string, items: readonly string[], terminal: Terminal): string[] {
+  const text = items.map((item) => item.replaceAll(' ', '\u00A0')).join(', ');
+  return items.length > 0 ? [labelled(label, text, terminal).replaceAll('\u00A0', ' ')] : [];
+}
+
+function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number, terminal: Terminal): string[] {
+  const previous = plan.runs[index - 1];
+  const ansible = words.describeAnsible(run.release);
+  const command = words.commandLine(run.command);
+  const note = index === 0 ? words.commandNote(plan, run) : undefined;
+  const sameCommand = previous !== undefined && words.commandLine(previous.command) === command;
+  return [
+    terminal.paint('bold', `Run ${index + 1}: ${words.describeRun(run)}`),
+    labelled(
+      'Ansible',
+      previous && words.describeAnsible(previous.release) === ansible ? `as in run ${index}` : ansible,
+      terminal,
+    ),
+    ...labelledList(
+      'Changes',
+      run.components.filter((each) => !words.isUnchanged(each)).map(words.describeComponent),
+      terminal,
+    ),
+    ...labelledList('Unchanged', run.components.filter(words.isUnchanged).map(words.describeComponent), terminal),
+    ...editLines(run.edits, terminal),
+    sameCommand
+      ? labelled('Command', `as in run ${index}`, terminal)
+      : `  ${terminal.paint('dim', 'Command'.padEnd(INDENT - 2))}${breakCommand(command, terminal.width, INDENT)}`,
+    ...(note === undefined ? [] : [labelled('', note, terminal)]),
+    ...findingsForTerminal(run.findings, verbose, terminal),
+  ];
+}
+
+/** By file, with each reason once, after the edits that it explains. */
+function editLines(edits: readonly Edit[], terminal: Terminal): string[] {
+  const indented = (text: string): string => wrap(plain(text), terminal.width, ' '.repeat(INDENT + 2));
+  return edits.flatMap((edit, index) => {
+    const next = edits[index + 1];
+    const sameFile = edits[index - 1]?.file === edit.file;
+    const what = `${words.describeEdit(edit)}${edit.line === undefined ? '' : ` (line ${edit.line})`}`;
+    return [
+      ...(sameFile ? [] : [labelled(index === 0 ? 'Edits' : '', describePlace({ file: edit.file }), terminal)]),
+      indented(what),
+      ...(edit.commands ?? []).map((argv) => `${' '.repeat(INDENT + 2)}${shellLine(argv)}`),
+      ...(words.isMigration(edit) && next?.reason !== edit.reason
+        ? [terminal.paint('dim', wrap(plain(edit.reason), terminal.width, `${' '.repeat(INDENT + 4)}why: `))]
+        : []),
+    ];
+  });
+}
+
+/** With continuation marks, so that it can be pasted. It breaks only before an option or after `&&`. */
+export function breakCommand(line: string, width: number, indent: number): string {
+  const words = line.match(/(?:\$'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|\\.|\S)+/g) ?? [];
+  const phrases: string[] = [];
+  for (const [index, word] of words.entries()) {
+    const starts = index === 0 || word.startsWith('-') || words[index - 1] === '&&';
+    phrases.push(starts ? word : `${phrases.pop()} ${word}`);
+  }
+  const lines = [phrases.shift() ?? ''];
+  for (const phrase of phrases) {
+    const last = lines.pop() ?? '';
+    lines.push(...(indent + last.length + phrase.length + 3 <= width ? [`${last} ${phrase}`] : [last, `  ${phrase}`]));
+  }
+  return lines.join(` \\\n${' '.repeat(indent)}`);
+}

@@ -1,0 +1,145 @@
+import { toText } from '../ansible/value.js';
+import type { Release } from '../catalog/release.js';
+import type { Edit } from '../edit/change.js';
+import type { NotChecked } from '../findings/finding.js';
+import { notChecked } from '../findings/registry.js';
+import { shellLine, shellWord } from '../model/shell.js';
+import { describeState } from '../model/state.js';
+import { plural } from '../model/words.js';
+import { KUBESPRAY_DIR, leadingPin } from '../plan/command.js';
+import { endOfLife } from '../plan/kubernetes-releases.js';
+import type { ComponentChange, Plan, PlaybookCommand, Run } from '../plan/plan.js';
+import { ansibleToInstall, firstRunBlockers, summarise } from '../plan/summary.js';
+
+/** The commands that may come next, with the user's flags. */
+export interface Hints {
+  apply: string;
+  preflight: string;
+  verify: string;
+  record: string;
+}
+
+export interface PlanPage {
+  plan: Plan;
+  today: string;
+  verbose: boolean;
+  hints: Hints;
+}
+
+export function clusterName({ view }: Plan): string {
+  return view.cluster.inventory.length > 0 ? view.cluster.name : 'No inventory';
+}
+
+/** Such as "7 nodes, calico, containerd". */
+export function describeCluster({ start: { settings } }: Plan): string {
+  const features = ['kube_network_plugin', 'container_manager'].flatMap((name) => {
+    const readings = settings.read(name).filter(({ value, secret }) => value !== undefined && !secret);
+    return [...new Set(readings.map(({ value }) => toText(value ?? '').slice(0, 30)))];
+  });
+  const size = settings.hasHosts ? [plural(settings.hosts('k8s_cluster').length, 'node')] : [];
+  return [...size, ...features, ...settings.statedArchitectures].join(', ');
+}
+
+export function describeStanding({ start, runs }: Plan): string {
+  const basis = { given: 'as given', recorded: 'from the record', assumed: 'assumed, as there is no record' }[
+    start.basis
+  ];
+  return `${basis}; ${runs[0]?.pending ? `the run to ${describeState(runs[0])} is pending` : 'no run is pending'}`;
+}
+
+export function describeEndOfLife(kubeVersion: string, today: string): string | undefined {
+  const day = endOfLife(kubeVersion);
+  return day && `end of life ${day < today ? 'since' : 'on'} ${day}`;
+}
+
+export function describeRelease({ tag, released }: Release): string {
+  return released ? tag : `${tag} (unreleased)`;
+}
+
+export function describeCost(plan: Plan): string {
+  const { runs, nodeDrains, ansibleEnvironments, blockers, warnings } = summarise(plan);
+  if (runs === 0) return `Already at ${describeState(plan.to)}: nothing to run.`;
+  return [
+    `${plural(runs, 'run')} to ${describeState(plan.to)}`,
+    ...(nodeDrains === null ? [] : [plural(nodeDrains, 'node drain')]),
+    plural(ansibleEnvironments, 'Ansible environment'),
+    blockers === 0 ? 'no blocker' : plural(blockers, 'blocker'),
+    ...(warnings === 0 ? [] : [plural(warnings, 'warning')]),
+  ].join(', ');
+}
+
+export function describeRun(run: Run): string {
+  const notes = [run.kind === 'settings' && 'settings only', run.pending && 'pending'].filter(Boolean);
+  return `${describeRelease(run.release)} / ${run.kubeVersion}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+}
+
+export function describeAnsible(release: Release): string {
+  const { min, below, python } = release.ansible;
+  const window = `core >=${min}${below === undefined ? '' : ` <${below}`}`;
+  return `${ansibleToInstall(release)} (${python === undefined ? window : `${window}, Python ${python}`})`;
+}
+
+export function isUnchanged({ from, to }: ComponentChange): boolean {
+  return from !== null && from === to;
+}
+
+export function describeComponent(component: ComponentChange): string {
+  const { name, from, to, pinned } = component;
+  const versions = isUnchanged(component) ? to : `${from ?? '?'} -> ${to ?? '?'}`;
+  return `${name} ${versions}${pinned ? ' (pinned)' : ''}`;
+}
+
+export function describeEdit({ kind, variable, from, to }: Edit): string {
+  const short = (text: string | undefined): text is string => text !== undefined && text.length <= 40;
+  switch (kind) {
+    case 'set':
+      return short(from) && short(to) ? `${variable} ${from} -> ${to}` : `rewrite ${variable}`;
+    case 'add':
+      return short(to) ? `add ${variable}: ${to}` : `add ${variable}`;
+    case 'remove':
+      return `remove ${variable}`;
+    case 'rename':
+      return `rename ${from} to ${to}`;
+    case 'move-file':
+      return `move to ${to}`;
+    case 'pin':
+      return `Kubespray ${from} -> ${to}`;
+  }
+}
+
+/** The version and the pin need no reason. */
+export function isMigration({ code }: Edit): boolean {
+  return code !== 'kube-version-pinned-stale' && code !== 'pin-not-moved';
+}
+
+/** The two placeholders are left for the shell to expand; every other word is quoted. */
+export function commandLine({ cwd, argv }: PlaybookCommand): string {
+  const words = argv.map((word) => (word === '$INVENTORY' ? '"$INVENTORY"' : shellWord(word))).join(' ');
+  if (cwd === '.') return words;
+  return `${cwd === KUBESPRAY_DIR ? `cd "${KUBESPRAY_DIR}"` : shellLine(['cd', cwd.replace(/^-/, './-')])} && ${words}`;
+}
+
+/** What a reader must know to run the command. */
+export function commandNote({ view }: Plan, { command }: Run): string | undefined {
+  const pin = leadingPin(view.pins);
+  if (pin?.kind === 'image')
+    return `Run it in the image ${pin.image} at that tag, with this repository mounted at the same path.`;
+  if (command.cwd !== KUBESPRAY_DIR) return undefined;
+  const checkout = `${KUBESPRAY_DIR} is a Kubespray checkout at the run's tag`;
+  return view.cluster.inventory.length > 0
+    ? `${checkout}.`
+    : `${checkout}. Write each kube_version into $INVENTORY too.`;
+}
+
+export function notCheckedOf(plan: Plan): NotChecked[] {
+  return [...plan.notChecked, notChecked('live-cluster', 'The live cluster (kplan preflight).')];
+}
+
+export function nextStep({ plan, hints }: PlanPage): { words: string; command?: string } | undefined {
+  const [first] = plan.runs;
+  if (!first || plan.view.cluster.inventory.length === 0) return undefined;
+  if (firstRunBlockers(plan).length > 0)
+    return { words: 'mend or waive what blocks run 1, then', command: hints.apply };
+  if (first.pending && first.edits.length === 0) return { words: 'make run 1, then', command: hints.record };
+  return { words: '', command: hints.apply };
+}
