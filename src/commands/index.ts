@@ -1,10 +1,18 @@
 import type { Command } from '@oclif/core';
+import { Apply } from './apply.js';
 import { CatalogList } from './catalog/list.js';
 import { CatalogShow } from './catalog/show.js';
 import { CatalogSync } from './catalog/sync.js';
+import { Inspect } from './inspect.js';
+import { Path } from './path.js';
+import { RecordRun } from './record.js';
 
 /** Command classes stay light: each imports its feature inside `run`, so that start-up pays only for one. */
 export const COMMANDS: Record<string, Command.Class> = {
+  path: Path,
+  apply: Apply,
+  record: RecordRun,
+  inspect: Inspect,
   'catalog:list': CatalogList,
   'catalog:show': CatalogShow,
   'catalog:sync': CatalogSync,

@@ -1,9 +1,14 @@
 import { z } from 'zod';
 import { configSchema } from '../repository/config/schema.js';
 import { catalogListSchema, catalogShowSchema, catalogSyncSchema } from './catalog.js';
+import { applySchema, inspectSchema, pathSchema, recordSchema } from './plan.js';
 
 /** By the name of the file in `schemas/` that `npm run generate` writes. The command line never loads these. */
 export const SCHEMAS: Record<string, z.core.$ZodType> = {
+  path: pathSchema,
+  apply: applySchema,
+  record: recordSchema,
+  inspect: inspectSchema,
   'kplan-yaml': configSchema,
   'catalog-list': catalogListSchema,
   'catalog-show': catalogShowSchema,

@@ -1,0 +1,58 @@
+import { Command, Flags } from '@oclif/core';
+import { createTerminal } from '../render/terminal.js';
+import { chosenFormat, formatFlags, planFlags } from './flags.js';
+import { print, printJson, terminal } from './output.js';
+
+export class Apply extends Command {
+  static override summary = "Write the edits of the plan's first run.";
+  static override description =
+    'Changes only the characters of each value, in all files or in none, and notes the run as pending in the record. On a pending run it adds what is missing and goes no further. It runs no playbook and no git command.';
+  static override examples = [
+    { description: 'See the diff first', command: 'kplan apply --cluster lab --dry-run' },
+    {
+      description: 'Move a pin that several clusters share, and raise Kubernetes for one',
+      command: 'kplan apply --cluster lab --all',
+    },
+  ];
+  static override flags = {
+    ...planFlags,
+    ...formatFlags('terminal', 'json'),
+    'dry-run': Flags.boolean({ description: 'Print the unified diff, and write nothing.' }),
+    all: Flags.boolean({ description: 'Edit every cluster on a shared pin; with no --cluster, every cluster.' }),
+  };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Apply);
+    const format = chosenFormat(flags);
+    const { openSession, hintsFor } = await import('./session.js');
+    const { apply } = await import('../apply/apply.js');
+    const { applyForTerminal, applyJson, diffForTerminal } = await import('../render/apply.js');
+    const session = await openSession(flags);
+    const { repository } = session;
+    const everyCluster = flags.all && flags.cluster === undefined && flags.inventory === undefined;
+    const cluster = everyCluster ? undefined : repository.select();
+    const applied = await apply(session, { cluster, all: flags.all }, flags['dry-run']);
+
+    // The record now holds the start and the run, so the commands that follow need neither.
+    const later = {
+      ...flags,
+      'from-tag': undefined,
+      from: undefined,
+      'to-tag': undefined,
+      to: undefined,
+      patch: false,
+    };
+    const hintsOf = (name: string): ReturnType<typeof hintsFor> =>
+      hintsFor(name === cluster?.name ? later : { ...later, inventory: undefined, cluster: name });
+    const page = { applied, verbose: flags.verbose, inGit: repository.inGit, hintsFor: hintsOf };
+    if (format === 'json') {
+      printJson(applyJson(applied));
+    } else if (applied.outcome === 'dry-run') {
+      print(diffForTerminal(applied.diff, terminal()));
+      process.stderr.write(`${applyForTerminal(page, createTerminal(false))}\n`);
+    } else {
+      print(applyForTerminal(page, terminal()));
+    }
+    if (applied.outcome === 'blocked') process.exitCode = 1;
+  }
+}

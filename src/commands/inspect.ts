@@ -1,0 +1,39 @@
+import { Command, Flags } from '@oclif/core';
+import { isBlocking } from '../findings/finding.js';
+import { chosenFormat, clusterFlags, findingFlags, formatFlags, startFlags } from './flags.js';
+import { print, printJson, terminal } from './output.js';
+
+export class Inspect extends Command {
+  static override summary = 'Show what was read: groups, the pin, and which line gives a variable its value.';
+  static override description =
+    "Gives the work tree's values as the release would see them, without role defaults. A secret is shown only where --var names it.";
+  static override examples = [
+    { description: 'The groups, the pin and the versions', command: 'kplan inspect --cluster prod' },
+    { description: 'Why a variable has its value', command: 'kplan inspect --cluster prod --var helm_version' },
+  ];
+  static override flags = {
+    ...clusterFlags,
+    ...startFlags,
+    verbose: findingFlags.verbose,
+    ...formatFlags('terminal', 'json'),
+    var: Flags.string({
+      multiple: true,
+      multipleNonGreedy: true,
+      helpValue: 'NAME',
+      description: 'A variable to show.',
+    }),
+  };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Inspect);
+    const json = chosenFormat(flags) === 'json';
+    const { openSession } = await import('./session.js');
+    const { inspect } = await import('../inspect/inspect.js');
+    const { inspectionForTerminal, inspectionJson } = await import('../render/inspect.js');
+    const session = await openSession(flags);
+    const inspection = inspect(await session.request(session.repository.select()), flags.var ?? [], json);
+    if (json) printJson(inspectionJson(inspection));
+    else print(inspectionForTerminal(inspection, flags.verbose, terminal()));
+    if (inspection.findings.some(isBlocking)) process.exitCode = 1;
+  }
+}

@@ -1,0 +1,25 @@
+import { Command } from '@oclif/core';
+import { chosenFormat, clusterFlags, formatFlags, startFlags } from './flags.js';
+import { print, printJson, terminal } from './output.js';
+
+export class RecordRun extends Command {
+  static override summary = 'Note that the pending run is done.';
+  static override description =
+    'Takes your word for it; `kplan verify --record` asks the cluster instead. With both --from-tag and --from, it sets the record outright.';
+  static override examples = [
+    { description: 'After the playbook has finished', command: 'kplan record --cluster lab' },
+    { description: 'Say what a cluster runs', command: 'kplan record --cluster prod --from-tag v2.27.1 --from 1.31.9' },
+  ];
+  static override flags = { ...clusterFlags, ...startFlags, ...formatFlags('terminal', 'json') };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(RecordRun);
+    const format = chosenFormat(flags);
+    const { openSession } = await import('./session.js');
+    const { recordCluster } = await import('../apply/record.js');
+    const { recordForTerminal } = await import('../render/apply.js');
+    const recorded = await recordCluster(await openSession(flags));
+    if (format === 'json') printJson(recorded);
+    else print(recordForTerminal(recorded, terminal()));
+  }
+}

@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { FileTree } from '../../model/file-tree.js';
+import { decodeText } from '../../model/text.js';
+import type { RecordEntry } from '../record-entry.js';
+import { formatRecord, parseRecord } from '../record-file.js';
+import type { Repository } from '../repository.js';
+import { WorkTree } from '../work-tree.js';
+import { exclusively } from './lock.js';
+import { changedMeanwhile, writeAll, type FileMove, type FileWrite } from './transaction.js';
+
+export type RecordUpdates = ReadonlyMap<string, RecordEntry>;
+
+/** The record with some entries replaced; nothing where that changes no byte. */
+export function recordWrites({ recordFile, record }: Repository, updates: RecordUpdates, tree: FileTree): FileWrite[] {
+  if (updates.size === 0) return [];
+  const before = tree.kind(recordFile) === 'missing' ? undefined : tree.read(recordFile);
+  const text = before && decodeText(before, recordFile).text;
+  const onDisk = text === undefined ? undefined : parseRecord(text, recordFile);
+  if ([...updates.keys()].some((name) => !isDeepStrictEqual(onDisk?.get(name), record.get(name)))) {
+    throw changedMeanwhile(recordFile);
+  }
+  const after = Buffer.from(formatRecord(text, updates));
+  return before?.equals(after) ? [] : [{ path: tree.realPath(recordFile), before, after }];
+}
+
+/**
+ * Writes files and record entries together. The record is read again under the lock, so what another kplan noted for
+ * another cluster is kept. It is written first: after a power cut, the run is then half made and not forgotten.
+ */
+export async function save(
+  repository: Repository,
+  updates: RecordUpdates,
+  writes: readonly FileWrite[] = [],
+  moves: readonly FileMove[] = [],
+): Promise<void> {
+  await exclusively(`${repository.recordFile}.lock`, () => {
+    const fresh = new WorkTree(repository.cwd, repository.root);
+    writeAll([...recordWrites(repository, updates, fresh), ...writes], moves);
+  });
+}

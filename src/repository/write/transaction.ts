@@ -1,0 +1,93 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { KplanError, messageOf } from '../../model/errors.js';
+
+export interface FileWrite {
+  /** Its real path, so that a link to it stays a link. */
+  path: string;
+  /** What it held when it was read; undefined for a new file. */
+  before: Buffer | undefined;
+  after: Buffer;
+}
+
+export interface FileMove {
+  from: string;
+  to: string;
+}
+
+// Ansible ignores a name that starts with a dot.
+function beside(path: string, ending: string): string {
+  return join(dirname(path), `.${basename(path)}.kplan-${ending}`);
+}
+
+function exists(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+export function changedMeanwhile(path: string): KplanError {
+  return new KplanError(
+    'file-changed',
+    `${path} changed while kplan was working. Nothing was written; run the command again.`,
+  );
+}
+
+/**
+ * All of the files or none. Whatever needs room on the disk is done beside the files first; what is left are renames,
+ * which are taken back if one fails.
+ */
+export function writeAll(writes: readonly FileWrite[], moves: readonly FileMove[]): void {
+  const undo: (() => void)[] = [];
+  let current = '';
+  try {
+    for (const write of writes) {
+      current = write.path;
+      stage(write, undo);
+    }
+    for (const { path, before } of writes) {
+      if (before ? !exists(path) || !fs.readFileSync(path).equals(before) : exists(path)) throw changedMeanwhile(path);
+    }
+    for (const { path, before } of writes) {
+      fs.renameSync(beside((current = path), 'new'), path);
+      undo.push(() => (before ? fs.renameSync(beside(path, 'old'), path) : fs.rmSync(path)));
+    }
+    for (const { from, to } of moves) {
+      if (exists((current = to))) throw changedMeanwhile(to);
+      fs.renameSync(from, to);
+      undo.push(() => fs.renameSync(to, from));
+    }
+  } catch (error) {
+    for (const step of undo.reverse()) step();
+    if (error instanceof KplanError) throw error;
+    throw new KplanError('write-failed', `${current} could not be written (${messageOf(error)}). Nothing was changed.`);
+  }
+  for (const { path } of writes) fs.rmSync(afterMoves(beside(path, 'old'), moves), { force: true });
+}
+
+export function afterMoves(path: string, moves: readonly FileMove[]): string {
+  const move = moves.find(({ from }) => path === from || path.startsWith(`${from}/`));
+  return move ? move.to + path.slice(move.from.length) : path;
+}
+
+function stage({ path, before, after }: FileWrite, undo: (() => void)[]): void {
+  const [fresh, old] = [beside(path, 'new'), beside(path, 'old')];
+  const madeFolder = fs.mkdirSync(dirname(path), { recursive: true });
+  if (madeFolder !== undefined) undo.push(() => fs.rmSync(madeFolder, { recursive: true }));
+  const clear = (): void => [fresh, old].forEach((each) => fs.rmSync(each, { force: true }));
+  clear();
+  undo.push(clear);
+  const stats = before && fs.statSync(path);
+  if (before) writeLike(old, before, stats);
+  writeLike(fresh, after, stats);
+}
+
+function writeLike(path: string, bytes: Buffer, like: fs.Stats | undefined): void {
+  const descriptor = fs.openSync(path, 'wx', like?.mode);
+  try {
+    fs.writeFileSync(descriptor, bytes);
+    if (like && process.getuid?.() === 0) fs.fchownSync(descriptor, like.uid, like.gid);
+    if (like) fs.fchmodSync(descriptor, like.mode);
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
