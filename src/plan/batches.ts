@@ -1,4 +1,6 @@
+import { toText } from '../ansible/value.js';
 import { KplanError } from '../model/errors.js';
+import type { Settings } from './settings.js';
 
 /** What Kubespray's worker plays use unless `serial` is set. */
 export const DEFAULT_SERIAL = '20%';
@@ -19,4 +21,23 @@ export function serialBatches(hosts: readonly string[], serial: string | number)
   const batches: string[][] = [];
   for (let start = 0; start < hosts.length; start += size) batches.push(hosts.slice(start, start + size));
   return batches;
+}
+
+/** A play's `serial` is read before any host is chosen, so only `-e` can set it. */
+export function serialOf(settings: Settings): string {
+  const [reading] = settings.read('serial');
+  const given = reading?.definition?.scope.kind === 'extra' ? reading.value : undefined;
+  return given === undefined ? DEFAULT_SERIAL : toText(given);
+}
+
+/** The hosts of the play that drains the workers, in its order. */
+export function workersOf(settings: Settings): string[] {
+  const controlPlane = new Set(settings.hosts('kube_control_plane'));
+  const others = new Set([...settings.hosts('kube_node'), ...settings.hosts('calico_rr')]);
+  return [...others].filter((host) => !controlPlane.has(host));
+}
+
+/** The order of the drains: the control plane one at a time, then the workers by `serial`. */
+export function nodeBatches(settings: Settings, serial: string): string[][] {
+  return [...serialBatches(settings.hosts('kube_control_plane'), 1), ...serialBatches(workersOf(settings), serial)];
 }

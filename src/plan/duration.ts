@@ -1,0 +1,53 @@
+import { toText } from '../ansible/value.js';
+import { isRead } from '../catalog/variables.js';
+import { plural } from '../model/words.js';
+import type { Cluster } from '../repository/cluster.js';
+import { nodeBatches, serialOf } from './batches.js';
+import type { Run } from './plan.js';
+import type { Settings } from './settings.js';
+
+export interface Duration {
+  seconds: number;
+  /** How it was worked out, such as "4 batches of 368 s, ...". */
+  basis: string;
+}
+
+export interface DurationOptions {
+  /** In place of the `serial` that the cluster's own `-e` gives. */
+  serial?: string;
+  /** In place of the count that `serial` gives, for a run that is split with `--limit`. */
+  batches?: number;
+}
+
+/** A whole run on one node. Nothing larger has been measured, so each batch is taken to cost as much. */
+const MEASURED_SECONDS = 368;
+const PAUSES = ['upgrade_node_pause_seconds', 'upgrade_node_post_upgrade_pause_seconds'];
+
+/** Ansible pauses once for a whole batch. */
+function pauseSeconds(settings: Settings): number {
+  return PAUSES.filter((name) => isRead(settings.release, name))
+    .map((name) => Math.max(0, ...settings.read(name).map(({ value }) => Number(toText(value ?? 0)) || 0)))
+    .reduce((total, seconds) => total + seconds, 0);
+}
+
+export function estimateDuration(run: Run, cluster: Cluster, options: DurationOptions = {}): Duration {
+  const { perRun, base, perBatch } = cluster.duration ?? {};
+  if (perRun !== undefined) return { seconds: Math.round(perRun * 60), basis: 'the duration of a run in kplan.yaml' };
+
+  const { settings } = run.after;
+  const counted = options.batches ?? nodeBatches(settings, options.serial ?? serialOf(settings)).length;
+  const batches = settings.hasHosts ? Math.max(counted, 1) : 1;
+  const pause = pauseSeconds(settings);
+  const each = perBatch === undefined ? MEASURED_SECONDS : perBatch * 60;
+  const source =
+    perBatch === undefined
+      ? `${MEASURED_SECONDS} s (one published measurement of a single-node run)`
+      : `${perBatch} min (kplan.yaml)`;
+  const basis = [
+    `${plural(batches, 'batch', 'batches')} of ${source}`,
+    ...(pause > 0 ? [`plus ${pause} s of pause a batch`] : []),
+    ...(base ? [`plus ${base} min a run (kplan.yaml)`] : []),
+    ...(settings.hasHosts ? [] : ['as the hosts are not known']),
+  ];
+  return { seconds: Math.round((base ?? 0) * 60 + batches * (each + pause)), basis: basis.join(', ') };
+}
