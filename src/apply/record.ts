@@ -96,7 +96,7 @@ function refuseUnclear({ options }: Session, run: Run): void {
 }
 
 /** Once the record has moved on, no plan mentions the migrations of this run again. */
-function ranWithout({ edits }: Run): Finding[] {
+export function ranWithout({ edits }: Run): Finding[] {
   return edits.map(({ code, reason, variable, file, line, replacement }) => {
     const remedy = `Check the cluster${replacement ? `; the edit was: ${replacement.split('\n').at(-1)}` : '.'}`;
     return {

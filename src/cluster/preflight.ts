@@ -8,7 +8,13 @@ import { matchHosts } from './checks/hosts.js';
 import { judgeOperatingSystems } from './checks/operating-system.js';
 import { judgeProgress, type Progress } from './checks/progress.js';
 import { controlPlaneSightings } from './checks/sightings.js';
-import { architectureFindings, etcdFindings, runtimeFindings, skewFindings } from './checks/start.js';
+import {
+  architectureFindings,
+  etcdFindings,
+  preparationFindings,
+  runtimeFindings,
+  skewFindings,
+} from './checks/start.js';
 import { drainBlockers } from './drain/blockers.js';
 import { isBlocked, simulateDrains, type NodeDrain, type SkipReason } from './drain/simulate.js';
 import { drainWarnings } from './drain/warnings.js';
@@ -53,7 +59,7 @@ export interface PreflightInput {
   auditLogs?: ApiEvidence;
 }
 
-const CONSEQUENCES: Consequences = {
+export const CONSEQUENCES: Consequences = {
   nodes: 'The nodes and their drains',
   pods: 'The drains',
   budgets: 'Disruption budgets',
@@ -92,6 +98,12 @@ function versionsAhead(snapshot: Snapshot, { before, runs }: Subject, progress: 
   return { now: now ?? before.kubeVersion, runs: runs.map((run) => run.kubeVersion) };
 }
 
+/** What the plan could not tell from files, and the nodes do. */
+function isAnswered(code: string, { nodes }: Snapshot): boolean {
+  if (code === 'architecture-assumed') return nodes.length > 0 && nodes.every((node) => node.architecture);
+  return code === 'live-cluster';
+}
+
 function rowOf({ api, ...use }: ApiUse, versions: VersionsAhead): RemovedApiRow {
   const { apiVersion, kind, removedIn, replacement } = api;
   return { apiVersion, kind, removedIn, replacement, run: removingRun(api, versions), ...use };
@@ -116,6 +128,7 @@ export function preflight(subject: Subject, { snapshot, manifests, auditLogs, ..
 
   const found = subject.waive([
     ...start.findings,
+    ...preparationFindings(subject),
     ...membership.findings,
     ...etcdFindings(snapshot),
     ...skewFindings(snapshot, subject.after.kubeVersion),
@@ -143,7 +156,8 @@ export function preflight(subject: Subject, { snapshot, manifests, auditLogs, ..
     findings,
     notChecked: [
       ...describeGaps(snapshot, CONSEQUENCES),
-      ...[start, membership, systems, order, ...evidence, subject].flatMap((each) => each?.notChecked ?? []),
+      ...[start, membership, systems, order, ...evidence].flatMap((each) => each?.notChecked ?? []),
+      ...subject.notChecked.filter(({ code }) => !isAnswered(code, snapshot)),
     ],
   };
 }

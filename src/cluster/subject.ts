@@ -13,8 +13,8 @@ export interface Subject extends Report {
   after: Running;
   /** The addressed run first. */
   runs: readonly Run[];
-  /** A `kplan` command line for this cluster. */
-  command: (...words: string[]) => string;
+  /** `kplan record` with the user's flags for this cluster. */
+  recordCommand: string;
   waive: (findings: readonly Finding[]) => Finding[];
 }
 

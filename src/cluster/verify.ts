@@ -6,6 +6,7 @@ import { listWords } from '../model/words.js';
 import { compareSnapshots } from './checks/comparison.js';
 import { describeGaps } from './checks/gaps.js';
 import { matchHosts } from './checks/hosts.js';
+import { judgeProgress, UNSEEN_RUN } from './checks/progress.js';
 import {
   componentSightings,
   controlPlaneSightings,
@@ -134,6 +135,17 @@ function unseen(checks: readonly VersionCheck[], nodes: readonly Node[]): NotChe
   ].flatMap((message) => (message ? [notChecked('component-not-checked', message)] : []));
 }
 
+/** No waiver makes a version that was not seen into a fact of the record. */
+function reasonsNotToRecord({ after, runs: [run] }: Subject, versionSeen: boolean, invisible: boolean): Finding[] {
+  const unmoved = invisible && run?.edits.some(({ kind }) => kind === 'pin');
+  if (versionSeen && !unmoved) return [];
+  const cause = versionSeen
+    ? `nothing in the cluster shows ${after.tag}, and the pin does not name it`
+    : `the API server and every kubelet were not seen at ${after.kubeVersion}`;
+  const remedy = `${versionSeen ? 'Move the pin and make the run' : 'Verify the live cluster with an account that may read nodes'}, or vouch for it with \`kplan record\`.`;
+  return [finding('not-recorded', { message: `The record stays as it is, because ${cause}.`, remedy })];
+}
+
 /** Did the run do what the plan said? With `record`, `recorded` says whether the record may advance. */
 export function verify(
   subject: Subject,
@@ -171,18 +183,13 @@ export function verify(
     ...comparison.findings,
   ]);
 
-  // No waiver makes a version that was not seen into a fact of the record.
   const versionSeen =
     kubernetes.every((each) => checkOf(each).status === 'ok') && nodes.every((node) => node.kubeletVersion);
-  if (record && !versionSeen && !findings.some(isBlocking)) {
-    const message = `The record stays as it is, because the API server and every kubelet were not seen at ${kubeVersion}.`;
-    findings.push(
-      finding('not-recorded', {
-        message,
-        remedy: 'Verify the live cluster with an account that may read nodes, or vouch for it with `kplan record`.',
-      }),
-    );
-  }
+  const invisible =
+    judgeProgress(now, nodes, subject).progress === 'not-started' &&
+    subject.runs.length > 0 &&
+    !findings.some(isBlocking);
+  if (record && !findings.some(isBlocking)) findings.push(...reasonsNotToRecord(subject, versionSeen, invisible));
   const complete = kubernetes.every(({ sightings }) => sightings.length > 0);
   const verdict = findings.some(isBlocking) ? 'fail' : complete ? 'pass' : 'incomplete';
   const wrong = [...kubernetes, ...components].flatMap(wrongIn);
@@ -202,6 +209,7 @@ export function verify(
         identity: "The cluster's identity",
       }),
       ...unseen(checks, nodes),
+      ...(invisible ? [UNSEEN_RUN] : []),
       ...membership.notChecked,
       ...comparison.notChecked,
     ],

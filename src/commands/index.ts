@@ -3,6 +3,9 @@ import { Apply } from './apply.js';
 import { CatalogList } from './catalog/list.js';
 import { CatalogShow } from './catalog/show.js';
 import { CatalogSync } from './catalog/sync.js';
+import { Preflight } from './cluster/preflight.js';
+import { TakeSnapshot } from './cluster/snapshot.js';
+import { Verify } from './cluster/verify.js';
 import { Inspect } from './inspect.js';
 import { Path } from './path.js';
 import { RecordRun } from './record.js';
@@ -12,6 +15,9 @@ export const COMMANDS: Record<string, Command.Class> = {
   path: Path,
   apply: Apply,
   record: RecordRun,
+  preflight: Preflight,
+  verify: Verify,
+  snapshot: TakeSnapshot,
   inspect: Inspect,
   'catalog:list': CatalogList,
   'catalog:show': CatalogShow,

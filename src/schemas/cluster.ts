@@ -72,6 +72,7 @@ export const verifySchema = judgementSchema.extend({
 });
 
 export const snapshotSchema = resultSchema.extend({
+  ...judgementSchema.pick({ cluster: true, start: true, run: true }).partial().shape,
   file: z.string(),
   observed: observedSchema,
   counts: z.object({ nodes: z.int(), pods: z.int() }),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { configSchema } from '../repository/config/schema.js';
 import { catalogListSchema, catalogShowSchema, catalogSyncSchema } from './catalog.js';
+import { preflightSchema, snapshotSchema, verifySchema } from './cluster.js';
 import { applySchema, inspectSchema, pathSchema, recordSchema } from './plan.js';
 
 /** By the name of the file in `schemas/` that `npm run generate` writes. The command line never loads these. */
@@ -8,6 +9,9 @@ export const SCHEMAS: Record<string, z.core.$ZodType> = {
   path: pathSchema,
   apply: applySchema,
   record: recordSchema,
+  preflight: preflightSchema,
+  verify: verifySchema,
+  snapshot: snapshotSchema,
   inspect: inspectSchema,
   'kplan-yaml': configSchema,
   'catalog-list': catalogListSchema,

@@ -19,9 +19,11 @@ const USERS = {
   restricted: 'restricted,restricted,restricted',
 };
 
+export const TOOLS = process.env.KPLAN_TOOLS ?? join(packageRoot, '.tools');
+
 /** The folder with a minor's programs, as `.ci/install-kubernetes` lays them out. Undefined if they are missing. */
 export function kubernetesPrograms(minor = '1.31') {
-  const folder = join(process.env.KPLAN_TOOLS ?? join(packageRoot, '.tools'), `kubernetes-${minor}`, 'bin');
+  const folder = join(TOOLS, `kubernetes-${minor}`, 'bin');
   return existsSync(join(folder, 'kube-apiserver')) ? folder : undefined;
 }
 

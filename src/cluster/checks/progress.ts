@@ -1,4 +1,4 @@
-import type { Finding, Report } from '../../findings/finding.js';
+import type { Finding, NotChecked, Report } from '../../findings/finding.js';
 import { finding, notChecked } from '../../findings/registry.js';
 import { describeState } from '../../model/state.js';
 import { compareVersions } from '../../model/version.js';
@@ -17,6 +17,11 @@ import {
 } from './sightings.js';
 
 export type Progress = 'not-started' | 'partial' | 'done' | 'drifted' | 'unknown';
+
+export const UNSEEN_RUN: NotChecked = notChecked(
+  'progress-not-checked',
+  'Whether the run has been made: it changes no version that the cluster shows.',
+);
 
 /** Sightings by the end of the run that they belong to. One that fits both is in none of these. */
 interface Sorted {
@@ -50,14 +55,16 @@ function driftFinding(all: readonly Sighting[], stray: readonly Sighting[], subj
   const ends = before.kubeVersion === after.kubeVersion ? '' : ` and goes to ${after.kubeVersion}`;
   const versions = [...new Set(all.map(({ version }) => version))].sort(compareVersions);
   const [oldest = '', newest] = [versions[0], versions.at(-1)];
-  const record = `\`${subject.command('record', '--from-tag', before.tag, '--from', oldest)}\``;
-  const tag = 'with the tag that it last ran';
+  const cause =
+    oldest === newest
+      ? 'A run was missed, or made outside the plan, as with -e kube_version.'
+      : `Another run, to ${newest}, stopped half way and must be finished first.`;
+  const correction = subject.hasInventory
+    ? `Correct the record, with the tag that the cluster last ran: \`${subject.recordCommand} --from-tag ${before.tag} --from ${oldest}\`.`
+    : `Start from --from ${oldest}, with the tag that the cluster last ran.`;
   return finding('cluster-drifted', {
     message: `The plan starts from Kubernetes ${before.kubeVersion}${ends}, but ${describeSightings(stray)}.`,
-    remedy:
-      oldest === newest
-        ? `A run was missed, or made outside the plan, as with -e kube_version. Correct the record, ${tag}: ${record}. Then plan again.`
-        : `Another run, to ${newest}, stopped half way and must be finished first. Correct the record, ${tag}: ${record}. Then plan with --to ${newest}.`,
+    remedy: `${cause} ${correction} Then plan again${oldest === newest ? '' : `, with --to ${newest}`}.`,
   });
 }
 
@@ -95,11 +102,10 @@ export function judgeProgress(
   const run = `The run to ${describeState(after)}`;
   if (ahead.length === 0) {
     const blind = behind.length === 0 && subject.runs.length > 0;
-    const message = 'Whether the run was made already: it changes no version that the cluster shows.';
     return {
       progress: 'not-started',
       findings,
-      notChecked: blind ? [notChecked('progress-not-checked', message)] : [],
+      notChecked: blind ? [UNSEEN_RUN] : [],
     };
   }
   if (behind.length === 0) {

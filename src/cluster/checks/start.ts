@@ -3,12 +3,21 @@ import type { Finding } from '../../findings/finding.js';
 import { finding } from '../../findings/registry.js';
 import { ARCHITECTURES } from '../../model/state.js';
 import { compareVersions, minorOf, minorsBetween } from '../../model/version.js';
-import { listWords } from '../../model/words.js';
+import { describePlace, listWords, plural } from '../../model/words.js';
 import type { Settings } from '../../plan/settings.js';
 import { groupBy } from '../group-by.js';
 import type { Node, Snapshot } from '../snapshot/snapshot.js';
+import type { Subject } from '../subject.js';
 import { readByNode, type Membership } from './hosts.js';
 import { describeSightings, kubeletSightings, runtimeOf } from './sightings.js';
+
+/** The run is judged as its edits will leave the inventory, so the playbook must not start before they are made. */
+export function preparationFindings({ runs: [run], findings }: Subject): Finding[] {
+  if (!run?.pending || run.edits.length === 0 || findings.some(({ code }) => code === 'run-half-made')) return [];
+  const places = listWords([...new Set(run.edits.map(describePlace))]);
+  const message = `The pending run still needs ${plural(run.edits.length, 'edit')}: ${places}.`;
+  return [finding('run-not-prepared', { message, remedy: 'Run `kplan apply` before the playbook.' })];
+}
 
 export function etcdFindings({ etcdHealthy }: Snapshot): Finding[] {
   if (etcdHealthy !== false) return [];

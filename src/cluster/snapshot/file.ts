@@ -82,22 +82,22 @@ class SnapshotReader implements JsonListener {
 }
 
 /** kubectl's output does not say what was asked for, so a kind that is absent may exist all the same. */
-function gapsOfPlainOutput({ collector, sawManagedFields }: SnapshotReader, files: string): Gap[] {
+function gapsOfPlainOutput({ collector, sawManagedFields }: SnapshotReader): Gap[] {
   const { snapshot } = collector;
   const claims = snapshot.pods.some((pod) => pod.claims);
   const fields = sawManagedFields ? '' : ', and no managedFields (kubectl needs --show-managed-fields)';
   const gaps: (Gap | false)[] = [
-    snapshot.uid === undefined && { part: 'identity', why: `${files} lacks the kube-system namespace.` },
-    snapshot.serverVersion === undefined && { part: 'version', why: `${files} lacks \`kubectl version -o json\`.` },
-    { part: 'etcd', why: `${files} is kubectl's output, which does not tell.` },
-    { part: 'metric', why: `${files} lacks the API server's metrics.` },
-    !collector.has('Node') && { part: 'nodes', why: `${files} holds no nodes.` },
-    !collector.has('Pod') && { part: 'pods', why: `${files} holds no pods.` },
-    snapshot.budgets.length === 0 && { part: 'budgets', why: `${files} holds none.`, partial: true },
-    snapshot.workloads.length === 0 && { part: 'workloads', why: `${files} holds none.` },
-    claims && !collector.has('PersistentVolume') && { part: 'volumes', why: `${files} holds no PersistentVolumes.` },
-    { part: 'objects', why: `${files} holds only the kinds that were asked for${fields}.`, partial: true },
-    !collector.has('Secret') && { part: 'helm', why: `${files} holds no Secrets.` },
+    snapshot.uid === undefined && { part: 'identity', why: 'The file lacks the kube-system namespace.' },
+    snapshot.serverVersion === undefined && { part: 'version', why: 'The file lacks `kubectl version -o json`.' },
+    { part: 'etcd', why: 'The file does not tell.' },
+    { part: 'metric', why: "The file lacks the API server's metrics." },
+    !collector.has('Node') && { part: 'nodes', why: 'The file holds no nodes.' },
+    !collector.has('Pod') && { part: 'pods', why: 'The file holds no pods.' },
+    snapshot.budgets.length === 0 && { part: 'budgets', why: 'The file holds none.', partial: true },
+    snapshot.workloads.length === 0 && { part: 'workloads', why: 'The file holds none.' },
+    claims && !collector.has('PersistentVolume') && { part: 'volumes', why: 'The file holds no PersistentVolumes.' },
+    { part: 'objects', why: `The file holds only the kinds that were asked for${fields}.`, partial: true },
+    !collector.has('Secret') && { part: 'helm', why: 'The file holds no Secrets.' },
   ];
   return gaps.filter((gap) => gap !== false);
 }
@@ -135,6 +135,6 @@ export async function readSnapshotFiles(paths: readonly string[]): Promise<Snaps
   if (own && reader.documents > 1) throw invalid(files, 'mixes a snapshot with other documents');
   if (own) return checkOwnSnapshot(own, files);
   const { snapshot } = reader.collector;
-  snapshot.gaps.push(...gapsOfPlainOutput(reader, files));
+  snapshot.gaps.push(...gapsOfPlainOutput(reader));
   return snapshot;
 }

@@ -4,6 +4,7 @@ export const clusterCodes = {
   'cluster-drifted': { severity: 'blocker', summary: 'The cluster runs a version that is neither end of the run.' },
   'run-partial': { severity: 'warning', summary: 'The run stopped half way. Only the same run may follow.' },
   'run-done': { severity: 'warning', summary: 'The cluster already runs what the run installs.' },
+  'run-not-prepared': { severity: 'warning', summary: 'The pending run still lacks edits that `apply` makes.' },
   'version-skew': { severity: 'blocker', summary: 'A kubelet is, or will be, too far from the API server.' },
   'etcd-unhealthy': { severity: 'blocker', summary: 'The API server reports that etcd is not healthy.' },
   'wrong-cluster': { severity: 'blocker', summary: "None of the inventory's hosts is a node of the cluster." },

@@ -1,3 +1,4 @@
+import type { Taken } from '../../cluster/ask.js';
 import type { NodeVerdict, Preflight } from '../../cluster/preflight.js';
 import type { Heading, Verdict } from '../../cluster/subject.js';
 import type { Verification } from '../../cluster/verify.js';
@@ -30,12 +31,17 @@ function headline({ findings, notChecked }: Report, words: string): string {
   return counts.length > 0 ? `${words} (${counts.join(', ')})` : words;
 }
 
-export function startFacts({ start, run }: Pick<Heading, 'start' | 'run'>, withoutRun: string): Summary['facts'] {
+function startFacts({ start, run }: Pick<Heading, 'start' | 'run'>, withoutRun: string): Summary['facts'] {
   const origins = [...new Set([start.tagFrom, start.kubeVersionFrom])].join('; ');
   const kind = run?.kind === 'settings' ? ', settings only' : '';
   return [
     ['Start', `${describeState(start)} (${origins})`],
-    ['Run', run ? `to ${describeState(run)}${kind}, ${run.pending ? 'pending' : 'not pending'}` : withoutRun],
+    [
+      'Run',
+      run
+        ? `to ${describeState(run)}${kind}, ${run.pending ? 'pending' : 'not pending in the repository'}`
+        : withoutRun,
+    ],
   ];
 }
 
@@ -141,4 +147,13 @@ export function summarizeVerification(result: Verification): Summary {
     findings,
     notChecked,
   };
+}
+
+export function describeTaken({ counts, start, run, notChecked }: Taken, file: string | undefined): string[] {
+  const facts = start ? startFacts({ start, run: run ?? null }, 'none is pending') : [];
+  return [
+    `Saved ${plural(counts.nodes, 'node')} and ${plural(counts.pods, 'pod')}${file === undefined ? '' : ` to ${file}`}.`,
+    ...facts.map(([label, text]) => `${label}: ${text}`),
+    ...notChecked.map(({ message }) => `Not checked: ${message}`),
+  ];
 }

@@ -1,0 +1,33 @@
+import type { Request } from '../../cluster/ask.js';
+import { KplanError } from '../../model/errors.js';
+import { summaryForMarkdown, summaryForTerminal } from '../../render/cluster/layout.js';
+import type { Summary } from '../../render/cluster/summary.js';
+import { note, print, terminal } from '../output.js';
+import { hintsFor, openSession } from '../session.js';
+import type { AskingFlags } from './flags.js';
+
+export { askPreflight, askVerify, saveSnapshot, takeSnapshot } from '../../cluster/ask.js';
+export { preflightForPrometheus } from '../../render/cluster/prometheus.js';
+export { describeTaken, summarizePreflight, summarizeVerification } from '../../render/cluster/summary.js';
+
+export async function requestFromFlags(flags: Omit<AskingFlags, 'json'>): Promise<Request> {
+  const { kubeconfig, context, snapshot: files, timeout: timeoutSeconds } = flags;
+  // An unset shell variable would otherwise send kubectl to whichever cluster is current.
+  if (kubeconfig === '' || context === '') {
+    throw new KplanError(
+      'usage',
+      `--${context === '' ? 'context' : 'kubeconfig'} is empty. Give it a value, or leave it out.`,
+    );
+  }
+  return {
+    session: await openSession(flags),
+    source: { kubeconfig, context, files, timeoutSeconds, progress: note },
+    recordCommand: hintsFor(flags).record,
+  };
+}
+
+export function printSummary(summary: Summary, format: string | undefined, verbose: boolean): void {
+  print(
+    format === 'markdown' ? summaryForMarkdown(summary, verbose) : summaryForTerminal(summary, terminal(), verbose),
+  );
+}

@@ -1,0 +1,49 @@
+import { Command, Flags } from '@oclif/core';
+import { chosenFormat, formatFlags } from '../flags.js';
+import { print, printJson } from '../output.js';
+import { askingFlags } from './flags.js';
+
+export class Preflight extends Command {
+  static override summary = 'Ask a cluster whether it can take its next run: drains, removed APIs and drift.';
+  static override description = 'Only reads, through kubectl. Exits 1 when the run has a blocker.';
+  static override examples = [
+    { description: 'The pending run, else the next', command: 'kplan preflight --cluster prod --context prod' },
+    { description: 'With no inventory', command: 'kplan preflight --from-tag v2.28.1 --serial 1' },
+    {
+      description: 'With your manifests and an audit log',
+      command: 'kplan preflight --manifests deploy/ --audit-log audit.log.gz',
+    },
+    {
+      description: 'From a file, for a dashboard',
+      command: 'kplan preflight --snapshot before.json --format prometheus',
+    },
+  ];
+  static override flags = {
+    ...askingFlags,
+    serial: Flags.string({ helpValue: 'N|N%', description: "Workers drained at once. Kubespray's default is 20%." }),
+    manifests: Flags.string({
+      multiple: true,
+      helpValue: 'PATH',
+      description: 'Manifests, templates or playbooks to search for removed APIs; a folder, or - for stdin.',
+    }),
+    'audit-log': Flags.string({
+      multiple: true,
+      helpValue: 'FILE',
+      description: "The API server's audit log, to name the clients of removed APIs. It may be gzipped.",
+    }),
+    ...formatFlags('terminal', 'markdown', 'json', 'prometheus'),
+  };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Preflight);
+    const format = chosenFormat(flags);
+    const { askPreflight, preflightForPrometheus, printSummary, requestFromFlags, summarizePreflight } =
+      await import('./asking.js');
+    const { serial, manifests, 'audit-log': auditLogs, verbose } = flags;
+    const result = await askPreflight(await requestFromFlags(flags), { serial, manifests, auditLogs });
+    if (format === 'json') printJson(result);
+    else if (format === 'prometheus') print(preflightForPrometheus(result));
+    else printSummary(summarizePreflight(result, verbose), format, verbose);
+    if (result.verdict === 'fail') process.exitCode = 1;
+  }
+}

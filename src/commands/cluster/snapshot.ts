@@ -1,0 +1,37 @@
+import { Command, Flags } from '@oclif/core';
+import { jsonFlag } from '../flags.js';
+import { note, print, printJson } from '../output.js';
+import { askingFlags } from './flags.js';
+
+export class TakeSnapshot extends Command {
+  static override summary = 'Save what preflight and verify need to know of a cluster.';
+  static override description =
+    'Only reads, through kubectl. The file holds no Secret data, environment values or tokens.';
+  static override examples = [
+    { description: 'Before a run', command: 'kplan snapshot --cluster prod --output before.json' },
+    {
+      description: "Strip kubectl's output down to a snapshot",
+      command: 'kplan snapshot --snapshot cluster.json -o safe.json.gz',
+    },
+  ];
+  static override flags = {
+    ...askingFlags,
+    output: Flags.string({
+      char: 'o',
+      helpValue: 'FILE',
+      description: 'Defaults to stdout. A name in .gz is gzipped.',
+    }),
+    ...jsonFlag,
+  };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(TakeSnapshot);
+    const { describeTaken, requestFromFlags, saveSnapshot, takeSnapshot } = await import('./asking.js');
+    const [taken, text] = await takeSnapshot(await requestFromFlags(flags));
+    const file = flags.output === '-' ? undefined : flags.output;
+    if (file === undefined) print(text);
+    else await saveSnapshot(file, text);
+    if (flags.json && file !== undefined) printJson({ file, ...taken });
+    else for (const line of describeTaken(taken, file)) note(line);
+  }
+}

@@ -1,0 +1,33 @@
+import { Command, Flags } from '@oclif/core';
+import { chosenFormat, formatFlags } from '../flags.js';
+import { printJson } from '../output.js';
+import { askingFlags } from './flags.js';
+
+export class Verify extends Command {
+  static override summary = 'Ask a cluster whether a run did what the plan said.';
+  static override description =
+    'Checks the pending run; with none, the present state, or the one that --to-tag and --to name. Exits 1 on a blocker.';
+  static override examples = [
+    {
+      description: 'After the playbook, and note it in the record',
+      command: 'kplan verify --cluster prod --before before.json --record',
+    },
+    { description: 'With no inventory', command: 'kplan verify --from-tag v2.28.1 --from 1.32.8' },
+  ];
+  static override flags = {
+    ...askingFlags,
+    before: Flags.string({ helpValue: 'FILE', description: 'A snapshot from before the run, to compare with.' }),
+    record: Flags.boolean({ description: 'Advance the record if the cluster passes.' }),
+    ...formatFlags('terminal', 'markdown', 'json'),
+  };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Verify);
+    const format = chosenFormat(flags);
+    const { askVerify, printSummary, requestFromFlags, summarizeVerification } = await import('./asking.js');
+    const result = await askVerify(await requestFromFlags(flags), { before: flags.before, record: flags.record });
+    if (format === 'json') printJson(result);
+    else printSummary(summarizeVerification(result), format, flags.verbose);
+    if (result.verdict === 'fail') process.exitCode = 1;
+  }
+}
