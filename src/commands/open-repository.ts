@@ -1,16 +1,12 @@
 import { openCatalog, type OpenCatalog } from '../catalog/open.js';
+import type { RepositoryOptions } from '../repository/given.js';
 import { openRepository, type Repository } from '../repository/repository.js';
 import type { PlanFlags } from './flags.js';
 
-export async function openCatalogFromFlags({ kubespray }: Pick<PlanFlags, 'kubespray'>): Promise<OpenCatalog> {
+export async function repositoryOptions(flags: PlanFlags): Promise<RepositoryOptions> {
   const catalog = openCatalog();
-  if (kubespray !== undefined) await catalog.addCheckout(kubespray);
-  return catalog;
-}
-
-export async function openFromFlags(flags: PlanFlags): Promise<{ repository: Repository; catalog: OpenCatalog }> {
-  const catalog = await openCatalogFromFlags(flags);
-  const repository = await openRepository({
+  if (flags.kubespray !== undefined) await catalog.addCheckout(flags.kubespray);
+  return {
     cwd: process.cwd(),
     catalog,
     environment: process.env,
@@ -20,6 +16,11 @@ export async function openFromFlags(flags: PlanFlags): Promise<{ repository: Rep
     vaultPasswordFiles: flags['vault-password-file'],
     runAnsibleInventory: flags['run-ansible-inventory'],
     architectures: flags.arch,
-  });
-  return { repository, catalog };
+    kubespray: flags.kubespray,
+  };
+}
+
+export async function openFromFlags(flags: PlanFlags): Promise<{ repository: Repository; catalog: OpenCatalog }> {
+  const options = await repositoryOptions(flags);
+  return { repository: await openRepository(options), catalog: options.catalog };
 }

@@ -1,102 +1,78 @@
 import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
+import type { FileTree } from '../model/file-tree.js';
 import type { Cluster, ClusterView } from './cluster.js';
 import { Blobs } from './git/objects.js';
 import type { WorkStatus } from './git/work-status.js';
 import { Layout } from './layout.js';
-import { folderOf, fromRoot, under } from './paths.js';
 import { Reach } from './reach.js';
 import { Revision, type Given } from './revision.js';
 import { RECORD_FILE } from './root.js';
 import { filesOfCommit } from './versions.js';
 
-/** The repository as HEAD has it. What git does not track is taken as it stands. */
-export class Committed {
-  readonly #work: Revision;
-  /** Undefined where the work tree does not differ. */
-  readonly #head?: { revision: Revision; reach: Reach };
+/** Turns the work tree's view of a cluster into HEAD's. */
+export type Committed = (view: ClusterView) => Promise<ClusterView | undefined>;
 
-  static async open(
-    work: Revision,
-    status: WorkStatus,
-    given: Given,
-    unlisted?: Cluster,
-  ): Promise<Committed | undefined> {
-    const { head, listing, changed } = status;
-    if (head === undefined) return undefined;
-    if ([...changed].every((path) => path === RECORD_FILE)) return new Committed(work);
-    const { place, tree } = work.files;
-    const files = filesOfCommit(place, head, listing, new Blobs(place.root), { tree, changed });
-    const layout = await Layout.read(files.tree, place, work.layout.options).catch((error: unknown) => {
-      if (!(error instanceof KplanError) || error.code !== 'invalid-config') throw error;
-      // The work tree's kplan.yaml has been read, so this is a mistake that is being mended.
-      return Layout.read(files.tree, place, work.layout.options, work.layout.config);
-    });
-    const isThere = unlisted?.inventory.every((source) => files.tree.kind(source) !== 'missing');
-    const revision = new Revision(layout, files, given, isThere ? unlisted : undefined);
-    return new Committed(work, { revision, reach: new Reach(changed, files.tree, listing, place) });
-  }
+/** The work tree's files have been read, so such a failure at HEAD is a mistake that is being mended. */
+function isBeingMended(error: unknown): boolean {
+  return error instanceof KplanError && /^(?:invalid-|merge-conflict)/.test(error.code);
+}
 
-  private constructor(work: Revision, head?: { revision: Revision; reach: Reach }) {
-    this.#work = work;
-    this.#head = head;
-  }
+/** The same cluster at HEAD, where its name or its files may have been others. */
+function counterpart(cluster: Cluster, { layout, ownership }: Revision, work: FileTree): Cluster | undefined {
+  const isThere = (each: Cluster): boolean =>
+    each.inventory.every((source) => layout.tree.kind(source) !== 'missing') && ownership.isCommitted(each);
+  const named = layout.found.get(cluster.name)?.cluster;
+  // A namesake whose files are still there is another cluster, not this one before a move.
+  const hasMoved = named?.inventory.some((source) => work.kind(source) === 'missing');
+  if (!isThere(cluster))
+    return named && hasMoved && isThere(named) ? { ...cluster, inventory: named.inventory } : undefined;
+  return { ...cluster, name: (named ?? layout.clustersWith(cluster.inventory)[0] ?? cluster).name };
+}
 
-  /** `view` is the work tree's. */
-  async view(view: ClusterView): Promise<ClusterView | undefined> {
-    if (!this.#head) return this.#isTracked(view.cluster, this.#work) ? view : undefined;
-    const { revision, reach } = this.#head;
-    const cluster = this.#counterpart(view.cluster, revision);
-    if (!cluster) return undefined;
-    const { layout } = revision;
-    const settings = [layout, this.#work.layout].flatMap(({ config, survey }) => [
-      ...(config.file ? [config.file] : []),
-      ...survey.ansibleConfigs,
-    ]);
-    const givenFiles = view.cluster.extraVars.flatMap((each) => (each.startsWith('@') ? each.slice(1) : []));
-    const isReached =
-      [...settings, ...givenFiles].some((file) => reach.touches(file)) ||
-      (await reach.reaches(cluster, revision)) ||
-      (await reach.reaches(view.cluster, this.#work));
-    if (!isReached) return view;
-    const committed = await revision.view(cluster);
-    committed.inventory.listings = view.inventory.listings;
-    // A file that `-e` names on kplan's command line, and that is not committed, has no earlier version to read.
-    committed.inventory.extraVars = committed.inventory.extraVars.filter(
-      (each) => typeof each !== 'string' || !each.startsWith('@') || layout.tree.kind(each.slice(1)) !== 'missing',
-    );
-    if (committed.pins.length > 0 || view.pins.length === 0) return committed;
-    const { pins, release, pinProblem } = view;
-    const message = `The ${pins[0]?.description} is not committed yet. It is assumed to name what the cluster last ran.`;
-    return {
-      ...committed,
-      pins,
-      release,
-      pinProblem,
-      findings: [...committed.findings, finding('pin-assumed', { message })],
-    };
-  }
+/** Fills in, from the work tree's view, what HEAD cannot have. */
+function completed(committed: ClusterView, view: ClusterView): ClusterView {
+  const extraVars = committed.inventory.extraVars.filter(
+    (each) => typeof each !== 'string' || !each.startsWith('@') || committed.tree.kind(each.slice(1)) !== 'missing',
+  );
+  const inventory = { ...committed.inventory, extraVars, listings: view.inventory.listings };
+  if (committed.pins.length > 0 || view.pins.length === 0) return { ...committed, inventory };
+  const { pins, release, pinProblem } = view;
+  const message = `The ${pins[0]?.description} is not committed yet. It is assumed to name what the cluster last ran.`;
+  const findings = [...committed.findings, finding('pin-assumed', { message })];
+  return { ...committed, inventory, pins, release, pinProblem, findings };
+}
 
-  #isTracked({ inventory }: Cluster, { files }: Revision): boolean {
-    const { tree, place } = files;
-    return inventory
-      .flatMap((source) => [source, under(tree, folderOf(tree, source), 'group_vars')])
-      .flatMap((path) => fromRoot(tree.realPath(path), place) ?? [])
-      .some((key) => files.isTracked(key));
+/** The repository as HEAD has it. What git does not track, such as an ignored file or a nested clone, is as it stands. */
+export async function openCommitted(
+  work: Revision,
+  status: WorkStatus | undefined,
+  given: Given,
+  unlisted?: Cluster,
+): Promise<Committed> {
+  if (status?.head === undefined) return async () => undefined;
+  const { head, listing, changed } = status;
+  if ([...changed].every((path) => path === RECORD_FILE)) {
+    return async (view) => (work.ownership.isCommitted(view.cluster) ? view : undefined);
   }
-
-  /** The same cluster at HEAD, where its name or its files may have been others. */
-  #counterpart(cluster: Cluster, revision: Revision): Cluster | undefined {
-    const { layout } = revision;
-    const isThere = (each: Cluster | undefined): boolean =>
-      each !== undefined &&
-      each.inventory.every((source) => layout.tree.kind(source) !== 'missing') &&
-      this.#isTracked(each, revision);
-    const named = layout.found.get(cluster.name)?.cluster;
-    // A namesake whose files are still there is another cluster, not this one before a move.
-    const hasMoved = named?.inventory.some((source) => this.#work.files.tree.kind(source) === 'missing');
-    if (!isThere(cluster))
-      return named && hasMoved && isThere(named) ? { ...cluster, inventory: named.inventory } : undefined;
-    return { ...cluster, name: (named ?? layout.clustersWith(cluster.inventory)[0] ?? cluster).name };
-  }
+  const { place, tree } = work.files;
+  const files = filesOfCommit(place, head, listing, new Blobs(place.root), { tree, changed });
+  const layout = await Layout.read(files.tree, place, work.layout.options).catch((error: unknown) => {
+    if (!isBeingMended(error)) throw error;
+    return Layout.read(files.tree, place, work.layout.options, work.layout.config);
+  });
+  const isThere = unlisted?.inventory.every((source) => files.tree.kind(source) !== 'missing');
+  const revision = new Revision(layout, files, given, isThere ? unlisted : undefined);
+  const reach = new Reach(changed, files, listing);
+  return async (view) => {
+    try {
+      const cluster = counterpart(view.cluster, revision, tree);
+      if (!cluster) return undefined;
+      const isAltered = reach.alters(await revision.inputsOf(cluster), await work.inputsOf(view.cluster));
+      return isAltered ? completed(await revision.view(cluster), view) : view;
+    } catch (error) {
+      if (isBeingMended(error)) return undefined;
+      throw error;
+    }
+  };
 }

@@ -9,7 +9,17 @@ import {
   stemOf,
   type Sources,
 } from './hosts-files.js';
-import { folderOf, fromRoot, lineage, sniffText, under, type Place, type RepositoryTree } from './paths.js';
+import {
+  folderOf,
+  fromRoot,
+  kindOf,
+  lineage,
+  orElse,
+  sniffText,
+  under,
+  type Place,
+  type RepositoryTree,
+} from './paths.js';
 import type { Survey, SurveyedFolder } from './survey.js';
 
 /** A cluster, with what was odd about finding it. */
@@ -22,11 +32,11 @@ const KUBESPRAY_VARIABLE = /^(?:kube_version|kube_network_plugin|kube_service_ad
 
 function hasKubesprayVariables(tree: RepositoryTree, folder: string): boolean {
   const groupVars = under(tree, folder, 'group_vars');
-  const names = tree.kind(groupVars) === 'directory' ? tree.list(groupVars) : [];
+  const names = kindOf(tree, groupVars) === 'directory' ? tree.list(groupVars) : [];
   if (names.some((name) => /^k8s[-_]cluster(?:\.ya?ml|\.json)?$/.test(name))) return true;
   const forAll = names.filter((name) => stemOf(name) === 'all').map((name) => under(tree, groupVars, name));
   const files = forAll.flatMap((path) =>
-    tree.kind(path) === 'directory' ? tree.list(path).map((name) => under(tree, path, name)) : path,
+    kindOf(tree, path) === 'directory' ? tree.list(path).map((name) => under(tree, path, name)) : path,
   );
   return files.some((file) => KUBESPRAY_VARIABLE.test(sniffText(tree, file)));
 }
@@ -49,13 +59,13 @@ function withoutSharedFolders(found: readonly Sources[], tree: RepositoryTree, p
   const folders = found.map(({ inventory }) => folderOf(tree, inventory[0] ?? '.'));
   const above = new Set(folders.flatMap((folder) => lineage(keyOf(folder)).slice(1)));
   const isBare = ({ inventory: [source = '.'] }: Sources): boolean =>
-    tree.kind(source) === 'directory' &&
+    kindOf(tree, source) === 'directory' &&
     !tree.list(source).some((name) => sniffHostsFile(tree, under(tree, source, name)).hasHosts);
   const bare = new Set(found.filter(isBare));
   if (bare.size === 0) return [...found];
   const linksIn = (path: string, depth: number): string[] => {
-    if (tree.isLink(path)) return [tree.realPath(path)];
-    return depth > 0 && tree.kind(path) === 'directory'
+    if (tree.isLink(path)) return orElse(() => [tree.realPath(path)], []);
+    return depth > 0 && kindOf(tree, path) === 'directory'
       ? tree.list(path).flatMap((name) => linksIn(under(tree, path, name), depth - 1))
       : [];
   };

@@ -4,7 +4,7 @@ import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { listWords } from '../model/words.js';
-import { parentOf, sniffText, under } from './paths.js';
+import { kindOf, parentOf, sniffText, under } from './paths.js';
 
 /** What a file looks like by its text. Only the inventory reader parses it. */
 export interface HostsFile {
@@ -89,7 +89,7 @@ export function separateClusters(files: readonly HostsFile[]): HostsFile[] {
 
 export function sniffFolder(tree: FileTree, folder: string): HostsFile[] {
   const paths = tree.list(folder).flatMap((name) => (IGNORED.test(name) ? [] : under(tree, folder, name)));
-  return paths.filter((path) => tree.kind(path) === 'file').map((path) => sniffHostsFile(tree, path));
+  return paths.filter((path) => kindOf(tree, path) === 'file').map((path) => sniffHostsFile(tree, path));
 }
 
 /** What a user means by a folder: the file that has the hosts, or the folder where Ansible merges several. */
@@ -101,7 +101,7 @@ export function sourcesOfFolder(tree: FileTree, folder: string): Sources {
   const loaded = files.filter((file) => (file.hasHosts || file.forKubespray) && !/\.(?:ini|cfg)$/.test(file.path));
   const hasNested = tree.list(folder).some((name) => {
     const path = under(tree, folder, name);
-    return !IGNORED.test(name) && tree.kind(path) === 'directory' && sniffFolder(tree, path).some((f) => f.hasHosts);
+    return !IGNORED.test(name) && kindOf(tree, path) === 'directory' && sniffFolder(tree, path).some((f) => f.hasHosts);
   });
   const merged = loaded.some((file) => file.hasHosts) && (loaded.length > 1 || hasNested);
   if (merged) return { inventory: [folder], findings: [] };
@@ -138,7 +138,7 @@ function explainChoice(folder: string, taken: HostsFile, files: readonly HostsFi
 /** The sources that `-i`, ansible.cfg or kplan.yaml mean. */
 export function resolveSources(tree: FileTree, given: readonly string[]): Sources {
   const each = given.map((path): Sources => {
-    if (tree.kind(path) !== 'directory') return { inventory: [path], findings: [] };
+    if (kindOf(tree, path) !== 'directory') return { inventory: [path], findings: [] };
     return sourcesOfFolder(tree, /(?:^|\/)group_vars$/.test(path) ? parentOf(tree, path) : path);
   });
   return { inventory: each.flatMap((one) => one.inventory), findings: each.flatMap((one) => one.findings) };

@@ -1,21 +1,11 @@
-import { resolve } from 'node:path';
 import { readAnsibleConfig, type AnsibleConfig, type Environment } from './ansible-config.js';
 import type { Cluster } from './cluster.js';
-import { NO_CONFIG, type Config } from './config/config.js';
+import { NO_CONFIG, type Config, type ConfiguredCluster } from './config/config.js';
 import { discoverInventories, nameClusters, type FoundCluster } from './discovery.js';
-import { resolveSources, type Sources } from './hosts-files.js';
-import {
-  folderOf,
-  fromRoot,
-  isWithin,
-  lineage,
-  parentOf,
-  sniffText,
-  under,
-  type Place,
-  type RepositoryTree,
-} from './paths.js';
-import { findCommandPath, type CommandContext } from './scripts/command-paths.js';
+import { resolveSources } from './hosts-files.js';
+import { heedHints, hintOf } from './inventory-hints.js';
+import { fromRoot, lineage, parentOf, sniffText, type Place, type RepositoryTree } from './paths.js';
+import type { CommandContext } from './scripts/command-paths.js';
 import { runsKubespray } from './scripts/command-variables.js';
 import { findPlaybookCommands, type PlaybookCommand } from './scripts/playbook-commands.js';
 import { Script } from './scripts/script.js';
@@ -25,16 +15,19 @@ export interface LayoutOptions {
   inGit: boolean;
   /** Where the search for kplan.yaml and ansible.cfg starts: an absolute folder. */
   start: string;
-  /** Empty for a tree that is not trusted. */
-  environment: Environment;
+  /** Absent for a tree that is not trusted: nothing outside the repository is then read on its word. */
+  environment?: Environment;
 }
 
 const LARGEST_SCRIPT = 1024 * 1024;
 
-function nearest(files: readonly string[], folder: string, tree: RepositoryTree, place: Place): string | undefined {
-  const byFolder = new Map(files.map((file) => [fromRoot(parentOf(tree, file), place), file]));
+function byFolder(files: readonly string[], tree: RepositoryTree, place: Place): Map<string | undefined, string> {
+  return new Map(files.map((file) => [fromRoot(parentOf(tree, file), place), file]));
+}
+
+function nearest(files: ReadonlyMap<string | undefined, string>, folder: string, place: Place): string | undefined {
   return lineage(fromRoot(folder, place) ?? '')
-    .map((key) => byFolder.get(key))
+    .map((key) => files.get(key))
     .find(Boolean);
 }
 
@@ -46,6 +39,8 @@ export class Layout implements CommandContext {
   readonly config: Config;
   readonly options: LayoutOptions;
   readonly #ansibleConfigs = new Map<string | undefined, AnsibleConfig>();
+  readonly #configured: Map<string, ConfiguredCluster>;
+  readonly #ansibleFiles: Map<string | undefined, string>;
   #scripts?: Script[];
   #commands?: PlaybookCommand[];
   #found?: Map<string, FoundCluster>;
@@ -56,7 +51,9 @@ export class Layout implements CommandContext {
     if (instead) return new Layout(tree, place, survey, instead, options);
     const [first, second] = options.inGit ? survey.kplanConfigs : [];
     // The only one in a git repository holds from every folder, so that a cluster has one name.
-    const file = nearest(survey.kplanConfigs, options.start, tree, place) ?? (second === undefined ? first : undefined);
+    const file =
+      nearest(byFolder(survey.kplanConfigs, tree, place), options.start, place) ??
+      (second === undefined ? first : undefined);
     const config = file === undefined ? NO_CONFIG : (await import('./config/load.js')).loadConfig(tree, file);
     return new Layout(tree, place, survey, config, options);
   }
@@ -67,6 +64,12 @@ export class Layout implements CommandContext {
     this.survey = survey;
     this.config = config;
     this.options = options;
+    this.#ansibleFiles = byFolder(survey.ansibleConfigs, tree, place);
+    this.#configured = new Map(config.clusters.map((each) => [each.cluster.name, each]));
+  }
+
+  configured(name: string): ConfiguredCluster | undefined {
+    return this.#configured.get(name);
   }
 
   get kubesprayFolders(): readonly string[] {
@@ -109,24 +112,19 @@ export class Layout implements CommandContext {
 
   /** The clusters that the files show, whatever kplan.yaml lists. */
   discover(): FoundCluster[] {
-    const { tree, place } = this;
-    let found = discoverInventories(this.survey, tree, place);
-    const ofCommands = this.commands.map((command) =>
-      command.usualInventories.map((path) => findCommandPath(path, command, this)),
-    );
-    const ofSettings = this.survey.ansibleConfigs.map((file) => readAnsibleConfig(tree, file, {}).inventory);
-    for (const named of new Map([...ofSettings, ...ofCommands].map((paths) => [paths.join('\n'), paths])).values()) {
-      const isThere = (path: string | undefined): path is string =>
-        path !== undefined && fromRoot(path, place) !== undefined && tree.kind(path) !== 'missing';
-      if (named.length > 0 && named.every(isThere)) found = this.#heed(found, named, ofSettings.includes(named));
-    }
+    const { tree, place, survey } = this;
+    const hints = [
+      ...survey.ansibleConfigs.map((file) => readAnsibleConfig(tree, file, {}).inventory),
+      ...this.commands.map((command) => hintOf(command, this)),
+    ];
+    const found = heedHints(discoverInventories(survey, tree, place), hints, tree, place);
     return nameClusters(found, tree, place);
   }
 
   /** The settings that hold for a folder: ANSIBLE_CONFIG, else the nearest ansible.cfg, else the user's own. */
   ansibleConfig(folder: string = this.options.start): AnsibleConfig {
-    const { tree, place, survey } = this;
-    const { environment, start } = this.options;
+    const { tree, place } = this;
+    const { environment = {}, start } = this.options;
     const isFile = (path: string | undefined): boolean => path !== undefined && tree.kind(path) === 'file';
     const named = environment.ANSIBLE_CONFIG
       ? [environment.ANSIBLE_CONFIG, `${environment.ANSIBLE_CONFIG}/ansible.cfg`]
@@ -134,8 +132,8 @@ export class Layout implements CommandContext {
     const home = environment.HOME ? [`${environment.HOME}/.ansible.cfg`] : [];
     const found =
       named.find(isFile) ??
-      nearest(survey.ansibleConfigs, folder, tree, place) ??
-      nearest(survey.ansibleConfigs, start, tree, place) ??
+      nearest(this.#ansibleFiles, folder, place) ??
+      nearest(this.#ansibleFiles, start, place) ??
       home.find(isFile);
     const file = found === undefined ? undefined : tree.locate(found);
     const config = this.#ansibleConfigs.get(file) ?? readAnsibleConfig(tree, file, environment);
@@ -150,27 +148,5 @@ export class Layout implements CommandContext {
     const reading = this.clusters.filter(({ inventory }) => wanted.every((path) => real(inventory).includes(path)));
     const exact = reading.filter(({ inventory }) => inventory.length === wanted.length);
     return exact.length > 0 ? exact : reading;
-  }
-
-  /** Lets a playbook command or ansible.cfg settle which files make up an inventory. */
-  #heed(found: Sources[], named: readonly string[], mayAdd: boolean): Sources[] {
-    const { tree, place } = this;
-    const { inventory } = resolveSources(tree, named);
-    const absolute = (path: string): string => resolve(place.cwd, tree.realPath(path));
-    const [sources, folders] = [inventory.map(absolute), inventory.map((source) => absolute(folderOf(tree, source)))];
-    const sourceOf = (each: Sources): string => absolute(each.inventory.at(-1) ?? '.');
-    const beside = found.filter((each) => folders.includes(absolute(folderOf(tree, each.inventory.at(-1) ?? '.'))));
-    if (inventory.length > 1) {
-      const parts = found.filter((each) => each.inventory.length === 1 && sources.includes(sourceOf(each)));
-      return parts.length === 0
-        ? found
-        : [...found.filter((each) => !parts.includes(each)), { inventory, findings: [] }];
-    }
-    const isUndecided = beside.length === 1 && beside[0]?.findings.some(({ severity }) => severity === 'warning');
-    if (isUndecided) return found.map((each) => (each === beside[0] ? { inventory, findings: [] } : each));
-    const holdsOthers = found.some((each) => isWithin(sourceOf(each), sources[0] ?? ''));
-    const hasVariables = tree.kind(under(tree, folderOf(tree, inventory[0] ?? '.'), 'group_vars')) === 'directory';
-    const isNew = mayAdd && found.length === 0 && !holdsOthers && (hasVariables || this.commands.length > 0);
-    return isNew ? [{ inventory, findings: [] }] : found;
   }
 }

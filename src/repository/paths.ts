@@ -1,4 +1,5 @@
 import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
+import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { decodeText } from '../model/text.js';
 
@@ -46,7 +47,7 @@ export function parentOf(tree: FileTree, path: string): string {
 
 /** An inventory source's own folder, where its `group_vars` lie. */
 export function folderOf(tree: FileTree, source: string): string {
-  return tree.kind(source) === 'directory' ? source : parentOf(tree, source);
+  return kindOf(tree, source) === 'directory' ? source : parentOf(tree, source);
 }
 
 /** An absolute path, or one from the root, and then every folder above it. */
@@ -61,12 +62,22 @@ export function readText(tree: FileTree, file: string): string {
   return decodeText(tree.read(file), file).text;
 }
 
-/** For a file that was merely found: one that is binary or cannot be read says nothing. */
-export function sniffText(tree: FileTree, file: string): string {
+/** A file that was merely found, and cannot be read, is no reason to refuse the clusters beside it. */
+export function orElse<T>(read: () => T, fallback: T): T {
   try {
-    return tree.kind(file) === 'file' ? readText(tree, file) : '';
+    return read();
   } catch (error) {
-    if (!/^(?:binary-file|unreadable-file|limit-exceeded)$/.test((error as { code?: string }).code ?? '')) throw error;
-    return '';
+    const isUnreadable =
+      error instanceof KplanError && /^(?:binary-file|unreadable-file|limit-exceeded)$/.test(error.code);
+    if (isUnreadable) return fallback;
+    throw error;
   }
+}
+
+export function kindOf(tree: FileTree, path: string): ReturnType<FileTree['kind']> {
+  return orElse(() => tree.kind(path), 'missing');
+}
+
+export function sniffText(tree: FileTree, file: string): string {
+  return orElse(() => (tree.kind(file) === 'file' ? readText(tree, file) : ''), '');
 }

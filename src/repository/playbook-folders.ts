@@ -1,7 +1,7 @@
 import type { Finding } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import type { FileTree } from '../model/file-tree.js';
-import { folderOf, under } from './paths.js';
+import { folderOf, kindOf, under } from './paths.js';
 
 /**
  * Ansible reads the `group_vars` beside the file that holds a play, not beside a file that imports it. So from the
@@ -13,7 +13,7 @@ export function findPlaybookFolders(
   callerFolders: readonly string[],
   inventory: readonly string[],
 ): { folders: string[]; findings: Finding[] } {
-  const has = (folder: string, name: string): boolean => tree.kind(under(tree, folder, name)) === 'directory';
+  const has = (folder: string, name: string): boolean => kindOf(tree, under(tree, folder, name)) === 'directory';
   const hasVariables = (folder: string): boolean => has(folder, 'group_vars') || has(folder, 'host_vars');
   const top = kubesprayFolder === undefined ? [] : [kubesprayFolder];
   const plays = top.map((folder) => (has(folder, 'playbooks') ? under(tree, folder, 'playbooks') : folder));

@@ -1,8 +1,10 @@
 import { Document, isMap, isNode, LineCounter, parseDocument, YAMLMap } from 'yaml';
 import { KplanError } from '../model/errors.js';
+import type { FileTree } from '../model/file-tree.js';
 import type { State } from '../model/state.js';
 import { refuseConflictMarkers } from '../model/text.js';
 import { withoutV } from '../model/version.js';
+import { readText } from './paths.js';
 import type { RecordEntry } from './record-entry.js';
 
 const VERSION = 1;
@@ -87,6 +89,10 @@ export function parseRecord(text: string, file: string): Map<string, RecordEntry
   if (clusters === '') return new Map();
   if (!isFields(clusters)) fail(['clusters'], 'clusters must list each cluster by its name');
   return new Map([...clusters].map(([name, entry]) => [name, readEntry(entry, ['clusters', name], fail)]));
+}
+
+export function readRecord(tree: FileTree, file: string): Map<string, RecordEntry> {
+  return tree.kind(file) === 'missing' ? new Map() : parseRecord(readText(tree, file), file);
 }
 
 function keyText(key: unknown): string {

@@ -1,41 +1,25 @@
 import { realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import type { OpenCatalog } from '../catalog/open.js';
+import { join, resolve } from 'node:path';
 import type { Finding } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { listWords } from '../model/words.js';
-import { expandPath, type Environment } from './ansible-config.js';
-import { architecturesOfFlag } from './architectures.js';
 import type { Cluster, ClusterView } from './cluster.js';
-import { Committed } from './committed.js';
+import { openCommitted, type Committed } from './committed.js';
 import type { Config } from './config/config.js';
 import { readWorkStatus, type WorkStatus } from './git/work-status.js';
+import { absolutePath, flagsAdder, readGiven, type RepositoryOptions } from './given.js';
 import { Layout } from './layout.js';
-import { isWithin, readText, type Place } from './paths.js';
+import { isWithin, type Place } from './paths.js';
 import type { RecordEntry } from './record-entry.js';
-import { parseRecord } from './record-file.js';
-import { Revision, type Given } from './revision.js';
+import { readRecord } from './record-file.js';
+import { Revision } from './revision.js';
 import { findInventoryRoot, findRoot, isGitRoot, RECORD_FILE } from './root.js';
 import { runAnsibleInventory } from './run-ansible-inventory.js';
 import { selectByInventory, selectCluster, type Selection } from './selection.js';
-import { readGivenPasswords } from './vault-passwords.js';
 import { filesOfWorkTree } from './versions.js';
 import { WorkTree } from './work-tree.js';
-
-/** What the flags say. Paths are from `cwd`. */
-export interface RepositoryOptions {
-  cwd: string;
-  catalog: OpenCatalog;
-  environment?: Environment;
-  inventory?: readonly string[];
-  cluster?: string;
-  extraVars?: readonly string[];
-  vaultPasswordFiles?: readonly string[];
-  runAnsibleInventory?: boolean;
-  architectures?: readonly string[];
-}
 
 export interface Repository {
   cwd: string;
@@ -54,10 +38,6 @@ export interface Repository {
   view(cluster: Cluster): Promise<ClusterView>;
   /** As HEAD has it, and the same object as `view` where that is no different. Undefined where it is not committed. */
   committedView(cluster: Cluster): Promise<ClusterView | undefined>;
-}
-
-function readRecord(work: FileTree, file: string): ReadonlyMap<string, RecordEntry> {
-  return work.kind(file) === 'missing' ? new Map() : parseRecord(readText(work, file), file);
 }
 
 function memoize<T>(read: (cluster: Cluster) => T): (cluster: Cluster) => T {
@@ -90,30 +70,18 @@ function assemble(
   options: RepositoryOptions,
 ): Repository {
   const { tree: work, place } = layout;
-  const { catalog, environment = {}, vaultPasswordFiles = [] } = options;
-  const extraVars = (options.extraVars ?? []).map((each) =>
-    each.replace(/^@(.+)/, (_, file: string) => `@${work.locate(expandPath(file, environment))}`),
-  );
-  const given: Given = {
-    catalog,
-    extraVars,
-    environment,
-    vaultPasswords: readGivenPasswords(vaultPasswordFiles, place.cwd),
-  };
-  const architectures = architecturesOfFlag(options.architectures ?? []);
-  const withFlags = memoize((cluster): Cluster => ({
-    ...cluster,
-    extraVars: [...cluster.extraVars, ...extraVars],
-    architectures: architectures ?? cluster.architectures,
-  }));
+  const given = readGiven(options, work);
+  const withFlags = memoize(flagsAdder(options, given));
   const unlisted = chosen?.unlisted && chosen.cluster.inventory.length > 0 ? chosen.cluster : undefined;
   const listed = layout.clusters.map((each) => (each.name === chosen?.cluster.name ? chosen.cluster : each));
   const clusters = [...listed, ...(unlisted ? [unlisted] : [])].map(withFlags);
   const names = new Set(clusters.map(({ name }) => name));
   let revision: Promise<Revision> | undefined;
-  let committed: Promise<Committed | undefined> | undefined;
-  const readRevision = async (): Promise<Revision> =>
-    new Revision(layout, filesOfWorkTree(place, work, await status), given, unlisted);
+  let committed: Promise<Committed> | undefined;
+  const readRevision = (): Promise<Revision> =>
+    (revision ??= Promise.resolve(status).then(
+      (known) => new Revision(layout, filesOfWorkTree(place, work, known), given, unlisted),
+    ));
   const recordFile = work.locate(join(place.root, RECORD_FILE));
   const repository: Repository = {
     ...place,
@@ -126,72 +94,57 @@ function assemble(
     select: (name = options.cluster) =>
       withFlags((chosen && name === options.cluster ? chosen : selectCluster(layout, name)).cluster),
     view: memoize(async (cluster) => {
-      const view = await (await (revision ??= readRevision())).view(cluster);
-      const own = cluster.name === chosen?.cluster.name ? chosen.findings : [];
-      const others = view.findings.filter(
-        ({ code }) =>
-          code !== 'hosts-file-chosen' ||
-          (own.length === 0 && !options.inventory?.length) ||
-          cluster.name !== chosen?.cluster.name,
+      const view = await (await readRevision()).view(cluster);
+      const isChosen = cluster.name === chosen?.cluster.name;
+      // What discovery made of the cluster's folder says nothing once `-i` names its files.
+      const kept = view.findings.filter(
+        ({ code }) => !(isChosen && options.inventory?.length && code === 'hosts-file-chosen'),
       );
-      view.findings = [...own, ...others, ...strayRecord(repository, names, cluster)];
+      view.findings = [...(isChosen ? chosen.findings : []), ...kept, ...strayRecord(repository, names, cluster)];
       if (options.runAnsibleInventory) {
-        const listings = cluster.inventory.map(
-          async (source) => [source, await runAnsibleInventory(source, place.cwd, vaultPasswordFiles)] as const,
+        view.inventory.listings = await runAnsibleInventory(
+          cluster.inventory,
+          place.cwd,
+          options.vaultPasswordFiles ?? [],
         );
-        view.inventory.listings = new Map(await Promise.all(listings));
       }
       return view;
     }),
     committedView: memoize(async (cluster) => {
       const view = await repository.view(cluster);
-      committed ??= (async () =>
-        status && Committed.open(await (revision ??= readRevision()), await status, given, unlisted))();
-      return (await committed)?.view(view);
+      committed ??= readRevision().then(async (each) => openCommitted(each, await status, given, unlisted));
+      return (await committed)(view);
     }),
   };
   return repository;
 }
 
-async function openAt(place: Place, options: RepositoryOptions, mayMove: boolean): Promise<Repository> {
+/** `hasMoved` marks the second look, from the repository that a discovered cluster turned out to lie in. */
+async function openAt(place: Place, options: RepositoryOptions, hasMoved: boolean): Promise<Repository> {
   const inGit = isGitRoot(place.root);
   // git works while the files are read.
   const status = inGit ? readWorkStatus(place.root) : undefined;
   status?.catch(() => {});
   const work = new WorkTree(place.cwd, place.root);
-  const { environment = {}, inventory = [] } = options;
-  const paths = inventory.map((path) => work.locate(realParent(resolve(place.cwd, expandPath(path, environment)))));
+  const paths = (options.inventory ?? []).map((path) => work.locate(absolutePath(path, options)));
   const start = isWithin(place.cwd, place.root) ? place.cwd : resolve(place.cwd, paths.at(-1) ?? place.root);
-  const layout = await Layout.read(work, place, { inGit, start, environment });
-  const chosen =
-    paths.length > 0
-      ? selectByInventory(layout, paths, mayMove || options.cluster === undefined ? options.cluster : undefined, '-i')
-      : trySelect(layout, options.cluster);
-  const source = chosen?.cluster.inventory.at(-1);
-  const isConfigured = layout.config.clusters.length > 0 && !chosen?.unlisted;
-  const root =
-    mayMove && source !== undefined && !isConfigured && paths.length === 0
-      ? findInventoryRoot(resolve(place.cwd, source), place.root)
-      : place.root;
-  if (root !== place.root)
-    return openAt({ ...place, root }, { ...options, inventory: chosen?.cluster.inventory }, false);
-  return assemble(layout, status, chosen, options);
-}
-
-/** An absolute path may reach the repository through a link, as /tmp does on macOS. */
-function realParent(path: string): string {
-  try {
-    return join(realpathSync.native(dirname(path)), path.slice(dirname(path).length));
-  } catch {
-    return path;
+  const layout = await Layout.read(work, place, { inGit, start, environment: options.environment ?? {} });
+  if (paths.length > 0) {
+    const chosen = selectByInventory(layout, paths, hasMoved ? undefined : options.cluster, '-i');
+    return assemble(layout, status, chosen, options);
   }
+  const chosen = trySelect(layout, options.cluster);
+  const inventory = chosen && !layout.configured(chosen.cluster.name) ? chosen.cluster.inventory : [];
+  const source = inventory.at(-1);
+  const root = source === undefined ? place.root : findInventoryRoot(resolve(place.cwd, source), place.root);
+  if (root === place.root) return assemble(layout, status, chosen, options);
+  return openAt({ ...place, root }, { ...options, inventory }, true);
 }
 
 export async function openRepository(options: RepositoryOptions): Promise<Repository> {
   const cwd = realpathSync.native(options.cwd);
   const home = findRoot(cwd) ?? cwd;
   const source = options.inventory?.at(-1);
-  const root =
-    source === undefined ? home : findInventoryRoot(resolve(cwd, expandPath(source, options.environment ?? {})), home);
-  return openAt({ cwd, root }, options, true);
+  const root = source === undefined ? home : findInventoryRoot(absolutePath(source, options), home);
+  return openAt({ cwd, root }, options, false);
 }

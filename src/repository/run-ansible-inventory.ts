@@ -3,8 +3,7 @@ import { resolve } from 'node:path';
 import { LIMITS } from '../ansible/limits.js';
 import { KplanError } from '../model/errors.js';
 
-/** What `ansible-inventory` prints for a source. It runs the source's scripts and plugins: only a flag leads here. */
-export function runAnsibleInventory(source: string, cwd: string, passwordFiles: readonly string[]): Promise<string> {
+function listSource(source: string, cwd: string, passwordFiles: readonly string[]): Promise<string> {
   // `--export` keeps variables with their groups, so that the lines in `group_vars` still win where they should.
   const args = [`--inventory=${resolve(cwd, source)}`, '--list', '--export'];
   args.push(...passwordFiles.map((file) => `--vault-password-file=${resolve(cwd, file)}`));
@@ -31,4 +30,15 @@ export function runAnsibleInventory(source: string, cwd: string, passwordFiles: 
     );
     child.stdin?.end();
   });
+}
+
+/** What `ansible-inventory` prints for each source. It runs their scripts and plugins, so only a flag leads here. */
+export async function runAnsibleInventory(
+  sources: readonly string[],
+  cwd: string,
+  passwordFiles: readonly string[],
+): Promise<Map<string, string>> {
+  return new Map(
+    await Promise.all(sources.map(async (source) => [source, await listSource(source, cwd, passwordFiles)] as const)),
+  );
 }

@@ -1,6 +1,5 @@
-import { KplanError } from '../model/errors.js';
 import { belongsToUpstream, isKubespray } from './kubespray-folder.js';
-import { fromRoot, under, type Place, type RepositoryTree } from './paths.js';
+import { fromRoot, kindOf, orElse, under, type Place, type RepositoryTree } from './paths.js';
 import { CONFIG_FILES } from './root.js';
 
 /** A folder that may be an inventory. */
@@ -50,16 +49,6 @@ function mayListHosts(name: string, path: string, hasGroupVars: boolean): boolea
   return HOSTS_FILE.test(name) && (hasGroupVars || /host|inventor|\.ini$|kubespray[^/]*$/i.test(path));
 }
 
-/** A folder or link that cannot be read is no reason to refuse the clusters beside it. */
-function orElse<T>(read: () => T, fallback: T): T {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof KplanError && error.code === 'unreadable-file') return fallback;
-    throw error;
-  }
-}
-
 function classify(survey: Survey, tree: RepositoryTree, folder: SurveyedFolder, name: string, key: string): void {
   const path = under(tree, folder.path, name);
   if (BACKUP.test(name) && !/^hosts\.txt$/.test(name)) return;
@@ -99,7 +88,7 @@ export function surveyRepository(tree: RepositoryTree, place: Place, inGit: bool
       const inKubespray = visit.inKubespray === undefined ? undefined : visit.inKubespray + name;
       if (NEVER_ENTERED.test(name) || name === '.git' || belongsToUpstream(inKubespray ?? '')) continue;
       const path = under(tree, visit.path, name);
-      const kind = orElse(() => tree.kind(path), 'missing');
+      const kind = kindOf(tree, path);
       if (kind === 'file') classify(survey, tree, folder, name, `${key}/${name}`);
       if (kind !== 'directory' || visit.depth >= reach.depth || visits.length >= reach.folders) continue;
       if (name.startsWith('.') && !HIDDEN_BUT_ENTERED.test(name)) continue;

@@ -2,7 +2,20 @@ import { CommitTree, type Backdrop } from './commit-tree.js';
 import type { Blobs, Listing } from './git/objects.js';
 import { gitlinksOf, type WorkStatus } from './git/work-status.js';
 import { lineage, type Place, type RepositoryTree } from './paths.js';
-import type { Files } from './pins/folder-pins.js';
+
+/** One version of a repository's files: the work tree, or a commit. */
+export interface Files {
+  place: Place;
+  tree: RepositoryTree;
+  /** The commit, or the one that the work tree stands on. Undefined outside git and before the first commit. */
+  commit?: string;
+  /** By path from the root. */
+  gitlinks: ReadonlyMap<string, string>;
+  isWorkTree: boolean;
+  /** Whether the disk holds a folder, given from the root, as this version has it. */
+  isOnDisk(folder: string): boolean;
+  isTracked(path: string): boolean;
+}
 
 /** Whether a path is one of `paths`, or a folder above one. The answers are worked out at the first question. */
 export function coverage(paths: () => Iterable<string>): (path: string) => boolean {

@@ -93,6 +93,16 @@ describe('discovery', () => {
       },
       { prod: 'base,prod/hosts.ini' },
     ],
+    [
+      'a shared source before a variable one',
+      {
+        'common/group_vars/k8s_cluster.yml': '',
+        ...inventory('a'),
+        ...inventory('b'),
+        'run.sh': 'ansible-playbook -i common -i $1/hosts.ini cluster.yml',
+      },
+      { a: 'common,a/hosts.ini', b: 'common,b/hosts.ini' },
+    ],
   ])('%s', async (_, files, clusters) => {
     expect(await found(scratch(files))).toEqual(clusters);
   });

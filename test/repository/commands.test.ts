@@ -94,6 +94,12 @@ test("other variables and files come along, and kplan's own -e comes last", asyn
   expect(view.notChecked).toMatchObject([{ message: expect.stringContaining('-e @gone.yml (up.sh:1)') }]);
 });
 
+test('looking for ansible-playbook is no playbook command', () => {
+  expect(
+    findPlaybookCommands(new Script('need ansible-playbook\nansible-playbook --version >/dev/null\n', 'a.sh')),
+  ).toEqual([]);
+});
+
 test('variables that feed each other end', () => {
   const doubling = Array.from({ length: 60 }, (_, at) => `A${at} = $(A${at + 1})$(A${at + 1})`).join('\n');
   const script = new Script(`${doubling}\nA60 = $(A0)\nup:\n\t${PLAY} -e kube_version=$(A0)\n`, 'Makefile');

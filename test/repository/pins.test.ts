@@ -186,6 +186,15 @@ describe.skipIf(!KUBESPRAY_CLONE)("with Kubespray's own history", () => {
     expect(before.release.tag).toBe('v2.28.1');
   });
 
+  test('--kubespray supplies the commit of a submodule that is not checked out', async () => {
+    const folder = scratchRepository(PROD);
+    setGitlink(folder, git(KUBESPRAY_CLONE, 'rev-parse', 'v2.29.0~40'));
+    expect((await viewOf(folder, { kubespray: KUBESPRAY_CLONE })).release).toMatchObject({
+      released: false,
+      line: '2.29',
+    });
+  });
+
   test('an enclosing clone is the pin, and an ignored inventory is not committed', async () => {
     const folder = clone(scratch(), 'v2.28.1');
     write(folder, PROD);

@@ -4,23 +4,10 @@ import type { Catalog } from '../../catalog/release.js';
 import type { Pin } from '../cluster.js';
 import { askGit } from '../git/run.js';
 import { isKubespray } from '../kubespray-folder.js';
-import { fromRoot, sniffText, under, type Place, type RepositoryTree } from '../paths.js';
+import { fromRoot, sniffText, under } from '../paths.js';
 import { isGitRoot } from '../root.js';
+import type { Files } from '../versions.js';
 import type { FoundPin } from './text-pins.js';
-
-/** One version of a repository's files: the work tree, or a commit. */
-export interface Files {
-  place: Place;
-  tree: RepositoryTree;
-  /** The commit, or the one that the work tree stands on. Undefined outside git and before the first commit. */
-  commit?: string;
-  /** By path from the root. */
-  gitlinks: ReadonlyMap<string, string>;
-  isWorkTree: boolean;
-  /** Whether the disk holds a folder, given from the root, as this version has it. */
-  isOnDisk(folder: string): boolean;
-  isTracked(path: string): boolean;
-}
 
 export interface FolderPin extends FoundPin {
   /** Where git finds the pinned commit's objects, if they were fetched. */

@@ -11,7 +11,8 @@ import { withoutV } from '../../model/version.js';
 import type { Pin } from '../cluster.js';
 import { askGit } from '../git/run.js';
 import { fromRoot, under } from '../paths.js';
-import type { Files, FolderPin } from './folder-pins.js';
+import type { Files } from '../versions.js';
+import type { FolderPin } from './folder-pins.js';
 import { UNKNOWN_REF } from './text-pins.js';
 
 /** A pin with its release, or with why it has none. */
@@ -117,7 +118,9 @@ async function identifyCommit(
   if (known) return { pin, release: catalog.load(known.tag), findings: [] };
   const unknown = `is at ${commit.slice(0, 12)}, which is no release that kplan knows`;
   const fetch =
-    pin.kind === 'submodule' ? ` \`${shellLine(['git', 'submodule', 'update', '--init', pin.file])}\` fetches it.` : '';
+    pin.kind === 'submodule'
+      ? ` \`${shellLine(['git', 'submodule', 'update', '--init', pin.file])}\` fetches it, or --kubespray DIR reads it from a clone.`
+      : '';
   if (gitFolder === undefined) return unidentified(pin, `${unknown}, and it is not checked out.${fetch}`);
   const [code, ...codes] = await codeOf(gitFolder, [commit, ...catalog.refs.map((ref) => ref.commit)]);
   const same = catalog.refs.findLast((ref, at) => code !== '' && ref.released && codes[at] === code);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../model/file-tree.js';
 import type { Cluster } from '../cluster.js';
-import { folderOf, fromRoot, parentOf, under, type Place } from '../paths.js';
+import { folderOf, fromRoot, kindOf, parentOf, under, type Place } from '../paths.js';
 import type { PlaybookCommand } from './playbook-commands.js';
 import { UNKNOWN } from './traced.js';
 
@@ -30,7 +30,7 @@ export function findCommandPath(
   const entered = folder.includes(UNKNOWN) ? [] : homes.map((home) => under(tree, home, folder));
   return [...entered, ...homes, ...context.kubesprayFolders]
     .map((base) => under(tree, base, path))
-    .find((candidate) => fromRoot(candidate, place) !== undefined && tree.kind(candidate) !== 'missing');
+    .find((candidate) => fromRoot(candidate, place) !== undefined && kindOf(tree, candidate) !== 'missing');
 }
 
 function escapePattern(text: string): string {

@@ -27,7 +27,6 @@ interface Passed {
   version?: { text: string; place: string; passedAs: string | Definition };
 }
 
-const UPGRADES = /upgrade/i;
 const CONVERGES = /^(?:kubernetes_sigs\.kubespray\.)?(?:cluster|upgrade[-_]cluster|scale)(?:\.ya?ml)?$/;
 const IMPORTS_KUBESPRAY = /import_playbook:.*(?:kubespray|cluster\.ya?ml)/;
 
@@ -41,6 +40,11 @@ export function runsKubespray(command: PlaybookCommand, context: CommandContext)
     if (file !== undefined) return IMPORTS_KUBESPRAY.test(sniffText(context.tree, file));
     return command.extraVars.some((each) => typeof each !== 'string' && each.name === 'kube_version');
   });
+}
+
+function upgrades({ playbooks, extraVars }: PlaybookCommand): boolean {
+  const names = extraVars.flatMap((each) => (typeof each === 'string' ? [] : each.name));
+  return playbooks.some((playbook) => /upgrade/i.test(playbook)) || names.includes('upgrade_cluster_setup');
 }
 
 function placeOf({ file, line }: PlaybookCommand): string {
@@ -85,7 +89,7 @@ function findVersionProblem(versions: readonly NonNullable<Passed['version']>[])
 /** `kube_version` counts on every command; another variable, where the commands that upgrade agree on it. */
 export function readCommandVariables(commands: readonly PlaybookCommand[], context: CommandContext): CommandVariables {
   const all = commands.map((command) => readCommand(command, context));
-  const upgrading = all.filter(({ command }) => command.playbooks.some((playbook) => UPGRADES.test(playbook)));
+  const upgrading = all.filter(({ command }) => upgrades(command));
   const leading = upgrading.length > 0 ? upgrading : all;
   const isAgreed = (variable: string | Definition): boolean =>
     leading.every(({ variables }) => variables.some((other) => isSame(variable, other)));
@@ -94,9 +98,10 @@ export function readCommandVariables(commands: readonly PlaybookCommand[], conte
   const versionProblem = findVersionProblem(versions);
   const byPlace = new Map(versions.map((version) => [JSON.stringify(version.passedAs), version.passedAs]));
   const passedAs = versionProblem ? [] : [...byPlace.values()];
-  const others = (leading[0]?.variables ?? []).filter((each) => isAgreed(each) && !isVersion(each));
+  const own = (leading[0]?.variables ?? []).filter((each) => (isVersion(each) ? !versionProblem : isAgreed(each)));
+  const elsewhere = passedAs.filter((each) => !own.some((other) => JSON.stringify(other) === JSON.stringify(each)));
   const result: CommandVariables = {
-    extraVars: [...others, ...passedAs],
+    extraVars: [...elsewhere, ...own],
     versions: passedAs.filter((each) => typeof each !== 'string'),
     versionProblem,
     findings: [],

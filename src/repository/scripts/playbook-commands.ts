@@ -45,6 +45,8 @@ function findInvocations(line: Traced, outer: Omit<Invocation, 'words'>, depth: 
     if (PRINTS.test(words[lead]?.text ?? '')) return [];
     if (/^[@(]*(?:cd|pushd)$/.test(words[lead]?.text ?? '')) folder = words[lead + 1]?.text;
     const at = words.findIndex((word) => PROGRAM.test(word.text));
+    // With no arguments it is only being looked for, as in `require ansible-playbook`.
+    if (at !== -1 && words.slice(at + 1).every(({ text }) => /^(?:\d?>|--version|\/dev\/null)/.test(text))) return [];
     if (at !== -1) return [{ folder, before: [...outer.before, ...words.slice(0, at)], words: words.slice(at + 1) }];
     // As in `bash -c "ansible-playbook ..."`, or a quoted YAML value.
     const nested = depth < 3 ? words.filter((word) => /ansible-playbook\s/.test(word.text)) : [];
