@@ -1,8 +1,9 @@
 import { isBlocking, worstFirst, type Report } from '../findings/finding.js';
 import { compareVersions } from '../model/version.js';
+import { serialOf } from '../plan/batches.js';
 import { evidenceInCluster, removedApiFindings, removingRun, type VersionsAhead } from './apis/findings.js';
 import type { ApiEvidence, ApiUse } from './apis/use.js';
-import { drainOrderOf, serialOf } from './checks/drain-order.js';
+import { drainOrderOf } from './checks/drain-order.js';
 import { describeGaps, type Consequences } from './checks/gaps.js';
 import { matchHosts } from './checks/hosts.js';
 import { judgeOperatingSystems } from './checks/operating-system.js';

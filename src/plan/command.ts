@@ -37,6 +37,23 @@ export function withoutGivenVersion<Extra extends string | Definition>(
   });
 }
 
+/** Where the playbook is run, and how a path from the working folder is spelled there. */
+export function playbookFolder(
+  view: ClusterView,
+  invocation: Invocation,
+): { cwd: string; fromFolder: (path: string) => string } {
+  const pin = leadingPin(view.pins);
+  const folder =
+    pin?.kind === 'galaxy' ? '.' : pin?.kind === 'image' ? undefined : (pin?.folder ?? invocation.kubespray);
+  const fromFolder = (path: string): string => {
+    const absolute = posix.resolve(invocation.cwd, path);
+    if (path.startsWith('~')) return path;
+    if (folder === undefined || posix.isAbsolute(folder) || posix.isAbsolute(path)) return absolute;
+    return posix.relative(posix.resolve(invocation.cwd, view.tree.realPath(folder)), absolute) || '.';
+  };
+  return { cwd: folder ?? (pin?.kind === 'image' ? IMAGE_FOLDER : KUBESPRAY_DIR), fromFolder };
+}
+
 export function playbookCommand(
   view: ClusterView,
   settings: Settings,
@@ -46,14 +63,7 @@ export function playbookCommand(
   const { cluster, pins } = view;
   const { release, kubeVersion, variables } = settings;
   const pin = leadingPin(pins);
-  const folder =
-    pin?.kind === 'galaxy' ? '.' : pin?.kind === 'image' ? undefined : (pin?.folder ?? invocation.kubespray);
-  const fromFolder = (path: string): string => {
-    const absolute = posix.resolve(invocation.cwd, path);
-    if (path.startsWith('~')) return path;
-    if (folder === undefined || posix.isAbsolute(folder) || posix.isAbsolute(path)) return absolute;
-    return posix.relative(posix.resolve(invocation.cwd, view.tree.realPath(folder)), absolute) || '.';
-  };
+  const { cwd, fromFolder } = playbookFolder(view, invocation);
   const hasInventory = cluster.inventory.length > 0;
   const extraVars = variables.inventory.request.extraVars.flatMap((extra) => {
     if (typeof extra !== 'string') return extra.standsIn ? [] : asArgument(extra);
@@ -70,7 +80,7 @@ export function playbookCommand(
     ...relocateArguments(cluster.ansibleArgs, fromFolder),
     ...oneTimeArgs,
   ];
-  return { cwd: folder ?? (pin?.kind === 'image' ? IMAGE_FOLDER : KUBESPRAY_DIR), argv };
+  return { cwd, argv };
 }
 
 /** A variable of the repository's own playbook command. One that may be a secret is left to that command. */

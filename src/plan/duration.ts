@@ -17,6 +17,8 @@ export interface DurationOptions {
   serial?: string;
   /** In place of the count that `serial` gives, for a run that is split with `--limit`. */
   batches?: number;
+  /** In place of `upgrade_node_pause_seconds`. */
+  pause?: number;
 }
 
 /** A whole run on one node. Nothing larger has been measured, so each batch is taken to cost as much. */
@@ -24,9 +26,11 @@ const MEASURED_SECONDS = 368;
 const PAUSES = ['upgrade_node_pause_seconds', 'upgrade_node_post_upgrade_pause_seconds'];
 
 /** Ansible pauses once for a whole batch. */
-function pauseSeconds(settings: Settings): number {
+function pauseSeconds(settings: Settings, given: number | undefined): number {
+  const ofInventory = (name: string): number =>
+    Math.max(0, ...settings.read(name).map(({ value }) => Number(toText(value ?? 0)) || 0));
   return PAUSES.filter((name) => isRead(settings.release, name))
-    .map((name) => Math.max(0, ...settings.read(name).map(({ value }) => Number(toText(value ?? 0)) || 0)))
+    .map((name) => (name === PAUSES[0] ? given : undefined) ?? ofInventory(name))
     .reduce((total, seconds) => total + seconds, 0);
 }
 
@@ -37,7 +41,7 @@ export function estimateDuration(run: Run, cluster: Cluster, options: DurationOp
   const { settings } = run.after;
   const counted = options.batches ?? nodeBatches(settings, options.serial ?? serialOf(settings)).length;
   const batches = settings.hasHosts ? Math.max(counted, 1) : 1;
-  const pause = pauseSeconds(settings);
+  const pause = pauseSeconds(settings, options.pause);
   const each = perBatch === undefined ? MEASURED_SECONDS : perBatch * 60;
   const source =
     perBatch === undefined

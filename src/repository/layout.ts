@@ -20,6 +20,7 @@ export interface LayoutOptions {
 }
 
 const LARGEST_SCRIPT = 1024 * 1024;
+const RUNBOOK = /^#!.*\n# Written by kplan runbook/;
 
 function byFolder(files: readonly string[], tree: RepositoryTree, place: Place): Map<string | undefined, string> {
   return new Map(files.map((file) => [fromRoot(parentOf(tree, file), place), file]));
@@ -81,6 +82,8 @@ export class Layout implements CommandContext {
     if (!this.#scripts) this.tree.prefetch([...this.survey.scripts, ...this.survey.requirements]);
     this.#scripts ??= this.survey.scripts.flatMap((file) => {
       const text = this.tree.isLink(file) ? '' : sniffText(this.tree, file);
+      // A runbook names every release of a plan, and is no pin.
+      if (RUNBOOK.test(text)) return [];
       return text.length <= LARGEST_SCRIPT && /kubespray|ansible-playbook/i.test(text) ? new Script(text, file) : [];
     });
     return this.#scripts;

@@ -1,18 +1,11 @@
 import { isTrue, toText, type Value } from '../../ansible/value.js';
 import type { NotChecked } from '../../findings/finding.js';
 import { notChecked } from '../../findings/registry.js';
-import { DEFAULT_SERIAL, serialBatches } from '../../plan/batches.js';
+import { nodeBatches, serialBatches } from '../../plan/batches.js';
 import type { Settings } from '../../plan/settings.js';
 import { parseSelector } from '../drain/selectors.js';
 import { DEFAULT_DRAIN_SETTINGS, type DrainOrder, type DrainSettings } from '../drain/settings.js';
 import { controlPlaneOf, readByNode, type Membership } from './hosts.js';
-
-/** A play's `serial` is read before any host is chosen, so only `-e` can set it. */
-export function serialOf(settings: Settings): string {
-  const [reading] = settings.read('serial');
-  const given = reading?.definition?.scope.kind === 'extra' ? reading.value : undefined;
-  return given === undefined ? DEFAULT_SERIAL : toText(given);
-}
 
 /** The control plane one at a time, then the workers. A host without a node still takes its place in a batch. */
 function batchesOf(membership: Membership, settings: Settings, serial: string): string[][] {
@@ -23,12 +16,7 @@ function batchesOf(membership: Membership, settings: Settings, serial: string): 
     return [...serialBatches([...controlPlane], 1), ...serialBatches(workers, serial)];
   }
   const nodeOf = new Map([...hostOf].map(([node, host]) => [host, node]));
-  const controlPlane = new Set(settings.hosts('kube_control_plane'));
-  const others = new Set([...settings.hosts('kube_node'), ...settings.hosts('calico_rr')]);
-  const workers = [...others].filter((host) => !controlPlane.has(host));
-  return [...serialBatches([...controlPlane], 1), ...serialBatches(workers, serial)].map((hosts) =>
-    hosts.flatMap((host) => nodeOf.get(host) ?? []),
-  );
+  return nodeBatches(settings, serial).map((hosts) => hosts.flatMap((host) => nodeOf.get(host) ?? []));
 }
 
 function wholeNumber(value: Value): number | undefined {
