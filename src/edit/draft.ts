@@ -46,8 +46,10 @@ function followEdits(tree: Overlay, request: InventoryRequest): InventoryRequest
     const { file, syntax } = definition;
     if (syntax.kind !== 'text' || file === undefined || !tree.files.has(tree.base.realPath(file))) return definition;
     const written = currentSpan(tree, file, syntax.written);
-    const value = tree.decode(tree.base.realPath(file)).text.slice(written.start, written.end);
-    return { ...definition, value, syntax: { ...syntax, written } };
+    const leadingV = syntax.leadingV && currentSpan(tree, file, syntax.leadingV);
+    const { text } = tree.decode(tree.base.realPath(file));
+    const value = [leadingV ?? [], written].flat().map(({ start, end }) => text.slice(start, end)).join('');
+    return { ...definition, value, syntax: { ...syntax, written, leadingV } };
   };
   return {
     ...request,

@@ -81,7 +81,7 @@ export function editTemplatesForLeadingV(sheet: Worksheet, before: Settings): vo
   }
 }
 
-const TAG = /(\b[vV])?(\{\{.*?\}\}|\{%.*?%\})/gs;
+const TAG = /([vV])?(\{\{.*?\}\}|\{%.*?%\})/gs;
 const STRING_OR_NAME = /\((['"])v\1 ~ \w+\)|'[^']*'|"[^"]*"|(?<![\w.])[a-z_]\w*/gi;
 
 /** Leaves alone what has a literal `v` before it or does not care about one, so that it can be done twice. */

@@ -29,9 +29,11 @@ export function valuesOfOption(words: readonly Traced[], option: keyof typeof OP
 }
 
 function define(name: string, value: Value, written: Traced | undefined, source: Source, line: number): Definition {
-  const span = written?.span();
+  // As in `v$(K8S)`.
+  const leadingV = written?.text.startsWith('v') && !written.span() ? written.slice(0, 1).span() : undefined;
+  const span = (leadingV ? written?.slice(1) : written)?.span();
   const why = `it is not written in one piece in ${source.file}`;
-  const syntax: Syntax = span ? { kind: 'text', written: span } : { kind: 'fixed', why };
+  const syntax: Syntax = span ? { kind: 'text', written: span, ...(leadingV && { leadingV }) } : { kind: 'fixed', why };
   const offset = written?.offsets.findLast((each) => each >= 0);
   return {
     name,
