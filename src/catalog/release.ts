@@ -43,6 +43,8 @@ export interface Release extends IndexEntry {
   roleVars: string[];
   /** The other role defaults and vars (templates, checksums, long texts), with the variables that each reads. */
   templatedDefaults: Record<string, string[]>;
+  /** Those to which two roles give different defaults, each for its own tasks. */
+  disputedDefaults?: string[];
   /** Declared by a role, and read by none. */
   unreadDefaults: string[];
   /** Read by a role, and declared by none. */

@@ -1,5 +1,5 @@
 import { isTemplate } from '../../ansible/jinja/render.js';
-import { toJson, type ValueMap } from '../../ansible/value.js';
+import { sameValue, toJson, type ValueMap } from '../../ansible/value.js';
 import type { Release, ReleaseRef } from '../release.js';
 import { downloadEntries, extractChecksums, findDownloadProblems } from './downloads.js';
 import { Evaluator } from './evaluator.js';
@@ -36,6 +36,7 @@ export function extractFacts(snapshot: Snapshot): ReleaseFacts {
   const names = [...values.keys()].sort();
   const { defaults, templatedDefaults } = splitDefaults(names, values);
   const survey = surveyKubernetes(new Evaluator(new Map([...values, ...downloadEntries(values)])), values);
+  const disputed = roles.definitions.flatMap(([name, value]) => (sameValue(value, values.get(name)) ? [] : name));
   return {
     fingerprint: fingerprintOf(snapshot),
     ...survey.facts,
@@ -45,6 +46,7 @@ export function extractFacts(snapshot: Snapshot): ReleaseFacts {
     ...extractChecksums(survey, values, templatedDefaults),
     requirements: extractRequirements(snapshot),
     roleVars: [...roles.roleVars].sort(),
+    disputedDefaults: [...new Set(disputed)].sort(),
     ...extractReads(snapshot, roles),
     defaults,
     templatedDefaults,

@@ -1,0 +1,149 @@
+import type { Definition } from '../../ansible/definition.js';
+import { isTemplate, variablesIn } from '../../ansible/jinja/render.js';
+import { toText } from '../../ansible/value.js';
+import type { Release } from '../../catalog/release.js';
+import { isDeclared, isRead, literalDefault } from '../../catalog/variables.js';
+import type { Finding } from '../../findings/finding.js';
+import { finding } from '../../findings/registry.js';
+import type { Settings } from '../settings.js';
+import type { Step } from '../step.js';
+import { coveredNames, nameMatches } from './curated.js';
+import { isFeatureInUse } from './features.js';
+import { placeOf } from './outcome.js';
+import { defaultSpelling, isNewlyIgnored, spelling } from './readings.js';
+import { hazardsOnRun, isPastCuration, oncePerReleases } from './window.js';
+
+/** They move with every release, and the component diff shows what matters of them. */
+const VERSION_DATA = /_versions?(?:_|$)|_tag$|_image(?:_repo)?$|_url$|_versioned_pkg$|_checksums?$|^_/;
+
+function isPlainDefault(release: Release, name: string): boolean {
+  return isRead(release, name) && !release.roleVars.includes(name) && !release.disputedDefaults?.includes(name);
+}
+
+const differences = oncePerReleases((before, after) => {
+  const declared = [...Object.keys(before.defaults), ...Object.keys(before.templatedDefaults)];
+  const changes = (name: string): boolean => {
+    const [old, now] = [literalDefault(before, name), literalDefault(after, name)];
+    if (old === now || old === undefined || now === undefined || VERSION_DATA.test(name)) return false;
+    return defaultSpelling(before, name) !== defaultSpelling(after, name);
+  };
+  const stillRead = new Set(after.undeclaredReads);
+  return {
+    unread: new Set(
+      [...declared, ...before.undeclaredReads].filter((name) => !stillRead.has(name) && !isRead(after, name)),
+    ),
+    removed: new Set(declared.filter((name) => !isDeclared(after, name))),
+    overridden: new Set(after.roleVars.filter((name) => !before.roleVars.includes(name))),
+    changed: declared.filter((name) => changes(name) && isPlainDefault(before, name) && isPlainDefault(after, name)),
+  };
+});
+
+const mentions = new WeakMap<Definition, string[]>();
+
+function variablesReadBy(definition: Definition): string[] {
+  let names = mentions.get(definition);
+  if (!names) {
+    const text = toText(definition.value);
+    mentions.set(definition, (names = isTemplate(text) ? variablesIn(text) : []));
+  }
+  return names;
+}
+
+function unreadVariable(name: string, { before, after }: Step, definitions: readonly Definition[]): Finding[] {
+  const { settings } = after;
+  const reading = settings
+    .read(name, settings.clusterHosts)
+    .find((each) => isNewlyIgnored(each, before.settings.release, settings.release));
+  if (!reading || definitions.some((definition) => variablesReadBy(definition).includes(name))) return [];
+  return [
+    finding('variable-no-longer-read', {
+      ...placeOf(reading),
+      severity: isFeatureInUse(name, before.settings) ? 'warning' : 'info',
+      message: `${before.tag} reads ${name} and ${after.tag} does not, so the setting is ignored from this run on.`,
+      remedy: `Look for what replaces it in the release notes of v${settings.release.line}, then remove it.`,
+    }),
+  ];
+}
+
+function brokenTemplate(definition: Definition, removed: ReadonlySet<string>, settings: Settings): Finding[] {
+  const { name, file, line, value } = definition;
+  const gone = variablesReadBy(definition).find((read) => removed.has(read) && settings.definitions(read).length === 0);
+  if (
+    gone === undefined ||
+    !isRead(settings.release, name) ||
+    /\b(?:default|d|defined|undefined)\b/.test(toText(value))
+  )
+    return [];
+  if (
+    !settings
+      .read(name, settings.clusterHosts)
+      .some((reading) => reading.definition === definition && reading.value === undefined)
+  )
+    return [];
+  return [
+    finding('template-reads-removed-variable', {
+      variable: name,
+      file,
+      line,
+      severity: isFeatureInUse(name, settings) || name.endsWith('_download_url') ? 'blocker' : 'warning',
+      message: `${name} reads ${gone}, which ${settings.release.tag} no longer defines, so it fails where it is used.`,
+      remedy: `Write it without ${gone}, or set that yourself.`,
+    }),
+  ];
+}
+
+function overriddenVariable(name: string, settings: Settings): Finding[] {
+  const own = defaultSpelling(settings.release, name);
+  const definition = settings
+    .definitions(name)
+    .findLast(({ scope, value }) => scope.kind !== 'extra' && spelling(value) !== own);
+  if (!definition) return [];
+  return [
+    finding(name.endsWith('_checksums') ? 'checksum-overrides-ignored' : 'variable-overridden', {
+      variable: name,
+      file: definition.file,
+      line: definition.line,
+      message: `${settings.release.tag} sets ${name} in a role's vars, which outrank the inventory, so this line is ignored.`,
+      remedy: 'Remove it, or pass it with -e if you must keep it.',
+    }),
+  ];
+}
+
+function changedDefault(name: string, { before, after }: Step): Finding[] {
+  const { settings } = after;
+  if (settings.read(name).every(({ definition }) => definition) || !isFeatureInUse(name, settings)) return [];
+  const [old = '', now = ''] = [before, after].map((state) =>
+    JSON.stringify(literalDefault(state.settings.release, name)),
+  );
+  const values = old.length + now.length < 100 ? ` from ${old} to ${now}` : '';
+  return [
+    finding('default-changed', {
+      variable: name,
+      // Where no one has gone through the release, a flip that harms looks like any other.
+      severity: isPastCuration(settings.release) && after.tag !== 'master' ? 'warning' : 'info',
+      message: `The default of ${name} changes${values}, and the inventory does not set it.`,
+      remedy: 'Set it to keep what the cluster has.',
+    }),
+  ];
+}
+
+/** What the two releases' trees tell of this inventory, apart from what a curated entry says better. */
+export function judgeReleaseChanges(step: Step, named: ReadonlySet<string>): Finding[] {
+  if (step.before.tag === step.after.tag) return [];
+  const { settings } = step.after;
+  const { unread, removed, overridden, changed } = differences(step);
+  const covered = hazardsOnRun(step).flatMap(coveredNames);
+  const isNews = (name: string): boolean => !named.has(name) && !covered.some((pattern) => nameMatches(pattern, name));
+  const names = settings.names();
+  const definitions = names.flatMap((name) => settings.definitions(name));
+  return [
+    ...definitions.flatMap((definition) => brokenTemplate(definition, removed, settings)),
+    ...names
+      .filter((name) => unread.has(name) && isNews(name))
+      .flatMap((name) => unreadVariable(name, step, definitions)),
+    ...names
+      .filter((name) => overridden.has(name) && isNews(name))
+      .flatMap((name) => overriddenVariable(name, settings)),
+    ...changed.filter(isNews).flatMap((name) => changedDefault(name, step)),
+  ];
+}

@@ -1,0 +1,105 @@
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { isDeclared, isRead } from '../../../src/catalog/variables.js';
+import { curatedHazards, RESHAPES } from '../../../src/plan/hazards/curated.js';
+import { KUBESPRAY_CLONE } from '../../support/programs.js';
+import { git } from '../../support/scratch.js';
+import { CASES } from './cases.js';
+import { catalog, judge } from './support.js';
+
+const { hazards } = curatedHazards();
+
+describe('each hazard', () => {
+  const said = new Set<string>();
+
+  test.each(CASES)('%s, %s, %s', (code, hop, variables, twin, mended, options) => {
+    const { run, value, mendsLeft, ...guilty } = judge(hop, variables, options);
+    expect(guilty.said(code)).not.toEqual([]);
+    for (const message of guilty.said(code)) said.add(`${code} ${message}`);
+    expect(run.edits.some((edit) => edit.code === code)).toBe(mended !== undefined);
+    for (const [name, expected] of Object.entries(mended ?? {})) expect([name, value(name)]).toEqual([name, expected]);
+    expect(mendsLeft()).toEqual([]);
+
+    const innocent = twin.startsWith('>') ? judge(twin.slice(1), variables, options) : judge(hop, twin, options);
+    expect(innocent.said(code)).toEqual([]);
+  });
+
+  test('has a case', () => {
+    const isSaid = (code: string, message: string) =>
+      [...said].some(
+        (text) => text.startsWith(`${code} `) && message.split(/\{\w+\}/).every((part) => text.includes(part)),
+      );
+    expect(hazards.filter(({ code, message }) => !isSaid(code, message)).map(({ code }) => code)).toEqual([]);
+  });
+});
+
+describe('data/hazards.json', () => {
+  const releases = () => catalog.refs.map(({ tag }) => catalog.load(tag));
+  const isKnown = (name: string) =>
+    name.includes('*') ||
+    name.startsWith('ansible_') ||
+    releases().some((each) => isDeclared(each, name) || isRead(each, name));
+  const name = z.string().refine(isKnown, 'no release has this variable');
+  const tag = z.string().regex(/^v\d+\.\d+\.\d+$/);
+  const sentence = z.string().regex(/^[^\n{}]*(?:\{(?:tag|variable)\}[^\n{}]*)*\.$/);
+  const condition: z.ZodType = z.lazy(() =>
+    z.union([
+      z
+        .strictObject({ before: z.literal(true), key: z.string(), ignored: z.literal(true), changes: z.literal(true) })
+        .extend({ set: z.boolean(), true: z.boolean(), empty: z.boolean(), type: z.enum(['list', 'map', 'text']) })
+        .extend({ is: z.array(z.string()), isNot: z.array(z.string()), matches: z.string() })
+        .extend({ atLeast: z.string(), below: z.string() })
+        .partial()
+        .extend({ var: z.union([name, z.array(name)]) }),
+      z.strictObject({ any: z.array(condition) }),
+      z.strictObject({ not: condition }),
+      z.strictObject({ group: z.string(), moreThan: z.int().optional() }),
+      z.strictObject({ args: z.string() }),
+    ]),
+  );
+  const repair = z.union([
+    z.strictObject({ keep: name, value: z.json().optional(), from: name.optional() }),
+    z.strictObject({ set: name, value: z.json() }),
+    z.strictObject({ remove: z.array(name) }),
+    z.strictObject({ rename: name, to: name, group: z.string().optional() }),
+    z.strictObject({ translate: name, values: z.record(z.string(), z.json()) }),
+    z.strictObject({ reshape: z.enum(RESHAPES) }),
+  ]);
+  const hazard = z.strictObject({
+    code: z.string().regex(/^[a-z][a-z\d-]+$/),
+    severity: z.enum(['blocker', 'warning', 'info', 'not checked']),
+    fires: z.enum(['crossing', 'always', 'broken']),
+    since: tag,
+    backports: z.array(tag).optional(),
+    until: tag.optional(),
+    hosts: z.enum(['cluster', 'etcd', 'kube_control_plane', 'kube_node']).optional(),
+    when: z.array(condition),
+    message: sentence,
+    remedy: sentence.optional(),
+    mend: z.array(repair).optional(),
+    beforeMinor: z.literal(true).optional(),
+    oneTimeArgs: z.array(z.string()).optional(),
+    covers: z.array(name).optional(),
+    evidence: z.array(z.string().regex(/^(?:#\d+|[\da-f]{9,40}|(?:v[\d.]+|master):\S+)$/)).min(1),
+  });
+
+  test('keeps to its vocabulary, and names only variables that a release has', () => {
+    expect(hazards.flatMap((entry) => (hazard.safeParse(entry).success ? [] : entry.code))).toEqual([]);
+  });
+
+  test('gives every finding a remedy', () => {
+ expect(hazards.filter(({ severity, remedy }) => severity !== 'not checked' && !remedy)).toEqual([]);
+ });
+
+  test.skipIf(!KUBESPRAY_CLONE)('cites files and commits that exist', () => {
+    const cited = new Set(hazards.flatMap(({ evidence }) => evidence.filter((item) => !item.startsWith('#'))));
+    const missing = [...cited].filter((item) => {
+      try {
+        return git(KUBESPRAY_CLONE!, 'cat-file', '-e', item.replace(/^master:/, `${catalog.load('master').commit}:`));
+      } catch {
+        return true;
+      }
+    });
+    expect(missing).toEqual([]);
+  });
+});
