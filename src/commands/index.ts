@@ -9,12 +9,14 @@ import { Verify } from './cluster/verify.js';
 import { Inspect } from './inspect.js';
 import { Path } from './path.js';
 import { RecordRun } from './record.js';
+import { Review } from './review.js';
 
 /** Command classes stay light: each imports its feature inside `run`, so that start-up pays only for one. */
 export const COMMANDS: Record<string, Command.Class> = {
   path: Path,
   apply: Apply,
   record: RecordRun,
+  review: Review,
   preflight: Preflight,
   verify: Verify,
   snapshot: TakeSnapshot,

@@ -1,3 +1,4 @@
+import type { Waiver } from '../findings/waivers.js';
 import { Session } from '../plan/session.js';
 import { shellLine } from '../model/shell.js';
 import type { Hints } from '../render/plan-words.js';
@@ -10,6 +11,10 @@ export function today(): string {
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
+export function ignoredCodes({ ignore = [] }: PlanFlags): Waiver[] {
+  return ignore.flatMap((codes) => codes.split(',')).map((code) => ({ code, reason: '--ignore' }));
+}
+
 export async function openSession(flags: PlanFlags): Promise<Session> {
   const { repository, catalog } = await openFromFlags(flags);
   return new Session(repository, catalog, {
@@ -17,7 +22,7 @@ export async function openSession(flags: PlanFlags): Promise<Session> {
     from: flags.from,
     target: { tag: flags['to-tag'], kubeVersion: flags.to, patch: flags.patch },
     invocation: { cwd: repository.cwd, kubespray: flags.kubespray, vaultPasswordFiles: flags['vault-password-file'] },
-    waivers: (flags.ignore ?? []).flatMap((codes) => codes.split(',')).map((code) => ({ code, reason: '--ignore' })),
+    waivers: ignoredCodes(flags),
     today: today(),
   });
 }

@@ -1,7 +1,7 @@
 import type { OpenCatalog } from '../catalog/open.js';
 import type { Waiver } from '../findings/waivers.js';
 import { KplanError } from '../model/errors.js';
-import type { Cluster, ClusterView } from '../repository/cluster.js';
+import type { Cluster } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 import type { Repository } from '../repository/repository.js';
 import type { Invocation } from './command.js';
@@ -35,23 +35,27 @@ export class Session {
     const { repository, catalog } = this;
     const [view, committed] = await Promise.all([repository.view(cluster), repository.committedView(cluster)]);
     const record = cluster.inventory.length > 0 ? repository.record.get(cluster.name) : undefined;
-    if (record) await this.#learnRecordedCommit(record, view);
+    const folders = [...view.pins.map((pin) => pin.folder), this.options.invocation.kubespray];
+    if (record) await learnRecordedCommit(catalog, record, folders);
     return { ...this.options, catalog, view, committed, record };
   }
 
   async plan(cluster: Cluster, overrides: Partial<PlanRequest> = {}): Promise<Plan> {
     return planCluster({ ...(await this.request(cluster)), ...overrides });
   }
+}
 
-  /** The record may name a commit between tags, which only Kubespray's own objects can explain. */
-  async #learnRecordedCommit({ tag, commit }: RecordEntry, view: ClusterView): Promise<void> {
-    const folders = [...view.pins.map((pin) => pin.folder), this.options.invocation.kubespray];
-    for (const folder of folders) {
-      if (folder === undefined || this.catalog.find(tag)) continue;
-      await this.catalog.readFrom(folder, commit ?? tag).catch((error: unknown) => {
-        // Loading the tag then fails with the message that says what to do.
-        if (!(error instanceof KplanError)) throw error;
-      });
-    }
+/** The record may name a commit between tags, which only Kubespray's own objects can explain. */
+export async function learnRecordedCommit(
+  catalog: OpenCatalog,
+  { tag, commit }: RecordEntry,
+  folders: readonly (string | undefined)[],
+): Promise<void> {
+  for (const folder of folders) {
+    if (folder === undefined || catalog.find(tag)) continue;
+    await catalog.readFrom(folder, commit ?? tag).catch((error: unknown) => {
+      // Loading the tag then fails with the message that says what to do.
+      if (!(error instanceof KplanError)) throw error;
+    });
   }
 }

@@ -73,18 +73,27 @@ function usableCommitted({ view, committed, catalog, record, fromTag }: StartReq
   }
 }
 
+export function readFromTag(catalog: Catalog, fromTag: string): Release {
+  const release = catalog.load(fromTag);
+  const ofLine = catalog.refs.filter((ref) => ref.released && ref.line === release.line).map(({ tag }) => tag);
+  if (!/^v?\d+\.\d+$/i.test(fromTag) || ofLine.length <= 1) return release;
+  throw new KplanError(
+    'usage',
+    `--from-tag ${fromTag} names a line. Pass the tag that the cluster last ran: ${ofLine.join(', ')}.`,
+  );
+}
+
+export function readFrom(from: string): string {
+  const version = parseKubeVersion(from);
+  if (version !== undefined) return version;
+  throw new KplanError(
+    'usage',
+    `--from ${JSON.stringify(from)} is not a full Kubernetes version. Give all three numbers, such as 1.32.8.`,
+  );
+}
+
 function startRelease({ catalog, view, record, fromTag }: StartRequest, committed: ClusterView): [Release, Origin] {
-  if (fromTag !== undefined) {
-    const release = catalog.load(fromTag);
-    const ofLine = catalog.refs.filter((ref) => ref.released && ref.line === release.line).map(({ tag }) => tag);
-    if (/^v?\d+\.\d+$/i.test(fromTag) && ofLine.length > 1) {
-      throw new KplanError(
-        'usage',
-        `--from-tag ${fromTag} names a line. Pass the tag that the cluster last ran: ${ofLine.join(', ')}.`,
-      );
-    }
-    return [release, { source: 'flag', description: '--from-tag' }];
-  }
+  if (fromTag !== undefined) return [readFromTag(catalog, fromTag), { source: 'flag', description: '--from-tag' }];
   if (record) return [catalog.load(record.tag), { source: 'record', description: 'recorded' }];
   const source = committed.pins.length > 0 ? committed : view;
   if (!source.release) throw unknownRelease(catalog, source, source !== view);
@@ -97,14 +106,7 @@ function startVersion(
   committed: ClusterView,
   release: Release,
 ): [string, Origin] {
-  if (from !== undefined) {
-    const version = parseKubeVersion(from);
-    if (version !== undefined) return [version, { source: 'flag', description: '--from' }];
-    throw new KplanError(
-      'usage',
-      `--from ${JSON.stringify(from)} is not a full Kubernetes version. Give all three numbers, such as 1.32.8.`,
-    );
-  }
+  if (from !== undefined) return [readFrom(from), { source: 'flag', description: '--from' }];
   if (record) return [record.kubeVersion, { source: 'record', description: 'recorded' }];
   const ask = 'Pass --from with the version that the cluster runs';
   if (committed.versionProblem !== undefined)

@@ -72,12 +72,12 @@ function table(plan: Plan, { paint }: Terminal): string {
   return renderTable([head.map((name) => paint('bold', name)), ...cells], 2);
 }
 
-function labelled(label: string, text: string, { paint, width }: Terminal): string {
+export function labelled(label: string, text: string, { paint, width }: Terminal): string {
   return wrap(plain(text), width, `  ${paint('dim', label.padEnd(INDENT - 2))}`);
 }
 
 /** Breaks between the items of a list, never inside one. */
-function labelledList(label: string, items: readonly string[], terminal: Terminal): string[] {
+export function labelledList(label: string, items: readonly string[], terminal: Terminal): string[] {
   const text = items.map((item) => item.replaceAll(' ', '\u00A0')).join(', ');
   return items.length > 0 ? [labelled(label, text, terminal).replaceAll('\u00A0', ' ')] : [];
 }

@@ -3,12 +3,14 @@ import { configSchema } from '../repository/config/schema.js';
 import { catalogListSchema, catalogShowSchema, catalogSyncSchema } from './catalog.js';
 import { preflightSchema, snapshotSchema, verifySchema } from './cluster.js';
 import { applySchema, inspectSchema, pathSchema, recordSchema } from './plan.js';
+import { reviewSchema } from './review.js';
 
 /** By the name of the file in `schemas/` that `npm run generate` writes. The command line never loads these. */
 export const SCHEMAS: Record<string, z.core.$ZodType> = {
   path: pathSchema,
   apply: applySchema,
   record: recordSchema,
+  review: reviewSchema,
   preflight: preflightSchema,
   verify: verifySchema,
   snapshot: snapshotSchema,

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Prints the annotations, writes the job summary and sets the outputs. A later step fails the job, after the comment.
+set -euo pipefail
+
+base=${KPLAN_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
+if [[ -z $base ]]; then
+  echo '::error title=kplan review::This event has no base branch. Give the action its "base" input.'
+  exit 1
+fi
+
+review=(node "$GITHUB_ACTION_PATH/bin/kplan.js" review "--base=$base")
+[[ -z ${KPLAN_HEAD:-} ]] || review+=("--head=$KPLAN_HEAD")
+while IFS= read -r argument; do
+  [[ -z $argument ]] || review+=("$argument")
+done <<<"${KPLAN_ARGS:-}"
+
+folder=$(mktemp -d "$RUNNER_TEMP/kplan.XXXXXX")
+status=0
+"${review[@]}" --format=github </dev/null 2>"$folder/errors" || status=$?
+"${review[@]}" --format=markdown </dev/null >"$folder/review.md" 2>/dev/null || true
+
+case $status in
+  0) verdict=pass ;;
+  1) verdict=fail ;;
+  *) verdict=error ;;
+esac
+if [[ ! -s $folder/review.md ]]; then
+  verdict=error
+  printf '<!-- kplan-review -->\n## ⚠️ kplan could not review this change\n\nThe job log says why.\n' >"$folder/review.md"
+fi
+
+if [[ -s $folder/errors ]]; then
+  # An error can quote the change, and the runner would obey a workflow command in it.
+  token=$(node -p 'crypto.randomUUID()')
+  echo "::stop-commands::$token"
+  cat "$folder/errors"
+  echo "::$token::"
+fi
+
+cat "$folder/review.md" >>"$GITHUB_STEP_SUMMARY"
+printf 'verdict=%s\nreport=%s\n' "$verdict" "$folder/review.md" >>"$GITHUB_OUTPUT"

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { commandSchema, componentSchema, editSchema, findingSchema, resultSchema, stateSchema } from './common.js';
+
+const commitSchema = z.object({ ref: z.string(), commit: z.string() });
+
+export const reviewSchema = resultSchema.extend({
+  verdict: z.enum(['pass', 'fail']),
+  base: commitSchema,
+  head: commitSchema.nullable(),
+  clusterCount: z.int(),
+  clusters: z.array(
+    z.object({
+      name: z.string(),
+      change: z.enum(['upgrade', 'settings', 'added', 'removed', 'reverted', 'recorded']),
+      before: stateSchema.nullable(),
+      after: stateSchema.nullable(),
+      basis: z.enum(['given', 'recorded', 'assumed']),
+      components: z.array(componentSchema),
+      findings: z.array(findingSchema.extend({ replacement: z.string().optional() })),
+      edits: z.array(editSchema),
+      command: commandSchema.optional(),
+      commandNote: z.string().optional(),
+      movedAt: z.object({ file: z.string(), line: z.int().optional() }).optional(),
+    }),
+  ),
+});
