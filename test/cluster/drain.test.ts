@@ -175,6 +175,11 @@ describe('placement', () => {
     );
   });
 
+  test('a pod that follows another waits for it', () => {
+    const follower = pod('web-1', 'a', { spec: { affinity: { podAffinity: required([term('db')]) } } });
+    expect(drain(snapshotOf([node('a'), node('b'), follower, pod('db-1', 'a')]), [['a']]).obstacles).toEqual([]);
+  });
+
   test('replacements take up room and keep each other away, until their batch is over', () => {
     const spec = { affinity: { podAntiAffinity: required([term('web')]) }, containers: containers('3') };
     const snapshot = snapshotOf([

@@ -174,12 +174,13 @@ export async function startControlPlane({ programs = kubernetesPrograms(), contr
     auditLog: join(folder, 'audit.log'),
     kubectl,
     create: (items: object[]) =>
-      kubectl(['create', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items })),
+      kubectl(['create', '--validate=false', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items })),
     /** An upgrade in place: another API server on the same data. */
     async restart(from: string) {
       await end('kube-apiserver');
       await startApiServer(from);
     },
+    stopEtcd: () => end('etcd'),
     stop,
   };
 }

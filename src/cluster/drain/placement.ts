@@ -89,6 +89,7 @@ export class Placement {
   /** Undefined when the pod's replacement has found a node. */
   place(pod: Pod): Obstacle | undefined {
     const { needs } = pod;
+    this.#neighbours.move(pod, undefined);
     const volumes = (pod.claims ?? [])
       .map((name) => this.#volumes.get(`${pod.namespace}/${name}`))
       .filter((terms) => terms !== undefined);

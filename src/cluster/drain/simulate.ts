@@ -103,11 +103,16 @@ class Simulation {
       drain.evictions = pods.filter((pod) => this.#isDrained(pod, drain.settings)).map((pod) => ({ pod }));
     }
     this.#waitingInBatch.clear();
+    const steps = drains.flatMap((drain) => drain.evictions.map((eviction) => ({ eviction, drain })));
+    // Pods without a budget leave at once, the others each in its turn.
     this.#placement.startBatch(
       drains.map(({ node }) => node.name),
-      drains.flatMap(({ evictions }) => evictions.map(({ pod }) => pod)),
+      steps.map(({ eviction }) => eviction.pod).filter((pod) => !this.#budgets.has(pod)),
     );
-    for (const drain of drains) for (const eviction of drain.evictions) this.#evict(eviction, drain);
+    // A pod that must be near others waits until they have found a node.
+    const follows = ({ pod }: Eviction): number => Number(pod.needs.affinity !== undefined);
+    steps.sort((a, b) => follows(a.eviction) - follows(b.eviction));
+    for (const { eviction, drain } of steps) this.#evict(eviction, drain);
   }
 
   #isDrained(pod: Pod, { podSelector }: DrainSettings): boolean {

@@ -141,15 +141,20 @@ export async function readLiveCluster(get: Get, progress: (text: string) => void
   snapshot.serverVersion = plainVersion(
     (await reader.json<{ gitVersion?: string }>('version', '/version'))?.gitVersion,
   );
+  snapshot.etcdHealthy = await reader.etcdHealth();
+  if (snapshot.etcdHealthy === false) {
+    // Each request would only wait for its time-out.
+    const parts = ['identity', 'metric', 'objects', ...new Set(LISTINGS.map(({ part }) => part))] as const;
+    snapshot.gaps.push(...parts.map((part) => ({ part, why: 'etcd is not healthy.' })));
+    return snapshot;
+  }
   // The metric comes before the lists, which may themselves have to use an old API.
-  const [namespace, etcdHealthy, metrics, discovery] = await Promise.all([
+  const [namespace, metrics, discovery] = await Promise.all([
     reader.json<KubeObject>('identity', '/api/v1/namespaces/kube-system'),
-    reader.etcdHealth(),
     reader.text('metric', '/metrics'),
     reader.json<{ groups?: { versions: { groupVersion: string }[] }[] }>('objects', '/apis'),
   ]);
   snapshot.uid = namespace?.metadata?.uid;
-  snapshot.etcdHealthy = etcdHealthy;
   snapshot.requestedApis = parseRequestedApis(metrics ?? '');
 
   const served = (discovery?.groups ?? []).flatMap((group) => group.versions.map((version) => version.groupVersion));

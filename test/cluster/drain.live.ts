@@ -1,0 +1,132 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { startControlPlane, until } from '../support/control-plane.js';
+import { kplanJson } from '../support/kplan.js';
+import { scratch } from '../support/scratch.js';
+import { playKubelets } from './kubelets.js';
+import { containers, HOSTNAME, node } from './objects.js';
+
+const WEB = { matchLabels: { app: 'web' } };
+const APART = {
+  podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector: WEB, topologyKey: HOSTNAME }] },
+};
+const SPREAD = [{ labelSelector: WEB, topologyKey: HOSTNAME, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }];
+
+// Each has a namespace, a node of its name on which all its pods start, and a spare node with 2 CPUs.
+const SCENARIOS = {
+  'no-budget': { drain: 'ok' },
+  'budget-exhausted': { drain: 'blocked', budgets: [{ minAvailable: 2 }] },
+  'budget-with-slack': { drain: 'ok', budgets: [{ minAvailable: 1 }] },
+  'percentage-rounds-up': { drain: 'blocked', replicas: 3, budgets: [{ minAvailable: '67%' }] },
+  'no-room': { drain: 'blocked', cpu: '3', budgets: [{ minAvailable: 1 }] },
+  'room-for-one': { drain: 'ok', cpu: '2', budgets: [{ minAvailable: 1 }] },
+  'no-room-no-budget': { drain: 'ok', cpu: '3' },
+  'tainted-spare': { drain: 'blocked', taints: [{ key: 'k', effect: 'NoSchedule' }], budgets: [{ minAvailable: 1 }] },
+  'two-budgets': { drain: 'blocked', budgets: [{ minAvailable: 1 }, { minAvailable: 1 }] },
+  'empty-selector': { drain: 'blocked', budgets: [{ maxUnavailable: 0, selector: {} }] },
+  unready: { drain: 'blocked', state: 'unready', budgets: [{ minAvailable: 1 }] },
+  'unready-allowed': {
+    drain: 'ok',
+    state: 'unready',
+    budgets: [{ minAvailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' }],
+  },
+  pending: { drain: 'ok', state: 'pending', budgets: [{ minAvailable: 2 }] },
+  daemons: { drain: 'ok', kind: 'DaemonSet', replicas: 1, budgets: [{ minAvailable: 2 }] },
+  bare: { drain: 'ok', kind: 'Pod' },
+  'bare-under-budget': { drain: 'blocked', kind: 'Pod', budgets: [{ minAvailable: 1 }] },
+  finalizer: { drain: 'blocked', kind: 'Pod', finalizers: ['example.com/hold'] },
+  'anti-affinity': { drain: 'ok', replicas: 1, spec: { affinity: APART }, budgets: [{ maxUnavailable: 1 }] },
+  // The pods that the budget holds back still count on their node, which makes room for the first two.
+  'spread-of-three': {
+    drain: 'ok',
+    replicas: 3,
+    spec: { topologySpreadConstraints: SPREAD },
+    budgets: [{ minAvailable: 2 }],
+  },
+  'spread-of-four': {
+    drain: 'blocked',
+    replicas: 4,
+    spec: { topologySpreadConstraints: SPREAD },
+    budgets: [{ minAvailable: 3 }],
+  },
+};
+
+function objectsOf(name, { kind = 'Deployment', replicas = 2, cpu, state, finalizers, spec, budgets = [] }) {
+  const labels = { app: 'web', state };
+  const podSpec = { containers: containers(cpu), nodeSelector: { scenario: name }, ...spec };
+  const metadata = { namespace: name, name: 'web' };
+  const template = { metadata: { labels }, spec: podSpec };
+  const workloads =
+    kind === 'Pod'
+      ? [0, 1].map((index) => ({
+          apiVersion: 'v1',
+          kind,
+          metadata: { ...metadata, name: `web-${index}`, labels, finalizers },
+          spec: podSpec,
+        }))
+      : [
+          {
+            apiVersion: 'apps/v1',
+            kind,
+            metadata,
+            spec: { selector: WEB, template, ...(kind === 'Deployment' && { replicas }) },
+          },
+        ];
+  return [
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
+    node(name, { cpu: '8', labels: { scenario: name } }),
+    ...workloads,
+    ...budgets.map((budget, index) => ({
+      apiVersion: 'policy/v1',
+      kind: 'PodDisruptionBudget',
+      metadata: { namespace: name, name: `budget-${index}` },
+      spec: { selector: WEB, ...budget },
+    })),
+  ];
+}
+
+test("preflight's verdicts equal real kubectl drain", async () => {
+  const plane = await startControlPlane({ controllers: true });
+  const stopKubelets = playKubelets(plane);
+  onTestFinished(() => stopKubelets().finally(plane.stop));
+  const scenarios = Object.entries(SCENARIOS);
+  const items = async (resource) => JSON.parse(await plane.kubectl(['get', resource, '-A', '-o', 'json'])).items;
+
+  await plane.create(scenarios.flatMap(([name, scenario]) => objectsOf(name, scenario)));
+  await until('the pods and their budgets', async () => {
+    const [pods, budgets] = await Promise.all([items('pods'), items('pdb')]);
+    return scenarios.every(([name, { replicas = 2, state }]) => {
+      const own = ({ metadata }) => metadata.namespace === name;
+      const settled = pods
+        .filter(own)
+        .filter(({ spec, status }) => spec.nodeName && (state === 'pending' || status.phase === 'Running'));
+      const counted = ({ status }) =>
+        status.expectedPods === replicas && status.currentHealthy === (state ? 0 : replicas);
+      return settled.length === replicas && (!budgets.some(own) || budgets.filter(own).some(counted));
+    });
+  });
+  await plane.create(
+    scenarios.map(([name, { taints }]) =>
+      node(`${name}-spare`, { cpu: '2', labels: { scenario: name }, spec: { taints } }),
+    ),
+  );
+
+  const args = ['preflight', '--from-tag', 'v2.27.0', '--serial', '1', '--kubeconfig', plane.kubeconfig];
+  const { json, status } = kplanJson(scratch(), args, { env: plane.environment });
+  const predicted = Object.fromEntries(
+    json.nodes.filter(({ name }) => name in SCENARIOS).map(({ name, drain }) => [name, drain]),
+  );
+
+  const flags = '--force --ignore-daemonsets --grace-period 300 --timeout 45s --delete-emptydir-data'.split(' ');
+  const drains = scenarios.map(async ([name]) => [
+    name,
+    await plane.kubectl(['drain', name, ...flags]).then(
+      () => 'ok',
+      () => 'blocked',
+    ),
+  ]);
+  const real = Object.fromEntries(await Promise.all(drains));
+
+  expect(real).toEqual(Object.fromEntries(scenarios.map(([name, { drain }]) => [name, drain])));
+  expect(predicted).toEqual(real);
+  expect(status).toBe(1);
+});
