@@ -49,7 +49,10 @@ function spliceAt(text: string, { syntax, name, value: old }: Definition, change
     if (change.kind !== 'set' || !isOneWord(change.value)) throw new CannotEdit('it is part of a command');
     const wanted = toText(change.value);
     const prefix = syntax.leadingV && wanted.startsWith('v') ? 'v' : '';
-    const pieces = [{ ...syntax.written, text: wanted.slice(prefix.length) }, syntax.leadingV ? { ...syntax.leadingV, text: prefix } : []];
+    const pieces = [
+      { ...syntax.written, text: wanted.slice(prefix.length) },
+      syntax.leadingV ? { ...syntax.leadingV, text: prefix } : [],
+    ];
     return pieces.flat().filter((piece) => text.slice(piece.start, piece.end) !== piece.text);
   }
   const isYaml = syntax.kind === 'yaml';

@@ -48,7 +48,10 @@ function followEdits(tree: Overlay, request: InventoryRequest): InventoryRequest
     const written = currentSpan(tree, file, syntax.written);
     const leadingV = syntax.leadingV && currentSpan(tree, file, syntax.leadingV);
     const { text } = tree.decode(tree.base.realPath(file));
-    const value = [leadingV ?? [], written].flat().map(({ start, end }) => text.slice(start, end)).join('');
+    const value = [leadingV ?? [], written]
+      .flat()
+      .map(({ start, end }) => text.slice(start, end))
+      .join('');
     return { ...definition, value, syntax: { ...syntax, written, leadingV } };
   };
   return {

@@ -2,8 +2,13 @@ export function withoutV(version: string): string {
   return version.replace(/^[vV](?=\d)/, '');
 }
 
-function numbersOf(version: string): number[] {
-  return (version.match(/\d+/g) ?? []).map(Number);
+const parsed = new Map<string, readonly number[]>();
+
+/** Remembered, because the search compares the same few hundred versions very many times. */
+function numbersOf(version: string): readonly number[] {
+  let numbers = parsed.get(version);
+  if (!numbers) parsed.set(version, (numbers = (version.match(/\d+/g) ?? []).map(Number)));
+  return numbers;
 }
 
 /** Orders by the numbers alone, so it also takes `1.30`, `v3.5.21` and `20.10`, which semver refuses. */

@@ -1,6 +1,6 @@
 import { componentVersion } from '../catalog/components.js';
 import type { Catalog, Release, ReleaseRef } from '../catalog/release.js';
-import { compareVersions, minorOf, minorsBetween } from '../model/version.js';
+import { compareVersions, minorOf, minorsBetween, nextMinor } from '../model/version.js';
 import { acceptedVersions } from './accepted.js';
 import { hostsOfComponent, versionOf } from './components.js';
 import { knownBroken } from './hazards/index.js';
@@ -22,6 +22,7 @@ export class Graph {
   readonly #catalog: Catalog;
   readonly #refs: readonly ReleaseRef[];
   readonly #shelves = new Map<string, Map<string, Shelf>>();
+  readonly #onward = new Map<string, ReleaseRef[]>();
   readonly #steering: { etcd: boolean; etcdFollows: boolean; calico: boolean };
 
   /** An unreleased commit takes part only where it is `named`. */
@@ -72,20 +73,31 @@ export class Graph {
     return byMinor.get(minor) ?? [];
   }
 
+  /** A release, the later ones of its line, and those of the next. */
+  #releasesAfter(release: ReleaseRef): ReleaseRef[] {
+    let refs = this.#onward.get(release.tag);
+    if (!refs) {
+      const isLater = (ref: ReleaseRef): boolean => ref.tag === release.tag || compareReleases(ref, release) > 0;
+      refs = this.#refs.filter((ref) => isLater(ref) && minorsBetween(release.line, ref.line) <= 1);
+      this.#onward.set(release.tag, refs);
+    }
+    return refs;
+  }
+
   /** Where one legal run leads, up to a last release and a highest version. */
   successors(from: Point, last: ReleaseRef, highest: string): Point[] {
-    const [major, minor = 0] = from.kubeVersion.split('.').map(Number);
+    const minors = [minorOf(from.kubeVersion), nextMinor(from.kubeVersion)];
     const found: Point[] = [];
-    for (const ref of this.#refs) {
-      const order = compareReleases(ref, from.release);
-      if (order < 0 || compareReleases(ref, last) > 0 || minorsBetween(from.release.line, ref.line) > 1) continue;
-      for (const shelf of [this.shelf(ref, `${major}.${minor}`), this.shelf(ref, `${major}.${minor + 1}`)]) {
+    for (const ref of this.#releasesAfter(from.release)) {
+      if (compareReleases(ref, last) > 0) break;
+      for (const shelf of minors.map((minor) => this.shelf(ref, minor))) {
         const [first] = shelf;
         if (!first || raisesAboveDefault(from.kubeVersion, first.release, first.kubeVersion)) continue;
         if (first.calico !== undefined && tripsCalicoGuard(from.calico, first.release)) continue;
         for (const to of shelf) {
           const rise = compareVersions(to.kubeVersion, from.kubeVersion);
-          if (rise < 0 || (rise === 0 && order === 0) || compareVersions(to.kubeVersion, highest) > 0) continue;
+          if (rise < 0 || (rise === 0 && ref.tag === from.release.tag) || compareVersions(to.kubeVersion, highest) > 0)
+            continue;
           if (!tripsEtcdGuard(from.etcd, to.etcd)) found.push(to);
         }
       }

@@ -3,7 +3,7 @@ import { describeState } from '../model/state.js';
 import { noLegalPlan } from './dead-end.js';
 import { Graph } from './graph.js';
 import type { Point } from './rules.js';
-import { findRoute, type Goal } from './search.js';
+import { routerTo, type Goal } from './search.js';
 import type { Settings } from './settings.js';
 import { goalsFor, type Wish } from './target.js';
 
@@ -22,7 +22,8 @@ export interface RouteRequest {
 function routeTo(graph: Graph, from: Point, goal: Goal, first?: RouteRequest['first']): Point[] | undefined {
   const unpinned = graph.point(from.release, from.kubeVersion);
   const same = unpinned.etcd === from.etcd && unpinned.calico === from.calico;
-  return findRoute(graph, from, goal, first) ?? (same ? undefined : findRoute(graph, unpinned, goal, first));
+  const routeFrom = routerTo(graph, goal);
+  return routeFrom(from, first) ?? (same ? undefined : routeFrom(unpinned, first));
 }
 
 export function tryRoute({ catalog, graph, wish, start, present, first }: RouteRequest): Point[] | undefined {

@@ -35,20 +35,17 @@ function isBetter(route: readonly Point[], other: readonly Point[]): boolean {
   return false;
 }
 
-/** The best legal runs from a state to a goal; undefined where there are none. `first` narrows the first run. */
-export function findRoute(
-  graph: Graph,
-  start: Point,
-  goal: Goal,
-  first: (point: Point) => boolean = () => true,
-): Point[] | undefined {
+/** Gives the best legal runs from a state, or undefined where there are none. `first` narrows the first run. */
+export type Router = (start: Point, first?: (point: Point) => boolean) => Point[] | undefined;
+
+export function routerTo(graph: Graph, goal: Goal): Router {
   // Runs never go back, so the graph has no cycle, and the best way on from a state does not depend on the way there.
   const best = new Map<Point, Point[] | undefined>();
-  const routeFrom = (from: Point, allowed?: typeof first): Point[] | undefined => {
+  const routeFrom: Router = (from, first) => {
     if (isAt(from, goal)) return [];
     let chosen: Point[] | undefined;
     for (const next of graph.successors(from, goal.release, goal.kubeVersion)) {
-      if (allowed && !allowed(next)) continue;
+      if (first && !first(next)) continue;
       if (!best.has(next)) {
         const rest = routeFrom(next);
         best.set(next, rest && [next, ...rest]);
@@ -58,7 +55,7 @@ export function findRoute(
     }
     return chosen;
   };
-  return routeFrom(start, first);
+  return routeFrom;
 }
 
 /** Every state that legal runs lead to, the start included. */

@@ -55,12 +55,23 @@ function yamlHasHosts(text: string): boolean {
   });
 }
 
+/** Every key at the top of an inventory is a group, so a report that merely names groups is none. */
+function isOtherJson(text: string): boolean {
+  try {
+    const top = /^\s*\{/.test(text) ? (JSON.parse(text) as object) : {};
+    return !('plugin' in top) && Object.values(top).some((group) => typeof group !== 'object');
+  } catch {
+    return false;
+  }
+}
+
 export function sniffHostsFile(tree: FileTree, path: string): HostsFile {
   const text = sniffText(tree, path);
   if (text.startsWith('#!') || text.startsWith('$ANSIBLE_VAULT')) {
     const hasHosts = /host|invent/i.test(posix.basename(path));
     return { path, hasHosts, forKubespray: false, hasControlPlane: false };
   }
+  if (isOtherJson(text)) return { path, hasHosts: false, forKubespray: false, hasControlPlane: false };
   const isIni = !/\.(?:ya?ml|json)$/.test(path) && /^[ \t]*\[[\w.-]+(?::\w+)?\]/m.test(text);
   const isPlaybook = !isIni && /^- /m.test(text);
   return {

@@ -9,7 +9,8 @@ import { KPLAN, kplan, kplanJson } from '../support/kplan.js';
 import { catalog, clusterFiles, codes, configPinning, galaxyPin, HOSTS, stops, VARS } from '../support/planning.js';
 import { commit, git, read, scratch, scratchRepository, write } from '../support/scratch.js';
 
-const single = (vars: string, tag = 'v2.29.1') => scratchRepository({ ...clusterFiles(vars), ...configPinning({ prod: tag }) });
+const single = (vars: string, tag = 'v2.29.1') =>
+  scratchRepository({ ...clusterFiles(vars), ...configPinning({ prod: tag }) });
 const isClean = (folder: string) => git(folder, 'status', '--porcelain', '--ignored') === '';
 const pathOf = (folder: string, ...args: string[]) => kplanJson(folder, ['path', ...args]).json;
 
@@ -18,7 +19,8 @@ function moveSubmodule(folder: string, tag: string) {
 }
 
 function withSubmodule(files: Record<string, string | Buffer>, tag: string) {
-  const gitmodules = '[submodule "kubespray"]\n\tpath = kubespray\n\turl = https://github.com/kubernetes-sigs/kubespray.git\n';
+  const gitmodules =
+    '[submodule "kubespray"]\n\tpath = kubespray\n\turl = https://github.com/kubernetes-sigs/kubespray.git\n';
   const folder = scratchRepository({ ...files, '.gitmodules': gitmodules });
   moveSubmodule(folder, tag);
   git(folder, 'commit', '-qm', 'pin');
@@ -40,7 +42,10 @@ describe('apply and record', () => {
     expect(isClean(folder)).toBe(true);
     expect(stops(pathOf(folder))).toEqual(['v2.30.0 1.34.3 pending', 'v2.31.0 1.35.4']);
 
-    expect(kplanJson(folder, ['record']).json).toMatchObject({ changed: true, to: { tag: 'v2.30.0', kubeVersion: '1.34.3' } });
+    expect(kplanJson(folder, ['record']).json).toMatchObject({
+      changed: true,
+      to: { tag: 'v2.30.0', kubeVersion: '1.34.3' },
+    });
     expect(kplanJson(folder, ['record']).json.changed).toBe(false);
     expect(stops(pathOf(folder))).toEqual(['v2.31.0 1.35.4']);
   });
@@ -64,7 +69,9 @@ describe('apply and record', () => {
   });
 
   test('--dry-run prints a diff that git applies, renames included, and writes nothing', () => {
-    const legacy = HOSTS.replaceAll('kube_control_plane', 'kube-master').replaceAll('kube_node', 'kube-node').replace('k8s_cluster', 'k8s-cluster');
+    const legacy = HOSTS.replaceAll('kube_control_plane', 'kube-master')
+      .replaceAll('kube_node', 'kube-node')
+      .replace('k8s_cluster', 'k8s-cluster');
     const files = {
       'inventory/prod/hosts.ini': legacy,
       'inventory/prod/group_vars/k8s-cluster/a.yml': '\uFEFFkube_version: v1.30.4',
@@ -83,10 +90,17 @@ describe('apply and record', () => {
 
   test('the diff shows no password that stands near an edit, or on its line', () => {
     const folder = scratchRepository({
-      ...clusterFiles('registry_password: hunter2\nkube_version: 1.33.7\n', HOSTS.replace('w1', 'w1 ansible_password=hunter3 kube_version=1.33.7')),
+      ...clusterFiles(
+        'registry_password: hunter2\nkube_version: 1.33.7\n',
+        HOSTS.replace('w1', 'w1 ansible_password=hunter3 kube_version=1.33.7'),
+      ),
       ...configPinning({ prod: 'v2.29.1' }),
     });
-    const outputs = [['path', '--json'], ['apply', '--dry-run'], ['apply', '--json']].map((args) => kplan(folder, args).stdout);
+    const outputs = [
+      ['path', '--json'],
+      ['apply', '--dry-run'],
+      ['apply', '--json'],
+    ].map((args) => kplan(folder, args).stdout);
     expect(outputs.join('')).not.toMatch(/hunter/);
     expect(read(folder, 'inventory/prod/hosts.ini')).toContain('w1 ansible_password=hunter3 kube_version=1.34.3');
   });
@@ -98,8 +112,13 @@ describe('with a submodule', () => {
     expect(kplan(folder, ['apply']).stdout).toContain('git -C kubespray checkout v2.30.0');
     const plan = pathOf(folder);
     expect(stops(plan)[0]).toBe('v2.30.0 1.34.3 pending');
-    expect(plan.findings).toMatchObject([{ code: 'run-half-made', message: expect.stringContaining('moving kubespray to v2.30.0') }]);
-    expect(plan.runs[0].command).toEqual({ cwd: 'kubespray', argv: ['ansible-playbook', '-i', '../inventory/prod/hosts.ini', '--become', 'upgrade-cluster.yml'] });
+    expect(plan.findings).toMatchObject([
+      { code: 'run-half-made', message: expect.stringContaining('moving kubespray to v2.30.0') },
+    ]);
+    expect(plan.runs[0].command).toEqual({
+      cwd: 'kubespray',
+      argv: ['ansible-playbook', '-i', '../inventory/prod/hosts.ini', '--become', 'upgrade-cluster.yml'],
+    });
     expect(kplan(folder, ['record'])).toMatchObject({ status: 2, stderr: expect.stringContaining('half made') });
     moveSubmodule(folder, 'v2.30.0');
     expect(kplan(folder, ['record']).status).toBe(0);
@@ -109,17 +128,24 @@ describe('with a submodule', () => {
     const folder = withSubmodule(clusterFiles('kube_version: v1.21.6\n'), 'v2.17.1');
     moveSubmodule(folder, 'v2.18.2');
     expect(kplan(folder, ['apply']).status).toBe(0);
-    expect(kplanJson(folder, ['inspect']).json.hosts.w1).toMatchObject({ container_manager: 'docker', kube_version: 'v1.21.6' });
+    expect(kplanJson(folder, ['inspect']).json.hosts.w1).toMatchObject({
+      container_manager: 'docker',
+      kube_version: 'v1.21.6',
+    });
   });
 });
 
 describe('clusters that share a pin', () => {
-  const pair = (tag: string, a: string, b: string) => scratchRepository({ ...clusterFiles(a, HOSTS, 'a'), ...clusterFiles(b, HOSTS, 'b'), ...galaxyPin(tag) });
+  const pair = (tag: string, a: string, b: string) =>
+    scratchRepository({ ...clusterFiles(a, HOSTS, 'a'), ...clusterFiles(b, HOSTS, 'b'), ...galaxyPin(tag) });
   const varsOf = (folder: string, name: string) => read(folder, `inventory/${name}/group_vars/k8s_cluster.yml`);
 
   test('need --all, which holds kube_version for those not selected', () => {
     const folder = pair('v2.29.1', 'kube_version: 1.33.7\n', '');
-    expect(kplan(folder, ['apply', '--cluster', 'a'])).toMatchObject({ status: 2, stderr: expect.stringContaining('--all') });
+    expect(kplan(folder, ['apply', '--cluster', 'a'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--all'),
+    });
     expect(isClean(folder)).toBe(true);
     expect(kplan(folder, ['apply', '--cluster', 'a', '--all']).status).toBe(0);
     expect(varsOf(folder, 'b')).toContain('kube_version: 1.33.7');
@@ -132,7 +158,9 @@ describe('clusters that share a pin', () => {
     expect(kplan(folder, ['record', '--cluster', 'a']).status).toBe(0);
     write(folder, clusterFiles('kube_version: v1.22.8\n', HOSTS, 'b'));
     commit(folder);
-    expect(pathOf(folder, '--cluster', 'b').runs[0].edits).toContainEqual(expect.objectContaining({ variable: 'container_manager', to: 'docker' }));
+    expect(pathOf(folder, '--cluster', 'b').runs[0].edits).toContainEqual(
+      expect.objectContaining({ variable: 'container_manager', to: 'docker' }),
+    );
     expect(kplanJson(folder, ['apply', '--cluster', 'a', '--all']).json.error.code).toBe('previous-run-pending');
     expect(isClean(folder)).toBe(true);
     expect(kplan(folder, ['apply', '--all']).status).toBe(0);
@@ -143,7 +171,11 @@ describe('clusters that share a pin', () => {
   test('are not pushed through an illegal step', () => {
     const folder = pair('v2.29.1', 'kube_version: 1.33.7\n', 'kube_version: 1.31.4\n');
     const { status, json } = kplanJson(folder, ['apply', '--cluster', 'a', '--all']);
-    expect([status, codes(json.clusters[1].run.findings), isClean(folder)]).toEqual([1, expect.arrayContaining(['kube-version-not-accepted']), true]);
+    expect([status, codes(json.clusters[1].run.findings), isClean(folder)]).toEqual([
+      1,
+      expect.arrayContaining(['kube-version-not-accepted']),
+      true,
+    ]);
   });
 });
 
@@ -157,7 +189,12 @@ describe('clusters that share a file', () => {
   });
 
   test('on their own pins move only together', () => {
-    const folder = scratch({ 'inventory/a/hosts.ini': HOSTS, 'inventory/b/hosts.ini': HOSTS, 'shared/all.yml': 'kube_version: 1.33.7\n', ...configPinning({ a: 'v2.29.1', b: 'v2.29.1' }) });
+    const folder = scratch({
+      'inventory/a/hosts.ini': HOSTS,
+      'inventory/b/hosts.ini': HOSTS,
+      'shared/all.yml': 'kube_version: 1.33.7\n',
+      ...configPinning({ a: 'v2.29.1', b: 'v2.29.1' }),
+    });
     for (const name of ['a', 'b']) symlinkSync('../../shared', join(folder, `inventory/${name}/group_vars`));
     expect(kplan(folder, ['apply', '--cluster', 'a']).status).toBe(1);
     expect(read(folder, 'shared/all.yml')).toContain('1.33.7');
@@ -172,7 +209,9 @@ describe('apply writes nothing', () => {
     expect([kplan(folder, ['apply']).status, isClean(folder)]).toEqual([1, true]);
     const { status, json } = kplanJson(folder, ['apply', '--ignore', 'kube-checksum-fixed']);
     expect(status).toBe(0);
-    expect(json.clusters[0].run.findings).toContainEqual(expect.objectContaining({ code: 'kube-checksum-fixed', waived: true }));
+    expect(json.clusters[0].run.findings).toContainEqual(
+      expect.objectContaining({ code: 'kube-checksum-fixed', waived: true }),
+    );
   });
 
   test.each([
@@ -182,36 +221,61 @@ describe('apply writes nothing', () => {
   ])('for %s %j', (name, flags, message) => {
     const folder = copyCase(name);
     write(folder, { password: 'kplan-test-only\n' });
-    expect(kplan(folder, ['apply', '--from-tag', 'v2.28.1', ...flags])).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+    expect(kplan(folder, ['apply', '--from-tag', 'v2.28.1', ...flags])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(message),
+    });
     expect(existsSync(join(folder, '.kplan-state.yaml'))).toBe(false);
   });
 
   test('when the version comes from the environment', () => {
     const folder = single("kube_version: \"{{ lookup('env', 'K8S') }}\"\n");
-    expect(kplan(folder, ['apply'], { env: { K8S: '1.33.7' } })).toMatchObject({ status: 2, stderr: expect.stringContaining('environment') });
+    expect(kplan(folder, ['apply'], { env: { K8S: '1.33.7' } })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('environment'),
+    });
     expect(isClean(folder)).toBe(true);
   });
 
   test('when there is no room for one of the files', () => {
     const folder = single(`kube_version: 1.33.7\n${'# padding\n'.repeat(2000)}`);
-    const { status, stderr } = spawnSync('sh', ['-c', 'ulimit -f 8; exec "$@"', 'sh', process.execPath, KPLAN, 'apply'], { cwd: folder, encoding: 'utf8' });
+    const { status, stderr } = spawnSync(
+      'sh',
+      ['-c', 'ulimit -f 8; exec "$@"', 'sh', process.execPath, KPLAN, 'apply'],
+      { cwd: folder, encoding: 'utf8' },
+    );
     expect([status, stderr, isClean(folder)]).toEqual([2, expect.stringContaining('Nothing was changed'), true]);
   });
 
   test('when a file changed since it was read, or a later step fails', () => {
     const folder = scratch({ a: 'one', b: 'two' });
-    const change = (name: string, before: string) => ({ path: join(folder, name), before: Buffer.from(before), after: Buffer.from('new') });
+    const change = (name: string, before: string) => ({
+      path: join(folder, name),
+      before: Buffer.from(before),
+      after: Buffer.from('new'),
+    });
     expect(() => writeAll([change('a', 'one'), change('b', 'other')], [])).toThrow('changed while');
     const fresh = { path: join(folder, 'x/y'), before: undefined, after: Buffer.from('new') };
-    expect(() => writeAll([change('a', 'one'), fresh], [{ from: join(folder, 'gone'), to: join(folder, 'c') }])).toThrow('Nothing was changed');
+    expect(() =>
+      writeAll([change('a', 'one'), fresh], [{ from: join(folder, 'gone'), to: join(folder, 'c') }]),
+    ).toThrow('Nothing was changed');
     expect([readdirSync(folder), read(folder, 'a')]).toEqual([['a', 'b'], 'one']);
   });
 });
 
 test('several applies at once lose nothing', async () => {
   const names = ['a', 'b', 'c', 'd'];
-  const folder = scratch(Object.assign({}, ...names.map((name) => clusterFiles('kube_version: 1.33.7\n', HOSTS, name))));
-  const children = names.map((name) => spawn(process.execPath, [KPLAN, 'apply', '--cluster', name, '--from-tag', 'v2.29.1'], { cwd: folder, stdio: 'ignore' }));
-  expect((await Promise.all(children.map((child) => once(child, 'exit')))).map(([status]) => status)).toEqual([0, 0, 0, 0]);
+  const folder = scratch(
+    Object.assign({}, ...names.map((name) => clusterFiles('kube_version: 1.33.7\n', HOSTS, name))),
+  );
+  const children = names.map((name) =>
+    spawn(process.execPath, [KPLAN, 'apply', '--cluster', name, '--from-tag', 'v2.29.1'], {
+      cwd: folder,
+      stdio: 'ignore',
+    }),
+  );
+  expect((await Promise.all(children.map((child) => once(child, 'exit')))).map(([status]) => status)).toEqual([
+    0, 0, 0, 0,
+  ]);
   expect(read(folder, '.kplan-state.yaml').match(/prepared:/g)).toHaveLength(4);
 });

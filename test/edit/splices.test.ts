@@ -18,62 +18,120 @@ function open(draft: Draft): Workpiece {
 }
 
 function edit(files: Files, change: (find: (name: string) => any) => Change[], source = 'hosts.ini') {
-  const piece = open(startDraft(new WorkTree(scratch({ 'hosts.ini': 'n1\n', ...files })), requestFor({ sources: [source] })));
-  return makeChanges(piece, change((name) => piece.variables.readFor('n1', name).definition), CAUSE);
+  const piece = open(
+    startDraft(new WorkTree(scratch({ 'hosts.ini': 'n1\n', ...files })), requestFor({ sources: [source] })),
+  );
+  return makeChanges(
+    piece,
+    change((name) => piece.variables.readFor('n1', name).definition),
+    CAUSE,
+  );
 }
 
-const edited = (text: string, change: Parameters<typeof edit>[1]) => edit({ [FILE]: text }, change).piece.draft.tree.read(FILE).toString();
-const set = (value: Json) => (find: (name: string) => any): Change[] => [{ kind: 'set', definition: find('a'), value: fromJson(value) }];
+const edited = (text: string, change: Parameters<typeof edit>[1]) =>
+  edit({ [FILE]: text }, change)
+    .piece.draft.tree.read(FILE)
+    .toString();
+const set =
+  (value: Json) =>
+  (find: (name: string) => any): Change[] => [{ kind: 'set', definition: find('a'), value: fromJson(value) }];
 
 test('an edit changes only the intended bytes', () => {
   const version = fc.tuple(fc.nat(3), fc.nat(40), fc.nat(20)).map((numbers) => numbers.join('.'));
   const quote = fc.constantFrom('', "'", '"');
   const gap = fc.constantFrom(' ', '   ', ' \t');
   const noise = fc.array(fc.constantFrom('', '# kube_version: 1.2.3', '# naïve ✓ 😀', '   '), { maxLength: 4 });
-  const yamlNoise = fc.shuffledSubarray(['b: [1,   2]', 'c: |\n  kube_version: 9.9.9\n', 'd:\n- x   # note', "e: 'it''s'", 'f: &f {g: 1.2.3}']);
-  const shapes = fc.record({ quote, gap, before: noise, after: noise, yaml: yamlNoise, comment: fc.constantFrom('', '  # pinned') });
+  const yamlNoise = fc.shuffledSubarray([
+    'b: [1,   2]',
+    'c: |\n  kube_version: 9.9.9\n',
+    'd:\n- x   # note',
+    "e: 'it''s'",
+    'f: &f {g: 1.2.3}',
+  ]);
+  const shapes = fc.record({
+    quote,
+    gap,
+    before: noise,
+    after: noise,
+    yaml: yamlNoise,
+    comment: fc.constantFrom('', '  # pinned'),
+  });
   // Each layout is the file's text with a hole where the version's own characters are.
   const layouts = fc.tuple(shapes, fc.nat(5)).map(([{ quote, gap, before, after, yaml, comment }, kind]) => {
     const value = `${quote}@${quote}`;
     const [file, lines] = [
-      [FILE, ['---', ...before, ...yaml.slice(0, 2), `kube_version:${gap}${value}${comment}`, ...after, ...yaml.slice(2)]],
+      [
+        FILE,
+        ['---', ...before, ...yaml.slice(0, 2), `kube_version:${gap}${value}${comment}`, ...after, ...yaml.slice(2)],
+      ],
       [FILE, [...before, `{ a: 1,${gap}kube_version: ${value} , z: [] }${comment}`]],
       ['group_vars/all.json', ['{', `${gap}"a": "1.2.3",`, `${gap}"kube_version":${gap}"@"`, '}']],
-      ['hosts.ini', [...before, '[kube_node]', `n[1:3]${gap}a=1 kube_version=${value}${gap}b="x y"${comment}`, ...after]],
+      [
+        'hosts.ini',
+        [...before, '[kube_node]', `n[1:3]${gap}a=1 kube_version=${value}${gap}b="x y"${comment}`, ...after],
+      ],
       ['hosts.ini', ['n1', '[all:vars]', ...before, `kube_version${gap}=${gap}${value}`, ...after]],
-      ['hosts.yml', ['all:', '  hosts:', ...before, '    n1:', `      kube_version:${gap}${value}${comment}`, ...after]],
+      [
+        'hosts.yml',
+        ['all:', '  hosts:', ...before, '    n1:', `      kube_version:${gap}${value}${comment}`, ...after],
+      ],
     ][kind] as [string, string[]];
     return { file, text: lines.join('\n') };
   });
   const saving = fc.record({
     crlf: fc.boolean(),
     finalNewline: fc.boolean(),
-    as: fc.constantFrom(['utf8', false] as const, ['utf8', true] as const, ['utf16le', true] as const, ['utf16be', true] as const),
+    as: fc.constantFrom(
+      ['utf8', false] as const,
+      ['utf8', true] as const,
+      ['utf16le', true] as const,
+      ['utf16be', true] as const,
+    ),
   });
-  const property = fc.property(layouts, saving, version, version, ({ file, text }, { crlf, finalNewline, as }, old, next) => {
-    fc.pre(old !== next);
-    const save = (version: string) => {
-      const filled = text.replace('@', version) + (finalNewline ? '\n' : '');
-      return encodeText({ text: crlf ? filled.replaceAll('\n', '\r\n') : filled, encoding: as[0], bom: as[1] });
-    };
-    const source = file === 'hosts.yml' ? file : 'hosts.ini';
-    const { piece } = edit({ [file]: save(`v${old}`) }, (find) => [{ kind: 'set', definition: find('kube_version'), value: next }], source);
-    expect([...piece.draft.tree.files.keys()]).toEqual([file]);
-    expect(piece.draft.tree.read(file)).toEqual(save(next));
-  });
+  const property = fc.property(
+    layouts,
+    saving,
+    version,
+    version,
+    ({ file, text }, { crlf, finalNewline, as }, old, next) => {
+      fc.pre(old !== next);
+      const save = (version: string) => {
+        const filled = text.replace('@', version) + (finalNewline ? '\n' : '');
+        return encodeText({ text: crlf ? filled.replaceAll('\n', '\r\n') : filled, encoding: as[0], bom: as[1] });
+      };
+      const source = file === 'hosts.yml' ? file : 'hosts.ini';
+      const { piece } = edit(
+        { [file]: save(`v${old}`) },
+        (find) => [{ kind: 'set', definition: find('kube_version'), value: next }],
+        source,
+      );
+      expect([...piece.draft.tree.files.keys()]).toEqual([file]);
+      expect(piece.draft.tree.read(file)).toEqual(save(next));
+    },
+  );
   fc.assert(property, { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 300) });
 });
 
 test('any value can take the place of any other, and its neighbours stay', () => {
   const text = fc.constantFrom('a', 'yes', '1.30', '', 'x: y', '# no', "it's", '- z', '2026-01-01', 'two\nlines');
   const value = fc.letrec<{ value: Json }>((tie) => ({
-    value: fc.oneof({ maxDepth: 3 }, text, fc.boolean(), fc.nat(9), fc.constant(null), fc.array(tie('value'), { maxLength: 3 }), fc.dictionary(fc.constantFrom('k', 'l', 'm'), tie('value'), { noNullPrototype: true })),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.boolean(),
+      fc.nat(9),
+      fc.constant(null),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(fc.constantFrom('k', 'l', 'm'), tie('value'), { noNullPrototype: true }),
+    ),
   })).value;
   const property = fc.property(value, value, (first, second) => {
     const added = edited('before: 1 # one\n', () => [{ kind: 'add', variable: 'a', value: fromJson(first) }]);
     const { piece } = edit({ [FILE]: `${added}# two\nafter: 2\n` }, set(second));
     expect(toJson(piece.variables.readFor('n1', 'a').value ?? null)).toEqual(second);
-    expect(piece.draft.tree.read(FILE).toString()).toMatch(/^before: 1 # one\n# kplan: why\na:[^]*\n# two\nafter: 2\n$/);
+    expect(piece.draft.tree.read(FILE).toString()).toMatch(
+      /^before: 1 # one\n# kplan: why\na:[^]*\n# two\nafter: 2\n$/,
+    );
   });
   fc.assert(property, { seed: 5, numRuns: Number(process.env.FUZZ_RUNS ?? 300) });
 });
@@ -114,7 +172,8 @@ describe('YAML', () => {
 });
 
 describe('INI', () => {
-  const hosts = (text: string, change: Parameters<typeof edit>[1]) => edit({ 'hosts.ini': text }, change).piece.draft.tree.read('hosts.ini').toString();
+  const hosts = (text: string, change: Parameters<typeof edit>[1]) =>
+    edit({ 'hosts.ini': text }, change).piece.draft.tree.read('hosts.ini').toString();
 
   test('quotes text that Ansible would read as a number', () => {
     expect(hosts('n1 a=v3.10\n', set('3.10'))).toBe('n1 a="\\"3.10\\""\n');
@@ -133,5 +192,7 @@ describe('INI', () => {
 test('a later edit names the line as it is on disk', () => {
   const first = edit({ [FILE]: 'a:\n  - 1\n  - 2\nb: 1\n' }, (find) => [{ kind: 'remove', definition: find('a') }]);
   const definition = first.piece.variables.readFor('n1', 'b').definition!;
-  expect(makeChanges(first.piece, [{ kind: 'set', definition, value: 2 }], CAUSE).edits).toMatchObject([{ line: 4, replacement: 'b: 2' }]);
+  expect(makeChanges(first.piece, [{ kind: 'set', definition, value: 2 }], CAUSE).edits).toMatchObject([
+    { line: 4, replacement: 'b: 2' },
+  ]);
 });

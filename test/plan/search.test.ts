@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { componentVersion } from '../../src/catalog/components.js';
 import type { Release } from '../../src/catalog/release.js';
 import { Graph } from '../../src/plan/graph.js';
-import { findRoute } from '../../src/plan/search.js';
+import { routerTo, type Router } from '../../src/plan/search.js';
 import { catalog, clusterFiles, HA_HOSTS, planIn } from '../support/planning.js';
 import { scratch } from '../support/scratch.js';
 
@@ -58,7 +58,11 @@ function distancesTo(goal: State, states: State[], severalControlPlanes: boolean
 
 describe.each([
   { name: 'without an inventory', architecture: 'amd64' as const, files: {} },
-  { name: 'on arm64 with three control-plane nodes', architecture: 'arm64' as const, files: clusterFiles('', HA_HOSTS) },
+  {
+    name: 'on arm64 with three control-plane nodes',
+    architecture: 'arm64' as const,
+    files: clusterFiles('', HA_HOSTS),
+  },
 ])('plans $name', ({ architecture, files }) => {
   const states = statesOn(architecture);
   const several = Object.keys(files).length > 0;
@@ -66,12 +70,19 @@ describe.each([
   async function checker() {
     const { start } = await planIn(scratch(files), { fromTag: 'v2.31.0', architectures: [architecture] });
     const graph = new Graph(catalog, start.settings, []);
+    const routers = new Map<State, Router>();
     return (from: State, goal: State, shortest: number | undefined) => {
       const label = `${from.release.tag} ${from.version} to ${goal.release.tag} ${goal.version}`;
-      const route = findRoute(graph, graph.point(from.release, from.version), { release: goal.release, kubeVersion: goal.version });
+      if (!routers.has(goal)) routers.set(goal, routerTo(graph, { release: goal.release, kubeVersion: goal.version }));
+      const route = routers.get(goal)!(graph.point(from.release, from.version));
       expect(route?.length, label).toBe(shortest);
-      const walk = (route ?? []).map((point) => states.find((each) => each.release === point.release && each.version === point.kubeVersion)!);
-      expect(walk.every((to, index) => isLegal(walk[index - 1] ?? from, to, several)), label).toBe(true);
+      const walk = (route ?? []).map((point) =>
+        states.find((each) => each.release === point.release && each.version === point.kubeVersion)!,
+      );
+      expect(
+        walk.every((to, index) => isLegal(walk[index - 1] ?? from, to, several)),
+        label,
+      ).toBe(true);
       expect(walk.at(-1) ?? goal, label).toBe(goal);
     };
   }
@@ -89,7 +100,8 @@ describe.each([
     const property = fc.property(index, fc.array(fc.nat(250), { minLength: 12, maxLength: 12 }), (at, offsets) => {
       const near = states.slice(Math.max(0, at - 400), at + 60);
       const distances = distancesTo(states[at]!, near, several);
-      for (const from of offsets.map((offset) => states[Math.max(0, at - offset)]!)) check(from, states[at]!, distances.get(from));
+      for (const from of offsets.map((offset) => states[Math.max(0, at - offset)]!))
+        check(from, states[at]!, distances.get(from));
     });
     fc.assert(property, { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 40) });
   });

@@ -3,8 +3,11 @@ import { copyCase } from '../support/inventory.js';
 import { clusterFiles, codes, configPinning, galaxyPin, HOSTS, planIn, stops, VARS } from '../support/planning.js';
 import { scratch, scratchRepository, write } from '../support/scratch.js';
 
-const record = (tag: string, version: string) => ({ '.kplan-state.yaml': `version: 1\nclusters:\n  prod: {tag: ${tag}, kubeVersion: ${version}}\n` });
-const repositoryAt = (tag: string, vars: string, more = {}) => scratchRepository({ ...clusterFiles(vars), ...galaxyPin(tag), ...more });
+const record = (tag: string, version: string) => ({
+  '.kplan-state.yaml': `version: 1\nclusters:\n  prod: {tag: ${tag}, kubeVersion: ${version}}\n`,
+});
+const repositoryAt = (tag: string, vars: string, more = {}) =>
+  scratchRepository({ ...clusterFiles(vars), ...galaxyPin(tag), ...more });
 
 describe('the start', () => {
   test('is taken field by field from the flags, the record and HEAD', async () => {
@@ -25,7 +28,9 @@ describe('the start', () => {
   });
 
   test('lists the releases that fit where nothing names one', async () => {
-    await expect(planIn(scratch(clusterFiles('kube_version: v1.31.4\n')))).rejects.toThrow(/fit kube_version 1\.31\.4: v2\.27\.0 \(its default\), v2\.27\.1\.[^]*--from-tag/);
+    await expect(planIn(scratch(clusterFiles('kube_version: v1.31.4\n')))).rejects.toThrow(
+      /fit kube_version 1\.31\.4: v2\.27\.0 \(its default\), v2\.27\.1\.[^]*--from-tag/,
+    );
   });
 
   test('names a kube_version that Ansible never loads', async () => {
@@ -35,7 +40,9 @@ describe('the start', () => {
   });
 
   test('takes -e kube_version as the present version, and leaves it out of the runs', async () => {
-    const plan = await planIn(repositoryAt('v2.29.1', 'kube_version: 1.33.7\n'), { extraVars: ['kube_version=1.32.4 a=b'] });
+    const plan = await planIn(repositoryAt('v2.29.1', 'kube_version: 1.33.7\n'), {
+      extraVars: ['kube_version=1.32.4 a=b'],
+    });
     expect(stops(plan)[0]).toBe('v2.29.1 1.33.7');
     expect(plan.runs[0]?.command.argv.slice(-2)).toEqual(['-e', '{"a":"b"}']);
   });
@@ -67,7 +74,9 @@ describe('a repository that is ahead', () => {
   });
 
   test('by its pin, with no kube_version, goes to the new default', async () => {
-    expect(stops(await planIn(repositoryAt('v2.29.1', '', record('v2.28.1', '1.32.8'))))[0]).toBe('v2.29.1 1.33.7 pending');
+    expect(stops(await planIn(repositoryAt('v2.29.1', '', record('v2.28.1', '1.32.8'))))[0]).toBe(
+      'v2.29.1 1.33.7 pending',
+    );
   });
 
   test('by a component pin alone has a settings run pending', async () => {
@@ -80,12 +89,19 @@ describe('a repository that is ahead', () => {
 test("a repository that is behind is a warning, and the first run's edits bring it level", async () => {
   const plan = await planIn(repositoryAt('v2.28.1', 'kube_version: 1.32.8\n', record('v2.29.1', '1.33.7')));
   expect(codes(plan.findings)).toEqual(['repository-behind', 'repository-behind']);
-  expect(plan.runs[0]?.edits).toMatchObject([{ from: '1.32.8', to: '1.34.3' }, { from: 'v2.28.1', to: 'v2.30.0' }]);
+  expect(plan.runs[0]?.edits).toMatchObject([
+    { from: '1.32.8', to: '1.34.3' },
+    { from: 'v2.28.1', to: 'v2.30.0' },
+  ]);
 });
 
 describe('hosts that disagree', () => {
   const halfUpgraded = (cluster: string, worker: string) =>
-    scratch({ ...clusterFiles(`kube_version: ${cluster}\n`), ...configPinning({ prod: 'v2.29.1' }), 'inventory/prod/host_vars/w1.yml': `kube_version: ${worker}\n` });
+    scratch({
+      ...clusterFiles(`kube_version: ${cluster}\n`),
+      ...configPinning({ prod: 'v2.29.1' }),
+      'inventory/prod/host_vars/w1.yml': `kube_version: ${worker}\n`,
+    });
 
   test('are planned from the oldest, and no node goes down', async () => {
     const plan = await planIn(halfUpgraded('1.33.5', '1.31.4'));
@@ -100,14 +116,19 @@ describe('hosts that disagree', () => {
   });
 
   test("give a dedicated etcd host the release's default etcd, because it does not see kube_version", async () => {
-    const folder = scratch({ ...clusterFiles('kube_version: 1.33.7\n', HOSTS.replace('[etcd]\ncp1', '[etcd]\ne1')), ...configPinning({ prod: 'v2.30.0' }) });
+    const folder = scratch({
+      ...clusterFiles('kube_version: 1.33.7\n', HOSTS.replace('[etcd]\ncp1', '[etcd]\ne1')),
+      ...configPinning({ prod: 'v2.30.0' }),
+    });
     const plan = await planIn(folder, { target: { tag: 'v2.31.0', kubeVersion: '1.34' } });
     expect(plan.runs[0]?.components[0]).toMatchObject({ name: 'etcd', from: '3.5.26', to: '3.6.10' });
   });
 });
 
 test('a component pin that cannot be evaluated is not checked, and never guessed', async () => {
-  const plan = await planIn(repositoryAt('v2.30.0', "kube_version: 1.34.3\netcd_version: \"{{ lookup('file', 'x') }}\"\n"));
+  const plan = await planIn(
+    repositoryAt('v2.30.0', "kube_version: 1.34.3\netcd_version: \"{{ lookup('file', 'x') }}\"\n"),
+  );
   expect(plan.runs[0]?.components[0]).toMatchObject({ name: 'etcd', to: null, pinned: true });
   expect(plan.notChecked).toContainEqual({ code: 'value-unknown', message: expect.stringContaining(`${VARS}:2`) });
 });

@@ -39,7 +39,8 @@ export function galaxyPin(tag: string): Files {
   return { 'requirements.yml': `collections:\n  - name: ${source}\n    type: git\n    version: ${tag}\n` };
 }
 
-type Options = Partial<SessionOptions> & Partial<Pick<RepositoryOptions, 'cluster' | 'architectures' | 'extraVars' | 'inventory'>>;
+type Options = Partial<SessionOptions> &
+  Partial<Pick<RepositoryOptions, 'cluster' | 'architectures' | 'extraVars' | 'inventory'>>;
 
 /** Plans in this process, which is quicker than the command line and gives the whole plan. */
 export async function planIn(cwd: string, options: Options = {}) {

@@ -100,7 +100,9 @@ function editOtherCommands(sheet: Worksheet, wanted: string): void {
     if (!definition || definition.value === wanted) continue;
     const { file, line } = definition;
     const byHand = { variable: 'kube_version', file, line, remedy: `Set it to ${wanted} by hand.` };
-    sheet.attempt(cause, byHand, (piece) => makeChanges(piece, [{ kind: 'set', definition, value: wanted }], cause, ['kube_version']));
+    sheet.attempt(cause, byHand, (piece) =>
+      makeChanges(piece, [{ kind: 'set', definition, value: wanted }], cause, ['kube_version']),
+    );
   }
 }
 
