@@ -3,6 +3,7 @@ import type { Alias, ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { KplanError } from '../model/errors.js';
 import { refuseConflictMarkers, type Span } from '../model/text.js';
 import { LIMITS, overLimit } from './limits.js';
+import { parseSimpleYaml } from './simple-yaml.js';
 import { Encrypted, Float, toText, Unsafe, type Value } from './value.js';
 import { resolvePlainScalar } from './yaml-scalar.js';
 
@@ -54,6 +55,10 @@ const EMPTY: Converted = { value: null, entries: [], size: 1 };
 /** Reads YAML or JSON as Ansible does. Errors give the place and never quote the text, which may be secret. */
 export function parseYaml(text: string, file: string): YamlDocument {
   if (text.length > LIMITS.yamlCharacters) throw overLimit(file, 'is more than 4 MiB of YAML');
+  return parseSimpleYaml(text) ?? parseAnyYaml(text, file);
+}
+
+export function parseAnyYaml(text: string, file: string): YamlDocument {
   if (/(?:[[{]\s*){101}|(?:- ){101}/.test(text)) throw tooDeep(file);
   const lines = new LineCounter();
   const document = parseDocument(text, {
