@@ -27,15 +27,37 @@ function codeTable(codes: CodeTable): string {
 function evidenceLink(item: string): string {
   if (item.startsWith('#')) return `[${item}](${KUBESPRAY}/issues/${item.slice(1)})`;
   const [ref, path] = item.split(':');
-  return path === undefined ? `[${ref}](${KUBESPRAY}/commit/${ref})` : `[${path.split('/').at(-1)}](${KUBESPRAY}/blob/${ref}/${path})`;
+  return path === undefined
+    ? `[${ref}](${KUBESPRAY}/commit/${ref})`
+    : `[${path.split('/').at(-1)}](${KUBESPRAY}/blob/${ref}/${path})`;
 }
 
-function hazardRow({ code, severity, fires, since, backports = [], until, message, remedy, mend, evidence }: Hazard): string[] {
+function hazardRow({
+  code,
+  severity,
+  fires,
+  since,
+  backports = [],
+  until,
+  message,
+  remedy,
+  mend,
+  evidence,
+}: Hazard): string[] {
   const tags = `${[...backports, since].join(', ')}${until === undefined ? '' : `, before ${until}`}`;
   const when = { crossing: `The run into ${tags}`, always: `From ${tags}`, broken: `Avoided: ${tags}` }[fires];
   const text = [message, remedy, mend && 'An edit mends it where it can.'].filter(Boolean).join(' ');
-  const filled = text.replaceAll('{tag}', 'the release').replaceAll('{variable}', 'the variable').replace(/^the/, 'The');
-  return [`\`${code}\``, severity, when, filled.replaceAll('*', '\\*'), evidence.slice(0, 2).map(evidenceLink).join(', ')];
+  const filled = text
+    .replaceAll('{tag}', 'the release')
+    .replaceAll('{variable}', 'the variable')
+    .replace(/^the/, 'The');
+  return [
+    `\`${code}\``,
+    severity,
+    when,
+    filled.replaceAll('*', '\\*'),
+    evidence.slice(0, 2).map(evidenceLink).join(', '),
+  ];
 }
 
 export function findingsPage(): string {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isTemplateName } from '../ansible/hosts/sources.js';
 import type { Finding } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
@@ -13,6 +14,8 @@ export interface HostsFile {
   /** It names one of Kubespray's groups. */
   forKubespray: boolean;
   hasControlPlane: boolean;
+  /** A script, a plugin's settings or a vault: its text does not show its groups. */
+  isOpaque: boolean;
 }
 
 export interface Sources {
@@ -69,7 +72,7 @@ export function sniffHostsFile(tree: FileTree, path: string): HostsFile {
   const text = sniffText(tree, path);
   if (text.startsWith('#!') || text.startsWith('$ANSIBLE_VAULT')) {
     const hasHosts = /host|invent/i.test(posix.basename(path));
-    return { path, hasHosts, forKubespray: false, hasControlPlane: false };
+    return { path, hasHosts, forKubespray: false, hasControlPlane: false, isOpaque: true };
   }
   if (isOtherJson(text)) return { path, hasHosts: false, forKubespray: false, hasControlPlane: false };
   const isIni = !/\.(?:ya?ml|json)$/.test(path) && /^[ \t]*\[[\w.-]+(?::\w+)?\]/m.test(text);
@@ -79,6 +82,7 @@ export function sniffHostsFile(tree: FileTree, path: string): HostsFile {
     hasHosts: isIni ? iniHasHosts(text) : !isPlaybook && yamlHasHosts(text),
     forKubespray: !isPlaybook && NAMES_GROUP.test(text),
     hasControlPlane: NAMES_CONTROL_PLANE.test(text),
+    isOpaque: /^plugin:/m.test(text),
   };
 }
 
@@ -99,7 +103,9 @@ export function separateClusters(files: readonly HostsFile[]): HostsFile[] {
 }
 
 export function sniffFolder(tree: FileTree, folder: string): HostsFile[] {
-  const paths = tree.list(folder).flatMap((name) => (IGNORED.test(name) ? [] : under(tree, folder, name)));
+  const paths = tree
+    .list(folder)
+    .flatMap((name) => (IGNORED.test(name) || isTemplateName(name) ? [] : under(tree, folder, name)));
   return paths.filter((path) => kindOf(tree, path) === 'file').map((path) => sniffHostsFile(tree, path));
 }
 

@@ -6,7 +6,7 @@ import { listWords } from '../model/words.js';
 import type { Cluster } from './cluster.js';
 import { didYouMean } from './did-you-mean.js';
 import { candidateNames, newCluster } from './discovery.js';
-import { missingInventory, resolveSources, separateClusters, sniffFolder } from './hosts-files.js';
+import { missingInventory, resolveSources, separateClusters, sniffFolder, sniffHostsFile } from './hosts-files.js';
 import type { Layout } from './layout.js';
 import { folderOf, isWithin, lineage } from './paths.js';
 
@@ -114,7 +114,8 @@ export function selectCluster(layout: Layout, name: string | undefined): Selecti
     return { cluster: usual, findings: [finding('cluster-from-ansible-config', { message, file: inventoryFrom })] };
   }
   if (only) throw chooseOne(near.length > 0 ? near : layout.clusters, 'here');
-  const isOwnDefault = defaults.length > 0 && !inventoryFrom.startsWith('/');
+  const files = resolveSources(tree, defaults).inventory.map((source) => sniffHostsFile(tree, source));
+  const isOwnDefault = files.some((file) => file.forKubespray || file.isOpaque) && !inventoryFrom.startsWith('/');
   if (isOwnDefault) return selectByInventory(layout, defaults, undefined, inventoryFrom);
   return { cluster: newCluster('default', []), findings: [], unlisted: true };
 }

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { loadInventory } from '../../src/ansible/inventory.js';
 import { formatRecord } from '../../src/repository/record-file.js';
 import { findProgram } from '../support/programs.js';
 import { HOSTS, inventory, open, requirements, viewOf } from '../support/repositories.js';
@@ -178,6 +179,12 @@ describe('selection', () => {
     expect(view.findings).toMatchObject([
       { code: 'hosts-file-chosen', severity: 'info', message: expect.stringContaining('none in inventory.ini') },
     ]);
+  });
+
+  test('an example of a hosts file is not the hosts file', async () => {
+    const folder = scratch({ 'a/hosts.yml.example': YAML_HOSTS, 'a/group_vars/k8s_cluster.yml': '' });
+    const view = await viewOf(folder, { inventory: ['a'] });
+    expect(loadInventory(view.tree, view.inventory).hasHosts).toBe(false);
   });
 
   test('bad flags are refused', async () => {

@@ -2,7 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { CommitTree } from '../../src/repository/commit-tree.js';
+import { Blobs, listCommit } from '../../src/repository/git/objects.js';
+import { Layout } from '../../src/repository/layout.js';
 import { movePin } from '../../src/repository/move-pin.js';
+import { findScriptPins } from '../../src/repository/pins/text-pins.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';
 import { inventory, newCatalog, open, requirements, setGitlink, viewOf } from '../support/repositories.js';
 import { commit, git, read, scratch, scratchRepository, write } from '../support/scratch.js';
@@ -193,6 +197,19 @@ describe.skipIf(!KUBESPRAY_CLONE)("with Kubespray's own history", () => {
       released: false,
       line: '2.29',
     });
+  });
+
+  test("no release's own files count as a cluster, a pin or a playbook command", async () => {
+    const place = { cwd: KUBESPRAY_CLONE, root: KUBESPRAY_CLONE };
+    const blobs = new Blobs(place.root);
+    for (const { tag, commit: id } of catalog.refs.filter(({ rank }) => rank <= 0)) {
+      const layout = await Layout.read(new CommitTree(place, await listCommit(place.root, id), blobs), place, {
+        inGit: true,
+        start: place.root,
+      });
+      const found = [...layout.clusters, ...layout.scripts.flatMap(findScriptPins), ...layout.commands];
+      expect({ tag, found: found.map((each) => each.name ?? each.file ?? each.pin.file) }).toEqual({ tag, found: [] });
+    }
   });
 
   test('an enclosing clone is the pin, and an ignored inventory is not committed', async () => {

@@ -19,6 +19,11 @@ const IGNORED =
 const DYNAMIC_REMEDY =
   'Pass --run-ansible-inventory if you trust it, or save `ansible-inventory --list` and give that file to -i.';
 
+/** Such as `hosts.yml.example`, kept where the real file is generated or not committed. */
+export function isTemplateName(path: string): boolean {
+  return /\.(?:example|sample|dist|j2|tpl|tmpl|tftpl|template)$/.test(path);
+}
+
 /** The hosts files of one `-i`, in the order in which Ansible merges them. */
 export function readSource(tree: FileTree, source: string, request: InventoryRequest): HostsFile[] {
   const listing = request.listings?.get(source);
@@ -54,7 +59,8 @@ function readInFolder(tree: FileTree, file: string, request: InventoryRequest): 
     if (!(error instanceof KplanError) || !['invalid-inventory', 'invalid-yaml', 'binary-file'].includes(error.code)) {
       throw error;
     }
-    if (/kube[-_](node|master|control)|\betcd\b|\bhosts:/.test(tree.read(file).toString('latin1'))) throw error;
+    const namesHosts = /kube[-_](node|master|control)|\betcd\b|\bhosts:/.test(tree.read(file).toString('latin1'));
+    if (namesHosts && !isTemplateName(file)) throw error;
     return skipped(file, 'it is not an inventory', 'warning');
   }
 }

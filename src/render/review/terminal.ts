@@ -1,4 +1,3 @@
-import { isBlocking } from '../../findings/finding.js';
 import { plural } from '../../model/words.js';
 import type { ClusterReview, Review, ReviewFinding } from '../../review/result.js';
 import { findingForTerminal, notCheckedForTerminal, shownFindings } from '../findings.js';
@@ -17,21 +16,16 @@ function findingLines(findings: readonly ReviewFinding[], verbose: boolean, term
 }
 
 function clusterSection(cluster: ClusterReview, verbose: boolean, terminal: Terminal): string[] {
-  const { name, change, components, command, commandNote, findings } = cluster;
+  const { name, change, components, command, commandNote } = cluster;
   const { paint, width } = terminal;
   const basis = words.describeBasis(cluster);
   const changes = change === 'added' ? [] : components.filter((each) => !isUnchanged(each));
-  const isRunnable = command && !findings.some(isBlocking);
   return [
     `${paint('bold', plain(name))}   ${plain(words.describeMove(cluster, '->'))}`,
     ...(basis ? [labelled('Start', basis, terminal)] : []),
     ...labelledList('Changes', changes.map(describeComponent), terminal),
     ...findingLines(words.ownFindings(cluster), verbose, terminal),
-    ...(command
-      ? [
-          `  ${paint('dim', (isRunnable ? 'Then run' : 'Once fixed').padEnd(11))}${breakCommand(commandLine(command), width, 13)}`,
-        ]
-      : []),
+    ...(command ? [`  ${paint('dim', 'Then run'.padEnd(11))}${breakCommand(commandLine(command), width, 13)}`] : []),
     ...(commandNote ? [labelled('', commandNote, terminal)] : []),
   ];
 }

@@ -104,6 +104,11 @@ async function readCopy(files: Files, folder: string, catalog: OpenCatalog): Pro
   }
 }
 
+async function identifyCopy(pin: Pin, files: Files, catalog: OpenCatalog): Promise<IdentifiedPin> {
+  const release = await readCopy(files, pin.file, catalog);
+  return { pin: { ...pin, ref: release.tag }, release, findings: [] };
+}
+
 async function identifyCommit(
   found: FolderPin,
   files: Files,
@@ -126,8 +131,8 @@ async function identifyCommit(
   const same = catalog.refs.findLast((ref, at) => code !== '' && ref.released && codes[at] === code);
   if (same) return { pin, release: catalog.load(same.tag), findings: [] };
   if (isOwn && codes.every((each) => each === '')) {
-    const copy = { ...found.pin, kind: 'vendored', description: pin.description.replace('checkout', 'copy') } as const;
-    return { pin: copy, release: await readCopy(files, pin.file, catalog), findings: [] };
+    const description = pin.description.replace('checkout', 'copy');
+    return identifyCopy({ ...found.pin, kind: 'vendored', description }, files, catalog);
   }
   // A commit to a fork's inventory is not a new release.
   const [last = commit] = isOwn ? await answerOf(gitFolder, ['rev-list', '-1', commit, '--', ...CODE]) : [];
@@ -154,9 +159,9 @@ export async function identifyPin(
   const { pin } = found;
   if (pin.folder === undefined) return identifyText(found, catalog);
   try {
-    if (pin.kind !== 'vendored') return await identifyCommit(found, files, catalog, isOwn);
-    const release = await readCopy(files, pin.folder, catalog);
-    return { pin: { ...pin, ref: release.tag }, release, findings: [] };
+    return await (pin.kind === 'vendored'
+      ? identifyCopy(pin, files, catalog)
+      : identifyCommit(found, files, catalog, isOwn));
   } catch (error) {
     if (!(error instanceof KplanError) || error.code === 'missing-program') throw error;
     return unidentified(pin, `cannot be read as a release. ${error.message}`);

@@ -88,8 +88,8 @@ describe('data/hazards.json', () => {
   });
 
   test('gives every finding a remedy', () => {
- expect(hazards.filter(({ severity, remedy }) => severity !== 'not checked' && !remedy)).toEqual([]);
- });
+    expect(hazards.filter(({ severity, remedy }) => severity !== 'not checked' && !remedy)).toEqual([]);
+  });
 
   test.skipIf(!KUBESPRAY_CLONE)('cites files and commits that exist', () => {
     const cited = new Set(hazards.flatMap(({ evidence }) => evidence.filter((item) => !item.startsWith('#'))));
