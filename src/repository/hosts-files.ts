@@ -74,7 +74,7 @@ export function sniffHostsFile(tree: FileTree, path: string): HostsFile {
     const hasHosts = /host|invent/i.test(posix.basename(path));
     return { path, hasHosts, forKubespray: false, hasControlPlane: false, isOpaque: true };
   }
-  if (isOtherJson(text)) return { path, hasHosts: false, forKubespray: false, hasControlPlane: false };
+  if (isOtherJson(text)) return { path, hasHosts: false, forKubespray: false, hasControlPlane: false, isOpaque: false };
   const isIni = !/\.(?:ya?ml|json)$/.test(path) && /^[ \t]*\[[\w.-]+(?::\w+)?\]/m.test(text);
   const isPlaybook = !isIni && /^- /m.test(text);
   return {
