@@ -80,6 +80,7 @@ export function printed(term: Term): string {
 /** Refuses what Python would spell otherwise than `toText` does, and what is too large to print. */
 function checkPrintable(term: Term): number {
   spend();
+  if (term instanceof Undefined) unsupported('the printing of a list or a map with an undefined item');
   const value = use(term);
   if (disguiseOf(value)) unsupported('the printing of a tuple or of the keys of a map');
   if (value instanceof Float && value.value !== 0 && !(Math.abs(value.value) >= 1e-4 && Math.abs(value.value) < 1e16)) {

@@ -74,8 +74,10 @@ function isCollection(term: Term): boolean {
 }
 
 function isSubset(small: Term, large: Term): boolean {
-  const all = itemsOf(large);
-  return itemsOf(small).every((item) => contains(all, item));
+  const [some, all] = [itemsOf(small), itemsOf(large)];
+  if (some.concat(all).some((item) => Array.isArray(item) || item instanceof Map))
+    unsupported('a set of lists or maps');
+  return some.every((item) => contains(all, item));
 }
 
 export const TESTS: Readonly<Record<string, Callable<boolean>>> = {

@@ -51,8 +51,12 @@ export const derivedCodes = {
     severity: 'info',
     summary: 'A literal default of a feature in use changes under the inventory. A warning past the curated lines.',
   },
+  'kubernetes-options-unchecked': {
+    severity: 'not checked',
+    summary: 'The inventory sets feature gates or flags, and the list of removed ones has gaps for this minor.',
+  },
   'past-curation': {
     severity: 'not checked',
-    summary: 'The release or the Kubernetes version is newer than the curated lists.',
+    summary: 'The release is newer than the curated hazards.',
   },
 } as const satisfies CodeTable;

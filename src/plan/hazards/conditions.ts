@@ -4,7 +4,7 @@ import { isTrue, toText, type Value } from '../../ansible/value.js';
 import { compareVersions, minorsBetween } from '../../model/version.js';
 import type { Settings } from '../settings.js';
 import { nameMatches, type Condition, type VariableTest } from './curated.js';
-import { isEmpty, isNewlyIgnored, isUnknown } from './readings.js';
+import { isEmpty, isNewlyIgnored, isSet, isUnknown } from './readings.js';
 
 /** What conditions are asked about. */
 export interface Situation {
@@ -78,7 +78,13 @@ function matchOne(condition: Condition, hosts: readonly string[], situation: Sit
     return all(passes(condition, condition.before ? situation.before.kubeVersion : situation.kubeVersion));
   }
   const settings = condition.before ? situation.before : after;
-  const readings = expandNames(condition.var, settings).flatMap((name) => settings.read(name, hosts));
+  const mayPass = (name: string): boolean =>
+    isSet(settings, name) || (condition.changes ? isSet(situation.before, name) : !condition.set);
+  // What all the nodes see is remembered.
+  const subset = hosts === settings.hosts('k8s_cluster') ? undefined : hosts;
+  const readings = expandNames(condition.var, settings)
+    .filter(mayPass)
+    .flatMap((name) => settings.read(name, subset));
   return either(
     readings.map((reading) => matchReading(condition, reading, situation)),
     hosts,
@@ -135,15 +141,13 @@ function matchReading(test: VariableTest, reading: Reading, situation: Situation
 }
 
 function hasChanged({ name, hosts, definition, value }: Reading, { before, after }: Situation): boolean {
-  // A host that is new to the inventory has not run with anything.
-  const running = among(hosts, before.clusterHosts, true);
-  if (value === undefined || running.length === 0) return false;
-  return before.read(name, running).some((old) => {
+  if (value === undefined) return false;
+  return before.read(name, hosts).some((old) => {
     if (old.value === undefined || toText(old.value) === toText(value)) return false;
     // Groups that are already named for the next release hide their variables from the one before.
-    return (
-      old.definition !== undefined || (definition !== undefined && before.release.grouping === after.release.grouping)
-    );
+    if (!old.definition && (!definition || before.release.grouping !== after.release.grouping)) return false;
+    // A host that is new to the inventory has not run with anything.
+    return among(old.hosts, before.clusterHosts, true).length > 0;
   });
 }
 

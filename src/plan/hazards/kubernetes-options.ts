@@ -12,8 +12,8 @@ import { isEmpty, isUnknown } from './readings.js';
 type ByMinor = Record<string, string[]>;
 
 export interface KubernetesOptions {
-  /** The newest minor that each list is complete for. */
-  through: { gates: string; flags: string };
+  /** The minors whose own binaries were asked. The lists for the others come from release notes, and have gaps. */
+  probed: string[];
   gates: { removed: ByMinor; lockedOn: ByMinor; lockedOff: ByMinor };
   flags: Record<string, ByMinor>;
 }
@@ -150,23 +150,20 @@ function judgeReading(reading: Reading, settings: Settings, outcome: Outcome): v
   }
 }
 
+function holdsOptions({ name, value }: Reading): boolean {
+  return !KUBELET_CONFIGS.includes(name) || (value instanceof Map && value.has('featureGates'));
+}
+
 /** Feature gates and flags that the run's Kubernetes version exits on. */
 export function judgeKubernetesOptions(settings: Settings): Outcome {
   const outcome = emptyOutcome();
   for (const name of settings.names().filter((each) => SITES.has(each))) {
     const readings = settings.read(name).filter(({ definition }) => definition && !isEmpty(definition.value));
     for (const reading of readings) judgeReading(reading, settings, outcome);
-    if (
-      readings.length === 0 ||
-      (KUBELET_CONFIGS.includes(name) && !toText(settings.value(name) ?? '').includes('featureGates'))
-    )
-      continue;
-    const kind = name in PROGRAMS ? 'flags' : 'gates';
-    const through = kubernetesOptions().through[kind];
-    if (compareVersions(minorOf(settings.kubeVersion), through) > 0) {
-      outcome.notChecked.push(
-        notChecked('past-curation', `Whether Kubernetes after ${through} still takes the ${kind} in ${name}.`),
-      );
+    const minor = minorOf(settings.kubeVersion);
+    if (readings.some(holdsOptions) && !kubernetesOptions().probed.includes(minor)) {
+      const message = `Whether Kubernetes ${minor} takes everything in ${name}: kplan knows only some of what that minor removed.`;
+      outcome.notChecked.push(notChecked('kubernetes-options-unchecked', message));
     }
   }
   return outcome;

@@ -2,9 +2,19 @@ import type { Reading } from '../../ansible/definition.js';
 import { fromJson, toText, type Json, type Value } from '../../ansible/value.js';
 import type { Release } from '../../catalog/release.js';
 import { isRead, literalDefault } from '../../catalog/variables.js';
+import type { Settings } from '../settings.js';
 
 export function isUnknown({ status }: Reading): boolean {
   return status === 'unknown' || status === 'encrypted';
+}
+
+const namesBySettings = new WeakMap<Settings, ReadonlySet<string>>();
+
+/** Whether the inventory sets it for any host. Far cheaper than reading it. */
+export function isSet(settings: Settings, name: string): boolean {
+  const names = namesBySettings.get(settings) ?? new Set(settings.names());
+  namesBySettings.set(settings, names);
+  return names.has(name);
 }
 
 export function isEmpty(value: Value | undefined): boolean {

@@ -7,11 +7,11 @@ import type { Finding } from '../../findings/finding.js';
 import { finding } from '../../findings/registry.js';
 import type { Settings } from '../settings.js';
 import type { Step } from '../step.js';
-import { coveredNames, nameMatches } from './curated.js';
+import { nameMatches } from './curated.js';
 import { isFeatureInUse } from './features.js';
 import { placeOf } from './outcome.js';
 import { defaultSpelling, isNewlyIgnored, spelling } from './readings.js';
-import { hazardsOnRun, isPastCuration, oncePerReleases } from './window.js';
+import { coveredOnRun, isPastCuration, oncePerReleases } from './window.js';
 
 /** They move with every release, and the component diff shows what matters of them. */
 const VERSION_DATA = /_versions?(?:_|$)|_tag$|_image(?:_repo)?$|_url$|_versioned_pkg$|_checksums?$|^_/;
@@ -132,7 +132,7 @@ export function judgeReleaseChanges(step: Step, named: ReadonlySet<string>): Fin
   if (step.before.tag === step.after.tag) return [];
   const { settings } = step.after;
   const { unread, removed, overridden, changed } = differences(step);
-  const covered = hazardsOnRun(step).flatMap(coveredNames);
+  const covered = coveredOnRun(step);
   const isNews = (name: string): boolean => !named.has(name) && !covered.some((pattern) => nameMatches(pattern, name));
   const names = settings.names();
   const definitions = names.flatMap((name) => settings.definitions(name));

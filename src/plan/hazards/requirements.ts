@@ -7,7 +7,7 @@ import { listWords } from '../../model/words.js';
 import { hostsOf, matchAll, type Situation } from './conditions.js';
 import type { Condition } from './curated.js';
 import { placeOf, unknownValue } from './outcome.js';
-import { isEmpty, isUnknown } from './readings.js';
+import { isEmpty, isSet, isUnknown } from './readings.js';
 
 function conditionOf(clause: Clause): Condition {
   if ('oneOf' in clause) return { var: clause.variable, is: clause.oneOf };
@@ -53,10 +53,10 @@ function refusal({ variable, allowed, when }: Requirement, reading: Reading, at:
 export function judgeRequirements(situation: Situation, named: Set<string>): Report {
   const { after } = situation;
   const report: Report = { findings: [], notChecked: [] };
-  const names = after.names();
   for (const requirement of after.release.requirements) {
-    const involved = [requirement.variable, ...requirement.when.map(({ variable }) => variable)];
-    if (!involved.some((name) => names.includes(name)) || named.has(requirement.variable)) continue;
+    // A release's own defaults pass its checks.
+    const involved = requirement.allowed.length > 0 ? [requirement, ...requirement.when] : [requirement];
+    if (!involved.some(({ variable }) => isSet(after, variable)) || named.has(requirement.variable)) continue;
     // Up to v2.27 a task turns this switch into the deployment type before anything is asserted.
     if (requirement.variable === 'etcd_deployment_type' && isTrue(after.value('etcd_kubeadm_enabled'))) continue;
     const match = matchAll(requirement.when.map(conditionOf), hostsOf(after, requirement.group), situation);

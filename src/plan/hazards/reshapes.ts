@@ -2,21 +2,16 @@ import type { Definition } from '../../ansible/definition.js';
 import { isTemplate } from '../../ansible/jinja/render.js';
 import { isTrue, toText, type Value, type ValueMap } from '../../ansible/value.js';
 import type { Change } from '../../edit/change.js';
-import type { Settings } from '../settings.js';
 import type { Situation } from './conditions.js';
 import type { RESHAPES } from './curated.js';
 import { moveToGroup, removeAll, soleDefinition } from './writes.js';
-import { isEmpty, isUnknown } from './readings.js';
+import { isEmpty, isSet, isUnknown } from './readings.js';
 
 /** Works on values as they are written, so that templates stay templates. Undefined leaves it to a person. */
 type Reshaper = (situation: Situation, hosts: readonly string[]) => Change[] | undefined;
 
 function mapOf(fields: Record<string, Value>): ValueMap {
   return new Map(Object.entries(fields));
-}
-
-function isSet(settings: Settings, ...variables: string[]): boolean {
-  return variables.some((name) => settings.definitions(name).length > 0);
 }
 
 function every<Item>(items: readonly (Item[] | undefined)[]): Item[] | undefined {
@@ -107,7 +102,7 @@ const containerdMirrors: Reshaper = ({ after }, hosts) => {
 };
 
 const containerdRuntimes: Reshaper = ({ after }) => {
-  if (isSet(after, 'containerd_runc_runtime', 'containerd_additional_runtimes')) return undefined;
+  if (isSet(after, 'containerd_runc_runtime') || isSet(after, 'containerd_additional_runtimes')) return undefined;
   const [beside, ...others] = after.definitions('containerd_runtimes');
   if (!beside || others.length > 0 || !Array.isArray(beside.value)) return undefined;
   const runc = beside.value.find((runtime) => runtime instanceof Map && runtime.get('name') === 'runc');

@@ -46,12 +46,17 @@ export function oncePerReleases<Result extends object>(
 }
 
 /** The entries whose tags put them on this run. In doubt a change has not yet happened, and is about to. */
-export const hazardsOnRun = oncePerReleases((before, after, catalog) =>
-  curatedHazards().hazards.filter((hazard) => {
+function hazardsBetween(before: Release, after: Release, catalog: Catalog): Hazard[] {
+  return curatedHazards().hazards.filter((hazard) => {
     if (hazard.fires === 'broken' || holdsFor(hazard, after, catalog) === false) return false;
     return hazard.fires === 'always' || (before.tag !== after.tag && holdsFor(hazard, before, catalog) !== true);
-  }),
-);
+  });
+}
+
+export const hazardsOnRun = oncePerReleases(hazardsBetween);
+
+/** The variables that those entries speak for. */
+export const coveredOnRun = oncePerReleases((...releases) => hazardsBetween(...releases).flatMap(coveredNames));
 
 const brokenByRelease = new WeakMap<Release, Hazard[]>();
 

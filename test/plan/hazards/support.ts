@@ -12,6 +12,8 @@ export const catalog = openCatalog({ dataFolder: '/nonexistent/kplan' });
 
 const OLD_NAMES = { kube_control_plane: 'kube-master', kube_node: 'kube-node', k8s_cluster: 'k8s-cluster' };
 
+export const withOldNames = (hosts: string) => hosts.replace(/\w+/g, (word) => OLD_NAMES[word] ?? word);
+
 export interface Options {
   /** The variables that the cluster last ran with, where they differ. */
   earlier?: string;
@@ -27,7 +29,7 @@ export const HOSTS =
 
 /** `a: 1; b: 2` is two lines of YAML. */
 function viewOf(variables: string, release: Release, { files, hosts = HOSTS, ansibleArgs = [] }: Options) {
-  const hostsFile = release.grouping === 'none' ? hosts.replace(/\w+/g, (word) => OLD_NAMES[word] ?? word) : hosts;
+  const hostsFile = release.grouping === 'none' ? withOldNames(hosts) : hosts;
   const folder = scratch({
     'hosts.ini': hostsFile,
     'group_vars/all.yml': `${variables.replaceAll('; ', '\n')}\n`,
