@@ -3,11 +3,12 @@ import type { Finding } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
-import { decodeText } from '../model/text.js';
+import { decodeText, type DecodedText } from '../model/text.js';
 import { decryptVault, isVault } from './vault.js';
 
 export interface AnsibleText {
   text: string;
+  encoding: DecodedText['encoding'];
   bom: boolean;
   /** It was decrypted. */
   secret: boolean;
@@ -19,15 +20,15 @@ export function readAnsibleText(bytes: Buffer, file: string, passwords: readonly
   const { text, encoding, bom } = decodeText(bytes, file);
   if (isVault(text)) {
     const plaintext = decryptVault(text, passwords);
-    return plaintext === undefined ? undefined : { text: plaintext, bom: false, secret: true, findings: [] };
+    return plaintext === undefined ? undefined : { text: plaintext, encoding, bom: false, secret: true, findings: [] };
   }
-  if (encoding === 'utf8') return { text, bom, secret: false, findings: [] };
+  if (encoding === 'utf8') return { text, encoding, bom, secret: false, findings: [] };
   const misread = finding('ansible-misreads-file', {
     file,
     message: `This file is ${encoding === 'latin1' ? 'not valid UTF-8' : 'UTF-16'}, which Ansible refuses or misreads.`,
     remedy: 'Save it as UTF-8. kplan reads it as if you had.',
   });
-  return { text, bom, secret: false, findings: [misread] };
+  return { text, encoding, bom, secret: false, findings: [misread] };
 }
 
 const parsed = new WeakMap<Buffer, Map<string, unknown>>();

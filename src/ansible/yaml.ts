@@ -1,8 +1,9 @@
-import { isAlias, isMap, isScalar, LineCounter, parseDocument } from 'yaml';
-import type { Alias, ParsedNode, Scalar, YAMLMap } from 'yaml';
+import { CST, isAlias, isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import type { Alias, ParsedNode, Scalar, YAMLError, YAMLMap } from 'yaml';
 import { KplanError } from '../model/errors.js';
 import { refuseConflictMarkers, type Span } from '../model/text.js';
 import { LIMITS, overLimit } from './limits.js';
+import { joinContinuedLines } from './loose-indentation.js';
 import { parseSimpleYaml } from './simple-yaml.js';
 import { Encrypted, Float, toText, Unsafe, type Value } from './value.js';
 import { resolvePlainScalar } from './yaml-scalar.js';
@@ -45,11 +46,13 @@ interface Converted extends YamlDocument {
 
 interface Reader {
   file: string;
+  text: string;
   json: boolean;
   lines: LineCounter;
   anchors: Map<string, { node: ParsedNode; converted: Converted }>;
 }
 
+const OPTIONS = { schema: 'failsafe', uniqueKeys: false, prettyErrors: false } as const;
 const EMPTY: Converted = { value: null, entries: [], size: 1 };
 
 /** Reads YAML or JSON as Ansible does. Errors give the place and never quote the text, which may be secret. */
@@ -61,14 +64,11 @@ export function parseYaml(text: string, file: string): YamlDocument {
 export function parseAnyYaml(text: string, file: string): YamlDocument {
   if (/(?:[[{]\s*){101}|(?:- ){101}/.test(text)) throw tooDeep(file);
   const lines = new LineCounter();
-  const document = parseDocument(text, {
-    schema: 'failsafe',
-    uniqueKeys: false,
-    prettyErrors: false,
-    lineCounter: lines,
-  });
-  const reader: Reader = { file, json: isJson(text), lines, anchors: new Map() };
-  const problem = document.errors.find((error) => !isAcceptedByPyYaml(error.message));
+  const reader: Reader = { file, text, json: isJson(text), lines, anchors: new Map() };
+  const strict = parseDocument(text, { ...OPTIONS, lineCounter: lines });
+  const joined = firstProblem(strict) ? joinContinuedLines(text) : text;
+  const document = joined === text ? strict : parseDocument(joined, OPTIONS);
+  const problem = firstProblem(document);
   if (problem) {
     refuseConflictMarkers(text, file);
     if (problem.code === 'RESOURCE_EXHAUSTION') throw tooDeep(file);
@@ -88,8 +88,9 @@ function isJson(text: string): boolean {
   }
 }
 
-function isAcceptedByPyYaml(message: string): boolean {
-  return message.startsWith('Comments must be separated');
+/** PyYAML does not mind a comment that touches a quote. */
+function firstProblem({ errors }: { errors: YAMLError[] }): YAMLError | undefined {
+  return errors.find(({ message }) => !message.startsWith('Comments must be separated'));
 }
 
 function tooDeep(file: string): KplanError {
@@ -189,8 +190,16 @@ function endOf(node: ParsedNode): number {
   return last ? endOf(last) : node.range[1];
 }
 
+/** From the file's own text, because the lines of a quoted value may have been joined for the parser. */
+function scalarText({ type, range, source }: Scalar.Parsed, { text }: Reader): string {
+  const written = type === 'QUOTE_DOUBLE' || type === 'QUOTE_SINGLE' ? text.slice(range[0], range[1]) : '';
+  if (!written.includes('\n')) return source;
+  const kind = type === 'QUOTE_DOUBLE' ? 'double-quoted-scalar' : 'single-quoted-scalar';
+  return CST.resolveAsScalar({ type: kind, source: written, offset: 0, indent: 0 }).value;
+}
+
 function scalarValue(node: Scalar.Parsed, reader: Reader, unsafe: boolean): Value {
-  const text = node.source;
+  const text = scalarText(node, reader);
   if (node.tag === '!vault' || node.tag === '!vault-encrypted' || text.startsWith('ENC[AES256_GCM,')) {
     return new Encrypted(text);
   }

@@ -1,6 +1,8 @@
 import { Errors } from '@oclif/core';
 import { KplanError, messageOf } from '../model/errors.js';
 import { plain } from '../render/terminal.js';
+import { didYouMean } from '../repository/did-you-mean.js';
+import { COMMANDS } from './index.js';
 import { print } from './output.js';
 
 function wantsJson(argv: readonly string[]): boolean {
@@ -10,15 +12,34 @@ function wantsJson(argv: readonly string[]): boolean {
   );
 }
 
-function explain(error: unknown): KplanError {
+/** What oclif refused, with the command or flag that was probably meant. */
+function usageError(error: Error, argv: readonly string[]): KplanError {
+  const id = [argv.slice(0, 2).join(':'), argv[0] ?? ''].find((each) => Object.hasOwn(COMMANDS, each));
+  if (id === undefined) {
+    const names = Object.keys(COMMANDS).map((each) => each.replace(':', ' '));
+    const isTopic = names.some((name) => name.startsWith(`${argv[0]} `));
+    const typed = argv.slice(0, isTopic ? 2 : 1).join(' ');
+    const hint = didYouMean(typed, [...names, ...names.map((name) => name.replace(/ .*/, ''))]);
+    return new KplanError('usage', `There is no command "${typed}".${hint} \`kplan --help\` lists them.`);
+  }
+  const flags = Object.keys(COMMANDS[id]?.flags ?? {}).map((name) => `--${name}`);
+  const unknown = /^Nonexistent flags?: (-[^\s,=]+)/.exec(error.message)?.[1];
+  const cause =
+    unknown === undefined
+      ? error.message.replace(/\s*See more help with --help\s*$/, '')
+      : `There is no flag ${unknown}.${didYouMean(unknown, flags)}`;
+  return new KplanError('usage', `${cause}\nSee \`kplan ${id.replace(':', ' ')} --help\`.`);
+}
+
+function explain(error: unknown, argv: readonly string[]): KplanError {
   if (error instanceof KplanError) return error;
-  if (error instanceof Errors.CLIError) return new KplanError('usage', error.message);
+  if (error instanceof Errors.CLIError) return usageError(error, argv);
   const hint = 'This is a fault in kplan. Set KPLAN_DEBUG=1 for the details, and report them.';
   return new KplanError('internal-error', `${messageOf(error)}\n${hint}`);
 }
 
 export function reportFailure(error: unknown, argv: readonly string[]): void {
-  const { code, message } = explain(error);
+  const { code, message } = explain(error, argv);
   if (process.env.KPLAN_DEBUG) console.error(error);
   process.stderr.write(`kplan: ${message.split('\n').map(plain).join('\n')}\n`);
   if (wantsJson(argv)) print(JSON.stringify({ error: { code, message } }, undefined, 2));

@@ -6,6 +6,7 @@ import { CatalogSync } from './catalog/sync.js';
 import { Preflight } from './cluster/preflight.js';
 import { TakeSnapshot } from './cluster/snapshot.js';
 import { Verify } from './cluster/verify.js';
+import { Completion } from './completion.js';
 import { Inspect } from './inspect.js';
 import { Path } from './path.js';
 import { RecordRun } from './record.js';
@@ -24,4 +25,5 @@ export const COMMANDS: Record<string, Command.Class> = {
   'catalog:list': CatalogList,
   'catalog:show': CatalogShow,
   'catalog:sync': CatalogSync,
+  completion: Completion,
 };

@@ -10,7 +10,11 @@ export async function main(argv: string[]): Promise<void> {
   process.env.SHELL ??= 'sh';
   settings.enableAutoTranspile = false;
   try {
-    await run(argv, { root: packageRoot, userPlugins: false, devPlugins: false });
+    await run(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, {
+      root: packageRoot,
+      userPlugins: false,
+      devPlugins: false,
+    });
   } catch (error) {
     reportFailure(error, argv);
   }

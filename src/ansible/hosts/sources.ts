@@ -87,7 +87,11 @@ function conceal(statement: Statement): Statement {
   return statement.kind === 'group' ? { ...statement, written: undefined } : statement;
 }
 
-function parseHosts({ text, bom, findings }: AnsibleText, file: string, extension: string): Omit<HostsFile, 'file'> {
+function parseHosts(
+  { text, encoding, bom, findings }: AnsibleText,
+  file: string,
+  extension: string,
+): Omit<HostsFile, 'file'> {
   const listed = readListing(text, file);
   if (listed) return { statements: listed, findings, listed: true };
   // Ansible tries YAML before INI where the extension allows it; the first line tells which of the two would hold.
@@ -102,7 +106,9 @@ function parseHosts({ text, bom, findings }: AnsibleText, file: string, extensio
     message: 'This INI file starts with a byte order mark, so Ansible finds no hosts in it and still exits 0.',
     remedy: 'Save it as UTF-8 without a BOM. kplan reads it as if you had.',
   });
-  return { statements: parseIni(text, file), findings: bom && findings.length === 0 ? [marked] : findings };
+  // Ansible's INI reader, unlike its YAML reader, takes bytes that are not UTF-8.
+  const problems = encoding === 'latin1' ? [] : encoding === 'utf8' && bom ? [marked] : findings;
+  return { statements: parseIni(text, file), findings: problems };
 }
 
 function parseYamlHosts(text: string, file: string): Statement[] {

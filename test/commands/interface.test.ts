@@ -1,0 +1,77 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { COMMANDS } from '../../src/commands/index.js';
+import { KPLAN, kplan, kplanJson } from '../support/kplan.js';
+import { findProgram } from '../support/programs.js';
+import { scratch } from '../support/scratch.js';
+
+test('the commands and flags are the released ones: add to this snapshot, and never take from it', async () => {
+  const lines = Object.entries(COMMANDS).flatMap(([id, { flags = {}, args = {} }]) => [
+    ...Object.keys(args).map((name) => `${id} <${name}>`),
+    ...Object.entries<any>(flags).map(([name, { char, type, multiple, options }]) =>
+      [id, `--${name}`, char && `-${char}`, type === 'option' && (options?.join('|') ?? 'VALUE'), multiple && '...']
+        .filter(Boolean)
+        .join(' '),
+    ),
+  ]);
+  await expect(`${lines.sort().join('\n')}\n`).toMatchFileSnapshot('../fixtures/released/flags.txt');
+});
+
+test.each(Object.keys(COMMANDS))('%s has help with examples', (id) => {
+  const { status, stdout } = kplan(scratch(), [...id.split(':'), '--help']);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(new RegExp(`EXAMPLES?\\n[^]*kplan ${id.replace(':', ' ')}`));
+});
+
+test.each([
+  [['pth'], 'Did you mean path?'],
+  [['catalog', 'snyc'], 'Did you mean catalog sync?'],
+  [['path', '--form-tag', 'v2.28.1'], 'Did you mean --from-tag?'],
+  [['apply', '--dryrun'], 'Did you mean --dry-run?'],
+  [['path', '--format', 'xml'], 'terminal, markdown, json'],
+  [['path', '--patch', '--to', '1.33'], '--patch'],
+  [['path', '--to'], '--to'],
+])('%j is exit 2 with a hint', (args, hint) => {
+  const { status, stdout, stderr } = kplan(scratch(), args);
+  expect([status, stdout]).toEqual([2, '']);
+  expect(stderr).toContain(hint);
+});
+
+test('a usage error under --json is JSON', () => {
+  expect(kplanJson(scratch(), ['path', '--nope']).json.error.code).toBe('usage');
+});
+
+test('a closed pipe ends quietly', () => {
+  const pipeline = '"$0" "$1" path --from-tag v2.12.0 --from 1.16.3 --json | true';
+  const { stderr } = spawnSync('sh', ['-c', pipeline, process.execPath, KPLAN], { cwd: scratch(), encoding: 'utf8' });
+  expect(stderr).toBe('');
+});
+
+test('a plan fits 80 columns, with no colour in a pipe', () => {
+  const { stdout } = kplan(scratch(), ['path', '--from-tag', 'v2.12.0', '--from', '1.16.3', '--verbose'], {
+    env: { FORCE_COLOR: '1' },
+  });
+  expect(stdout.split('\n').filter((line) => line.length > 80 || line.includes('\x1b'))).toEqual([]);
+});
+
+describe('completion', () => {
+  test.skipIf(!findProgram('bash')).each([
+    ['pa', 'path'],
+    ['catalog s', 'show sync'],
+    ['path --from-', '--from-tag'],
+    ['path -i x --format m', 'markdown'],
+  ])('in Bash, "%s" gives "%s"', (typed, offered) => {
+    const script = kplan(scratch(), ['completion', 'bash']).stdout;
+    const ask = `COMP_WORDS=(kplan ${typed}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _kplan; echo "\${COMPREPLY[*]}"`;
+    expect(execFileSync('bash', ['-c', `${script}\n${ask}`], { encoding: 'utf8' }).trim()).toBe(offered);
+  });
+
+  test.skipIf(!findProgram('fish'))('in fish', () => {
+    const script = kplan(scratch(), ['completion', 'fish']).stdout;
+    expect(
+      execFileSync('fish', ['--no-config', '-c', `${script}\ncomplete -C 'kplan path --from-'`], {
+        encoding: 'utf8',
+      }).trim(),
+    ).toBe('--from-tag');
+  });
+});
