@@ -4,7 +4,7 @@ import { isTrue, toText, type Value } from '../../ansible/value.js';
 import { compareVersions, minorsBetween } from '../../model/version.js';
 import type { Settings } from '../settings.js';
 import { nameMatches, type Condition, type VariableTest } from './curated.js';
-import { isEmpty, isNewlyIgnored, isSet, isUnknown } from './readings.js';
+import { isEmpty, isNewlyIgnored, isSet, isUnknown, variablesReadBy } from './readings.js';
 
 /** What conditions are asked about. */
 export interface Situation {
@@ -123,6 +123,7 @@ const VALUE_TESTS = ['true', 'is', 'isNot', 'matches', 'type', 'empty', 'atLeast
 function matchReading(test: VariableTest, reading: Reading, situation: Situation): Match {
   const { definition, hosts, value } = reading;
   if (test.set !== undefined && test.set !== (definition !== undefined)) return NO_MATCH;
+  if (test.reads !== undefined && !(definition && variablesReadBy(definition).includes(test.reads))) return NO_MATCH;
   if (test.ignored && !isNewlyIgnored(reading, situation.before.release, situation.after.release)) return NO_MATCH;
   const match = { hosts, subjects: (definition || test.set === false) && !test.before ? [reading] : [], unknown: [] };
   if (!VALUE_TESTS.some((key) => key in test)) return match;

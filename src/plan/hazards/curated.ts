@@ -11,6 +11,8 @@ export interface VariableTest {
   key?: string;
   /** The inventory sets it, to other than its default, and this run's release is the first not to read it. */
   ignored?: true;
+  /** The inventory's template for it mentions this variable. */
+  reads?: string;
   /** Whether the inventory sets it. */
   set?: boolean;
   true?: boolean;
@@ -52,6 +54,8 @@ export type Repair =
   | { remove: string[] }
   /** With `group`, the variable also moves into that group's variables. */
   | { rename: string; to: string; group?: string }
+  /** In every template of the inventory. */
+  | { substitute: string; with: string }
   | { translate: string; values: Record<string, Json> }
   | { reshape: (typeof RESHAPES)[number] };
 

@@ -25,7 +25,7 @@ export function findHazards(step: Step): Report & { oneTimeArgs: string[] } {
     curated,
     judgeKubernetesOptions(step.after.settings),
     judgeRequirements(situationOf(step), named),
-    judgePins(step),
+    judgePins(step, named),
   ];
   return {
     findings: [

@@ -162,7 +162,7 @@ export function judgeKubernetesOptions(settings: Settings): Outcome {
     for (const reading of readings) judgeReading(reading, settings, outcome);
     const minor = minorOf(settings.kubeVersion);
     if (readings.some(holdsOptions) && !kubernetesOptions().probed.includes(minor)) {
-      const message = `Whether Kubernetes ${minor} takes everything in ${name}: kplan knows only some of what that minor removed.`;
+      const message = `Whether Kubernetes ${minor} takes all the feature gates and flags that are set: kplan knows only some of what it removed.`;
       outcome.notChecked.push(notChecked('kubernetes-options-unchecked', message));
     }
   }

@@ -9,7 +9,7 @@ import { versionsWithChecksum } from './checksums.js';
 import { placeOf, unknownValue } from './outcome.js';
 import { isUnknown } from './readings.js';
 
-function judgePin(reading: Reading, { after }: Step): Finding | undefined {
+function judgePin(reading: Reading, { after }: Step, named: ReadonlySet<string>): Finding | undefined {
   const { settings, tag, kubeVersion } = after;
   const variable = reading.name;
   const pin = withoutV(toText(reading.value ?? ''));
@@ -47,7 +47,7 @@ function judgePin(reading: Reading, { after }: Step): Finding | undefined {
     const why = used ? '' : ' The download role looks it up even where the component is not used.';
     return finding('component-pin-no-checksum', { ...details, message: `${pinned} has no checksum in ${tag}.${why}` });
   }
-  if (!used || ahead === 0) return undefined;
+  if (!used || ahead === 0 || named.has(variable)) return undefined;
   const name = COMPONENTS.find((component) => component.variable === variable)?.name;
   if (ahead < 0)
     return finding('component-pin-holds-back', {
@@ -62,7 +62,7 @@ function judgePin(reading: Reading, { after }: Step): Finding | undefined {
   });
 }
 
-export function judgePins(step: Step): Report {
+export function judgePins(step: Step, named: ReadonlySet<string>): Report {
   const { settings } = step.after;
   const pins = settings
     .names()
@@ -70,7 +70,7 @@ export function judgePins(step: Step): Report {
     .flatMap((name) => settings.read(name, settings.clusterHosts))
     .filter(({ definition }) => definition);
   return {
-    findings: pins.flatMap((reading) => (isUnknown(reading) ? [] : (judgePin(reading, step) ?? []))),
+    findings: pins.flatMap((reading) => (isUnknown(reading) ? [] : (judgePin(reading, step, named) ?? []))),
     notChecked: pins
       .filter(
         (reading) => isUnknown(reading) && !step.after.components.some(({ variable }) => variable === reading.name),

@@ -1,4 +1,5 @@
-import type { Reading } from '../../ansible/definition.js';
+import type { Definition, Reading } from '../../ansible/definition.js';
+import { isTemplate, variablesIn } from '../../ansible/jinja/render.js';
 import { fromJson, toText, type Json, type Value } from '../../ansible/value.js';
 import type { Release } from '../../catalog/release.js';
 import { isRead, literalDefault } from '../../catalog/variables.js';
@@ -41,4 +42,15 @@ export function isNewlyIgnored({ name, definition, value, reads }: Reading, befo
   const oldReads = before.templatedDefaults[name] ?? [];
   if (oldReads.length > 0) return !oldReads.every((read) => reads.includes(read));
   return value === undefined || !(isEmpty(value) || spelling(value) === 'false');
+}
+
+const mentions = new WeakMap<Definition, string[]>();
+
+export function variablesReadBy(definition: Definition): string[] {
+  let names = mentions.get(definition);
+  if (!names) {
+    const text = toText(definition.value);
+    mentions.set(definition, (names = isTemplate(text) ? variablesIn(text) : []));
+  }
+  return names;
 }

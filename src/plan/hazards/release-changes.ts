@@ -1,5 +1,4 @@
 import type { Definition } from '../../ansible/definition.js';
-import { isTemplate, variablesIn } from '../../ansible/jinja/render.js';
 import { toText } from '../../ansible/value.js';
 import type { Release } from '../../catalog/release.js';
 import { isDeclared, isRead, literalDefault } from '../../catalog/variables.js';
@@ -10,7 +9,7 @@ import type { Step } from '../step.js';
 import { nameMatches } from './curated.js';
 import { isFeatureInUse } from './features.js';
 import { placeOf } from './outcome.js';
-import { defaultSpelling, isNewlyIgnored, spelling } from './readings.js';
+import { defaultSpelling, isNewlyIgnored, spelling, variablesReadBy } from './readings.js';
 import { coveredOnRun, isPastCuration, oncePerReleases } from './window.js';
 
 /** They move with every release, and the component diff shows what matters of them. */
@@ -37,17 +36,6 @@ const differences = oncePerReleases((before, after) => {
     changed: declared.filter((name) => changes(name) && isPlainDefault(before, name) && isPlainDefault(after, name)),
   };
 });
-
-const mentions = new WeakMap<Definition, string[]>();
-
-function variablesReadBy(definition: Definition): string[] {
-  let names = mentions.get(definition);
-  if (!names) {
-    const text = toText(definition.value);
-    mentions.set(definition, (names = isTemplate(text) ? variablesIn(text) : []));
-  }
-  return names;
-}
 
 function unreadVariable(name: string, { before, after }: Step, definitions: readonly Definition[]): Finding[] {
   const { settings } = after;

@@ -1,9 +1,10 @@
 import type { Definition } from '../../ansible/definition.js';
-import { fromJson, sameValue, toText, type Value } from '../../ansible/value.js';
+import { fromJson, mapScalars, sameValue, toText, type Value } from '../../ansible/value.js';
 import { literalDefault } from '../../catalog/variables.js';
 import type { Change } from '../../edit/change.js';
 import { expandNames, type Situation } from './conditions.js';
 import type { Repair } from './curated.js';
+import { variablesReadBy } from './readings.js';
 import { RESHAPERS } from './reshapes.js';
 import { moveToGroup, setFor } from './writes.js';
 
@@ -26,6 +27,7 @@ function changesOf(repair: Repair, hosts: readonly string[], situation: Situatio
     const definitions = expandNames(repair.remove, after).flatMap((name) => after.definitions(name));
     return definitions.map((definition) => ({ kind: 'remove', definition }));
   }
+  if ('substitute' in repair) return substitute(repair.substitute, repair.with, situation);
   if ('translate' in repair) {
     return after.read(repair.translate, hosts).flatMap(({ definition, value }) => {
       const text = toText(value ?? null);
@@ -41,6 +43,17 @@ function changesOf(repair: Repair, hosts: readonly string[], situation: Situatio
   if (existing.length === 0) return definitions.map((definition) => ({ kind: 'rename', definition, to: repair.to }));
   const isRepeated = (old: Definition): boolean => existing.every((each) => sameValue(each.value, old.value));
   return definitions.every(isRepeated) ? definitions.map((definition) => ({ kind: 'remove', definition })) : undefined;
+}
+
+function substitute(old: string, replacement: string, { after }: Situation): Change[] {
+  const readers = after
+    .names()
+    .flatMap((name) => after.definitions(name))
+    .filter((each) => variablesReadBy(each).includes(old));
+  const inTag = (tag: string): string => tag.replace(new RegExp(`(?<![\\w.'"])${old}\\b`, 'g'), replacement);
+  const rewrite = (scalar: Value): Value =>
+    typeof scalar === 'string' ? scalar.replace(/\{[{%][^]*?[}%]\}/g, inTag) : scalar;
+  return readers.map((definition) => ({ kind: 'set', definition, value: mapScalars(definition.value, rewrite) }));
 }
 
 function keep(

@@ -95,6 +95,8 @@ export const CASES: Case[] = [
   ['calico-cluster-id-ipv4', '2.24 2.25', 'cluster_id: rack1', 'cluster_id: 1.0.0.1', undefined, { hosts: `${HOSTS}[calico_rr]\nrr1\n` }],
   ['control-plane-edits-apply-late', '2.26 2.26', ARGS, '>2.25 2.25', undefined, { earlier: '' }],
   ['control-plane-edits-apply-late', '2.29 2.30', ARGS, '>2.29 2.29', undefined, { earlier: '' }],
+  ['kubeadm-version-removed', '2.25 2.26', 'kubeadm_download_url: "kubeadm_version/{{ kubeadm_version }}"', '>2.24 2.25', { kubeadm_download_url: 'kubeadm_version/v1.30.6' }],
+  ['kubeadm-version-removed', '2.25 2.26', 'kubeadm_version: v1.29.5; kubeadm_download_url: "/{{ kubeadm_version }}"', '', { kubeadm_version: null, kubeadm_download_url: '/v1.30.6' }],
   ['kubeadm-version-removed', '2.25 2.26', 'kubeadm_version: v1.29.5', '', { kubeadm_version: null }],
   ['kubeadm-version-removed', '2.25 2.26', 'docker_container_storage_setup: true', 'docker_container_storage_setup: false'],
   ['kubeadm-patches-map-to-list', '2.26 2.27', 'kubeadm_patches: {enabled: false, source_dir: "{{ inventory_dir }}/patches"}', '>2.25 2.26', { kubeadm_patches: [] }],

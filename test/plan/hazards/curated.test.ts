@@ -45,7 +45,13 @@ describe('data/hazards.json', () => {
   const condition: z.ZodType = z.lazy(() =>
     z.union([
       z
-        .strictObject({ before: z.literal(true), key: z.string(), ignored: z.literal(true), changes: z.literal(true) })
+        .strictObject({
+          before: z.literal(true),
+          key: z.string(),
+          reads: name,
+          ignored: z.literal(true),
+          changes: z.literal(true),
+        })
         .extend({ set: z.boolean(), true: z.boolean(), empty: z.boolean(), type: z.enum(['list', 'map', 'text']) })
         .extend({ is: z.array(z.string()), isNot: z.array(z.string()), matches: z.string() })
         .extend({ atLeast: z.string(), below: z.string() })
@@ -62,6 +68,7 @@ describe('data/hazards.json', () => {
     z.strictObject({ set: name, value: z.json() }),
     z.strictObject({ remove: z.array(name) }),
     z.strictObject({ rename: name, to: name, group: z.string().optional() }),
+    z.strictObject({ substitute: name, with: name }),
     z.strictObject({ translate: name, values: z.record(z.string(), z.json()) }),
     z.strictObject({ reshape: z.enum(RESHAPES) }),
   ]);

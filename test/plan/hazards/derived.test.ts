@@ -37,6 +37,7 @@ describe('a component pin', () => {
     ['2.29 2.30', 'coredns_version: 1.99.0', 'warning component-pin-ahead'],
     ['2.29 2.30', 'etcd_version: 3.5.0', 'blocker component-pin-no-checksum'],
     ['2.29 2.30', 'etcd_version: 3.5.0; etcd_deployment_type: kubeadm', 'warning component-pin-holds-back'],
+    ['2.30 2.31', 'etcd_version: 3.5.21', 'warning etcd-pin-bars-3-6'],
     ['2.15 2.16', 'cni_version: v0.8.0', 'blocker component-pin-no-checksum'],
   ])('%s with %s: %s', (hop, variables, expected) => {
     expect(about(variables.split(':')[0], hop, variables)).toEqual(expected ? [expected] : []);
@@ -77,10 +78,10 @@ test.each([
   ['2.28 2.29', 'etcd_supported_versions: {}', 'warning variable-overridden'],
   [
     '2.25 2.26',
-    'kubeadm_download_url: "https://mirror.test/{{ kubeadm_version }}"',
+    'kubelet_download_url: "https://mirror.test/{{ kubeadm_version }}"',
     'blocker template-reads-removed-variable',
   ],
-  ['2.25 2.26', 'kubeadm_download_url: "https://mirror.test/{{ kubeadm_version | d(kube_version) }}"', undefined],
+  ['2.25 2.26', 'kubelet_download_url: "https://mirror.test/{{ kubeadm_version | d(kube_version) }}"', undefined],
 ])('%s with %s: %s', (hop, variables, expected) => {
   expect(about(variables.split(':')[0], hop, variables)).toEqual(expected ? [expected] : []);
 });

@@ -53,7 +53,7 @@ test('a removed gate goes in a run of its own, just before the minor that refuse
 test('gates are listed as not checked for a minor whose list has gaps', () => {
   expect(
     judge('2.31 master', 'kube_feature_gates: [MemoryQoS=true]').said('kubernetes-options-unchecked').join(),
-  ).toContain('kube_feature_gates');
+  ).toContain('Kubernetes 1.36');
 });
 
 const apiServer = findProgram('kube-apiserver');
