@@ -6,7 +6,7 @@ import type { ApiEvidence, ApiUse } from './apis/use.js';
 import { drainOrderOf } from './checks/drain-order.js';
 import { describeGaps, type Consequences } from './checks/gaps.js';
 import { matchHosts } from './checks/hosts.js';
-import { judgeOperatingSystems } from './checks/operating-system.js';
+import { familyOf, judgeOperatingSystems } from './checks/operating-system.js';
 import { judgeProgress, type Progress } from './checks/progress.js';
 import { controlPlaneSightings } from './checks/sightings.js';
 import {
@@ -19,7 +19,7 @@ import {
 import { drainBlockers } from './drain/blockers.js';
 import { isBlocked, simulateDrains, type NodeDrain, type SkipReason } from './drain/simulate.js';
 import { drainWarnings } from './drain/warnings.js';
-import { qualifiedName, wasRead, type Snapshot } from './snapshot/snapshot.js';
+import { qualifiedName, wasRead, type Node, type Snapshot } from './snapshot/snapshot.js';
 import { headingOf, type Heading, type Subject, type Verdict } from './subject.js';
 
 export interface NodeVerdict {
@@ -99,9 +99,13 @@ function versionsAhead(snapshot: Snapshot, { before, runs }: Subject, progress: 
   return { now: now ?? before.kubeVersion, runs: runs.map((run) => run.kubeVersion) };
 }
 
+const ANSWERED_BY_OS = ['os-dropped', 'el8-python-too-old', 'containerd-needs-newer-glibc'];
+
 /** What the plan could not tell from files, and the nodes do. */
 function isAnswered(code: string, { nodes }: Snapshot): boolean {
-  if (code === 'architecture-assumed') return nodes.length > 0 && nodes.every((node) => node.architecture);
+  const allTell = (fact: (node: Node) => unknown): boolean => nodes.length > 0 && nodes.every(fact);
+  if (code === 'architecture-assumed') return allTell((node) => node.architecture);
+  if (ANSWERED_BY_OS.includes(code)) return allTell((node) => familyOf(node.osImage));
   return code === 'live-cluster';
 }
 

@@ -58,6 +58,7 @@ export const preflightSchema = judgementSchema.extend({
 
 export const verifySchema = judgementSchema.extend({
   expected: stateSchema,
+  nodes: z.object({ count: z.int(), cordoned: names, notReady: names }).nullable(),
   components: z.array(
     z.object({
       name: z.string(),

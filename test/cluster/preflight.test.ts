@@ -79,12 +79,24 @@ describe('the start', () => {
     if (warning) expect(result.warnings).toContain(warning);
   });
 
+  test('the nodes answer what the plan alone could not check', () => {
+    const open = (state) =>
+      ask(repository(), ['preflight', '--from-tag', 'v2.28.1', '--from', NEW], {
+        version: NEW,
+        ...state,
+      }).json.notChecked.map(({ code }) => code);
+    expect(open({})).not.toContain('containerd-needs-newer-glibc');
+    expect(open(system('Talos (v1.8.0)'))).toEqual(
+      expect.arrayContaining(['containerd-needs-newer-glibc', 'node-os-not-checked']),
+    );
+  });
+
   test('an operating system blocks the run that fails on it, and warns before', () => {
     const el8 = system('AlmaLinux 8.10', '4.18.0-553');
     const early = ask(repository(), ['preflight'], el8);
     expect(early.blockers).toEqual([]);
     expect(early.find('el8-python-too-old').message).toMatch(/^In run 2/);
-    expect(early.warnings).toContain('node-cgroup-v1');
+    expect(early.warnings).toContain('cgroup-v1-refused');
 
     const late = ['preflight', '--from-tag', 'v2.28.1', '--from', NEW];
     const expected = ['el8-python-too-old', 'containerd-needs-newer-glibc', 'kernel-too-old'];

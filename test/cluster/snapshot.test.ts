@@ -13,7 +13,14 @@ const open = (content) => readSnapshotFiles([join(scratch({ 'cluster.json': cont
 
 test('the splitter gives what JSON.parse gives, wherever the chunks end', () => {
   const awkward = fc.string({ unit: fc.constantFrom('{', '}', '[', ']', '"', '\\', '\n', ' ', 'é', '🙂') });
-  const item = fc.dictionary(awkward, fc.oneof(awkward, fc.jsonValue({ maxDepth: 3 })), { maxKeys: 4 });
+  const fields = fc.dictionary(awkward, fc.oneof(awkward, fc.jsonValue({ maxDepth: 3 })), { maxKeys: 4 });
+  // The same first key at two depths misleads the guess at where an item ends.
+  const likePod = fields.map((metadata) => ({ metadata, claims: [{ metadata }, { metadata }] }));
+  const item = fc.oneof(
+    fields,
+    likePod,
+    fields.map((metadata) => ({ metadata })),
+  );
   const property = fc.property(
     fc.array(item),
     item,
@@ -126,7 +133,11 @@ describe('a live cluster', () => {
   const page = (items, token?) => ({ body: JSON.stringify({ metadata: { continue: token }, items }) });
   const readWith = (answer) =>
     readLiveCluster(
-      async (path) => answer(path) ?? page([]),
+      async (path, take) => {
+        const { body, ...refusal } = answer(path) ?? page([]);
+        if (body === undefined) return refusal;
+        take(Buffer.from(body));
+      },
       () => {},
       new Date(0),
     );
@@ -151,6 +162,11 @@ describe('a live cluster', () => {
       path.includes('/pods') ? { reason: 'Forbidden', message: '' } : undefined,
     );
     expect(gaps).toContainEqual({ part: 'pods', forbidden: 'pods' });
+  });
+
+  test("a server's failure on what the drains need is an error", async () => {
+    const failing = (path) => (path.includes('/pods') ? { reason: 'InternalError', message: 'overloaded' } : undefined);
+    await expect(readWith(failing)).rejects.toThrow(/pods failed \(InternalError: overloaded\)/);
   });
 
   test('a failing /readyz comes as an error', async () => {

@@ -70,6 +70,11 @@ test.each([
   expect([result.status, result.blockers, read(cwd, RECORD)]).toEqual([1, [blocker], before]);
 });
 
+test('a component whose pod is not ready is named', () => {
+  const objects = [system('coredns', 'example.invalid/coredns:v1.11.3', { ready: false })];
+  expect(ask(repository(), ['verify'], { objects }).warnings).toEqual(['component-not-ready']);
+});
+
 test('a new tag that neither the cluster nor the pin shows is not recorded', () => {
   const cwd = repository();
   expect(ask(cwd, ['verify', '--to-tag', 'v2.28.1', '--to', OLD, '--record']).blockers).toEqual(['not-recorded']);

@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import type { KubeObject } from '../snapshot/objects.js';
 import type { ApiWrite } from '../snapshot/snapshot.js';
 import { findRemovedApi } from './removed.js';
-import { scanLines } from './scan-lines.js';
+import { scanManifest } from './scan-manifest.js';
 
 const MOST_RELEASE_BYTES = 64 << 20;
 
@@ -21,13 +21,17 @@ function decodeRelease(kind: string, stored: string): { name?: string; manifest?
 export function helmWrites(kind: string, { metadata, data }: KubeObject): ApiWrite[] | undefined {
   try {
     const release = decodeRelease(kind, data?.release ?? '');
-    return scanLines(release.manifest ?? '').flatMap((object): ApiWrite[] => {
-      const api = findRemovedApi(object.apiVersion, object.kind);
-      if (!api) return [];
-      const { name, namespace = metadata.namespace } = object;
-      const by = release.name ?? metadata.labels?.name;
-      return [{ apiVersion: api.apiVersion, kind: api.kind, namespace, name, source: 'helm', by }];
-    });
+    // Most of a release's bulk is documents with no alpha or beta version in them.
+    const suspects = (release.manifest ?? '').split(/^---/m).filter((document) => /\/v\d(alpha|beta)/.test(document));
+    return suspects
+      .flatMap((document) => scanManifest(document).objects)
+      .flatMap((object): ApiWrite[] => {
+        const api = findRemovedApi(object.apiVersion, object.kind);
+        if (!api) return [];
+        const { name, namespace = metadata.namespace } = object;
+        const by = release.name ?? metadata.labels?.name;
+        return [{ apiVersion: api.apiVersion, kind: api.kind, namespace, name, source: 'helm', by }];
+      });
   } catch {
     return undefined;
   }

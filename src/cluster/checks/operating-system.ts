@@ -63,6 +63,10 @@ function atLeast(version: string | null | undefined, floor: string): boolean {
   return compareVersions(version ?? '0', floor) >= 0;
 }
 
+export function familyOf(osImage: string = ''): Family | undefined {
+  return FAMILIES.find(({ pattern }) => pattern.test(osImage));
+}
+
 function lineOf(run: Running): string {
   return run.settings.release.line;
 }
@@ -105,7 +109,7 @@ const RULES: readonly Rule[] = [
     remedy: 'Upgrade the kernel, or add SystemVerification to kubeadm_ignore_preflight_errors.',
   },
   {
-    code: 'node-cgroup-v1',
+    code: 'cgroup-v1-refused',
     judge: ({ run, family, upTo, value }) =>
       upTo(family?.cgroupV1) && refusesCgroupV1(run, value('kubelet_fail_cgroup_v1')) && 'warning',
     message: (nodes, { kubeVersion }) =>
@@ -128,7 +132,7 @@ function casesOf(membership: Membership, run: Running): Case[] {
   const controlPlane = new Set(controlPlaneOf(membership, run.settings));
   const readers = new Map<string, ReturnType<typeof readByNode>>();
   return membership.nodes.map((node) => {
-    const family = FAMILIES.find(({ pattern }) => pattern.test(node.osImage ?? ''));
+    const family = familyOf(node.osImage);
     const own = family?.pattern.exec(node.osImage ?? '')?.[1];
     return {
       node,
@@ -159,13 +163,10 @@ function describeNodes(nodes: readonly Node[]): string {
 
 function gapsOf({ nodes }: Membership, run: Running): NotChecked[] {
   const silent = nodes.filter((node) => !node.osImage).map((node) => node.name);
-  const unfamiliar = nodes.filter(({ osImage }) => osImage && !FAMILIES.some(({ pattern }) => pattern.test(osImage)));
-  const cgroups = nodes.length > 0 && refusesCgroupV1(run, run.settings.value('kubelet_fail_cgroup_v1'));
+  const unfamiliar = nodes.filter(({ osImage }) => osImage && !familyOf(osImage));
   return [
     silent.length > 0 && `The operating system of ${listWords(silent, 3)}, which is not reported.`,
     unfamiliar.length > 0 && `Whether ${run.tag} suits ${describeNodes(unfamiliar)}, of which kplan has no facts.`,
-    cgroups &&
-      `That the nodes use cgroup v2, as Kubernetes ${minorOf(run.kubeVersion)} demands. The API does not show it.`,
   ].flatMap((message) => (message ? [notChecked('node-os-not-checked', message)] : []));
 }
 

@@ -1,7 +1,7 @@
 import type { Finding, NotChecked, Report } from '../../findings/finding.js';
 import { finding, notChecked } from '../../findings/registry.js';
 import { describeState } from '../../model/state.js';
-import { compareVersions } from '../../model/version.js';
+import { compareVersions, minorsBetween } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
 import type { Running } from '../../plan/plan.js';
 import { plainVersion } from '../snapshot/digest.js';
@@ -50,6 +50,12 @@ function sortComponents(
   });
 }
 
+/** The cluster does not show its tag. A repository that is a minor ahead of it has most likely moved its pin too. */
+function likelyTag(version: string, { before, after }: Subject): string {
+  if (before.tagOrigin.source === 'repository' && minorsBetween(version, before.kubeVersion) > 0) return 'TAG';
+  return [before, after].find(({ settings }) => settings.release.kubeVersions.amd64.includes(version))?.tag ?? 'TAG';
+}
+
 function driftFinding(all: readonly Sighting[], stray: readonly Sighting[], subject: Subject): Finding {
   const { before, after } = subject;
   const ends = before.kubeVersion === after.kubeVersion ? '' : ` and goes to ${after.kubeVersion}`;
@@ -60,7 +66,7 @@ function driftFinding(all: readonly Sighting[], stray: readonly Sighting[], subj
       ? 'A run was missed, or made outside the plan, as with -e kube_version.'
       : `Another run, to ${newest}, stopped half way and must be finished first.`;
   const correction = subject.hasInventory
-    ? `Correct the record, with the tag that the cluster last ran: \`${subject.recordCommand} --from-tag ${before.tag} --from ${oldest}\`.`
+    ? `Correct the record, with the tag that the cluster last ran: \`${subject.recordCommand} --from-tag ${likelyTag(oldest, subject)} --from ${oldest}\`.`
     : `Start from --from ${oldest}, with the tag that the cluster last ran.`;
   return finding('cluster-drifted', {
     message: `The plan starts from Kubernetes ${before.kubeVersion}${ends}, but ${describeSightings(stray)}.`,

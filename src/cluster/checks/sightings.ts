@@ -10,6 +10,8 @@ export interface Sighting {
   what: string;
   /** A node, where there is one. */
   on?: string;
+  /** It was seen in a pod that is not ready. */
+  unready?: boolean;
 }
 
 /** By version variable, the name that a node gives its runtime. */
@@ -58,7 +60,9 @@ function imageSightings(
 ): Sighting[] {
   const running = pods
     .filter((pod) => pod.images && !hasFinished(pod) && !pod.terminating && (!staticOnly || pod.mirror || !pod.owner))
-    .flatMap((pod) => versionsIn(pod.images, repository).map((version) => ({ version, what, on: pod.node })));
+    .flatMap((pod) =>
+      versionsIn(pod.images, repository).map((version) => ({ version, what, on: pod.node, unready: !pod.ready })),
+    );
   if (running.length > 0 || staticOnly) return running;
   return workloads.flatMap((workload) =>
     versionsIn(workload.images, repository).map((version) => ({

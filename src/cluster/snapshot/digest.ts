@@ -8,7 +8,7 @@ import type {
   VolumeObject,
   WorkloadObject,
 } from './objects.js';
-import { parseAmounts } from './quantity.js';
+import { addQuantities } from './quantity.js';
 import type { BoundClaim, Budget, Node, Pod, Workload } from './snapshot.js';
 
 const COMPONENT_NAMESPACES = new Set(['kube-system', 'calico-system', 'cilium', 'kube-flannel', 'kube-ovn']);
@@ -36,7 +36,7 @@ export function digestNode({ metadata, spec, status }: NodeObject): Node {
     taints: (spec?.taints ?? []).map(({ key, value, effect }) => ({ key, value, effect })),
     ready: isReady(status?.conditions),
     cordoned: spec?.unschedulable === true,
-    allocatable: allocatable && parseAmounts(allocatable),
+    allocatable: allocatable && addQuantities({}, allocatable),
     kubeletVersion: plainVersion(info.kubeletVersion),
     runtime: info.containerRuntimeVersion || undefined,
     architecture: info.architecture || metadata.labels?.['kubernetes.io/arch'],
@@ -59,7 +59,9 @@ function ownerOf({ ownerReferences, labels }: PodObject['metadata']): string | u
 export function digestPod({ metadata, spec = {}, status }: PodObject): Pod {
   const { name, namespace = 'default' } = metadata;
   const owner = ownerOf(metadata);
-  const claims = spec.volumes?.flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? []);
+  const claims = spec.volumes
+    ?.map((volume) => volume.persistentVolumeClaim?.claimName)
+    .filter((claim) => claim !== undefined);
   return {
     namespace,
     name,

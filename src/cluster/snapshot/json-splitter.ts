@@ -19,6 +19,29 @@ const CLOSE_ARRAY = 0x5d;
 /** Far above any one Kubernetes object. */
 const MOST_PENDING_BYTES = 64 << 20;
 
+/** In a row. After that, guessing would cost more than it saves. */
+const MOST_WRONG_GUESSES = 10;
+
+/** An indented item ends at a brace with its own indent, and a compact one where the next starts with the same key. */
+function guessEnd(chunk: Buffer, start: number): number | undefined {
+  if (chunk[start + 1] === NEWLINE) {
+    let indent = 0;
+    while (chunk[start - indent - 1] === SPACE) indent++;
+    const found = chunk.indexOf(`\n${' '.repeat(indent)}}`, start, 'latin1');
+    return found === -1 ? undefined : found + indent + 2;
+  }
+  const found = chunk.indexOf(`},${chunk.toString('latin1', start, start + '{"metadata":'.length)}`, start, 'latin1');
+  return found === -1 ? undefined : found + 1;
+}
+
+function tryParse(text: string): Members | undefined {
+  try {
+    return JSON.parse(text) as Members;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads JSON documents of any size, by handing over the objects in their top-level arrays one at a time. */
 export class JsonSplitter {
   readonly #listener: JsonListener;
@@ -31,7 +54,7 @@ export class JsonSplitter {
   #outline = '';
   #pending: Buffer[] = [];
   #pendingBytes = 0;
-  #shortcutMisses = 0;
+  #wrongGuesses = 0;
 
   constructor(listener: JsonListener) {
     this.#listener = listener;
@@ -45,7 +68,7 @@ export class JsonSplitter {
       const list = this.#list;
       if (byte === OPEN_OBJECT && this.#depth === list?.depth) {
         this.#outline += `${this.#take(chunk, start, at).trim()}0`;
-        const end = this.#takeIndentedItem(chunk, at);
+        const end = this.#takeWholeItem(chunk, at);
         start = end ?? at;
         if (end === undefined) this.#depth++;
         else at = end - 1;
@@ -88,23 +111,14 @@ export class JsonSplitter {
     return Math.min(at, length);
   }
 
-  /** In indented JSON an item ends at the next brace with its own indent, which is quicker to search for. */
-  #takeIndentedItem(chunk: Buffer, start: number): number | undefined {
+  /** Searching for an item's likely end is quicker than scanning it, and text that parses can only be the whole item. */
+  #takeWholeItem(chunk: Buffer, start: number): number | undefined {
     const list = this.#list;
-    if (!list || chunk[start + 1] !== NEWLINE || this.#shortcutMisses > 2) return undefined;
-    let indent = 0;
-    while (chunk[start - indent - 1] === SPACE) indent++;
-    const closing = `\n${' '.repeat(indent)}}`;
-    const found = chunk.indexOf(closing, start, 'latin1');
-    const end = found + closing.length;
-    let item: Members;
-    try {
-      item = JSON.parse(found === -1 ? '' : chunk.toString('utf8', start, end)) as Members;
-    } catch {
-      this.#shortcutMisses++;
-      return undefined;
-    }
-    this.#shortcutMisses = 0;
+    if (!list || this.#wrongGuesses >= MOST_WRONG_GUESSES) return undefined;
+    const end = guessEnd(chunk, start);
+    const item = end === undefined ? undefined : tryParse(chunk.toString('utf8', start, end));
+    this.#wrongGuesses = item ? 0 : this.#wrongGuesses + 1;
+    if (!item) return undefined;
     this.#listener.item(item, list.key, list.head);
     return end;
   }

@@ -8,11 +8,14 @@ export interface Connection {
   timeoutSeconds: number;
 }
 
-/** `reason` is the API server's own word for a refusal, such as `Forbidden`. */
-export type Answer = { body: string } | { reason: string; message: string };
+/** `reason` is the API server's own word, such as `Forbidden`. */
+export interface Refusal {
+  reason: string;
+  message: string;
+}
 
-/** Asks the API server for one path. It throws when there is no answer at all. */
-export type Get = (path: string) => Promise<Answer>;
+/** Asks the API server for one path, and hands the body to `take` as it comes. It throws when there is no answer. */
+export type Get = (path: string, take: (chunk: Buffer) => void) => Promise<Refusal | undefined>;
 
 function unreachable(cause: string): KplanError {
   const remedy = 'Check --kubeconfig and --context, raise --timeout, or pass --snapshot FILE.';
@@ -25,7 +28,7 @@ function cannotStart(error: NodeJS.ErrnoException): KplanError {
 }
 
 /** kubectl prints `Error from server (Forbidden): ...` for an answer, and other words where it got none. */
-function refusalIn(stderr: string): Answer | undefined {
+function refusalIn(stderr: string): Refusal | undefined {
   const [, reason = 'Unknown', message] = /^Error from server(?: \((\w+)\))?: (.*)/m.exec(stderr) ?? [];
   return message === undefined ? undefined : { reason, message };
 }
@@ -37,25 +40,32 @@ export function kubectlGet({ kubeconfig, context, timeoutSeconds }: Connection):
     ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
     ...(context === undefined ? [] : [`--context=${context}`]),
   ];
-  return (path) =>
+  return (path, take) =>
     new Promise((resolve, reject) => {
       // No --request-timeout: with it, kubectl inside a pod no longer finds the pod's service account.
       const child = spawn('kubectl', ['get', '--raw', path, ...options], { stdio: ['ignore', 'pipe', 'pipe'] });
-      const chunks: Buffer[] = [];
       let stderr = '';
-      const timer = setTimeout(() => {
+      const abandon = (error: unknown): void => {
         child.kill('SIGKILL');
         child.stdout.destroy();
         child.stderr.destroy();
-        reject(unreachable(`no answer for ${path.split('?')[0]} within ${timeoutSeconds} s.`));
-      }, timeoutSeconds * 1000);
-      child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
+        reject(error);
+      };
+      const late = (): void => abandon(unreachable(`no answer for ${path.split('?')[0]} within ${timeoutSeconds} s.`));
+      const timer = setTimeout(late, timeoutSeconds * 1000);
+      child.stdout.on('data', (chunk: Buffer) => {
+        try {
+          take(chunk);
+        } catch (error) {
+          abandon(error);
+        }
+      });
       child.stderr.on('data', (chunk: Buffer) => (stderr += chunk.toString()));
       child.on('error', (error) => reject(cannotStart(error)));
       child.on('close', (status) => {
         clearTimeout(timer);
-        const answer = status === 0 ? { body: Buffer.concat(chunks).toString() } : refusalIn(stderr);
-        if (answer) resolve(answer);
+        const refusal = status === 0 ? undefined : refusalIn(stderr);
+        if (status === 0 || refusal) resolve(refusal);
         else reject(unreachable(stderr.trim().split('\n').at(-1)?.slice(0, 500) || `it ended with status ${status}.`));
       });
     });

@@ -1,60 +1,24 @@
 import { KplanError } from '../../model/errors.js';
 import { parseRequestedApis } from '../apis/metric.js';
-import { findRemovedApi, listingsForRemovals, OWN_REQUEST } from '../apis/removed.js';
+import { findRemovedApi, OWN_REQUEST } from '../apis/removed.js';
 import { Collector } from './collector.js';
 import { plainVersion } from './digest.js';
-import type { Answer, Get } from './kubectl.js';
+import { JsonSplitter } from './json-splitter.js';
+import type { Get, Refusal } from './kubectl.js';
+import { LISTINGS, listingsFor, type Listing } from './listings.js';
 import type { KubeObject } from './objects.js';
 import type { Gap, Snapshot } from './snapshot.js';
-
-interface Listing {
-  part: Gap['part'];
-  kind: string;
-  resource: string;
-  /** The first that serves the resource is read. */
-  apiVersions: string[];
-  labelSelector?: string;
-  pageSize?: number;
-}
-
-interface Page {
-  metadata?: { continue?: string };
-  items?: KubeObject[] | null;
-}
 
 /** Each page costs a start of kubectl, so they are larger than its own 500. */
 const PAGE_SIZE = 2000;
 const CONCURRENT_LISTS = 4;
+const ESSENTIAL: readonly Gap['part'][] = ['nodes', 'pods', 'budgets'];
 
-// A release can be as large as a Secret can: 1 MiB.
-const HELM = { part: 'helm', labelSelector: 'owner=helm,status=deployed', pageSize: 50 } as const;
-
-const LISTINGS: readonly Listing[] = [
-  { part: 'pods', kind: 'Pod', resource: 'pods', apiVersions: ['v1'] },
-  { part: 'nodes', kind: 'Node', resource: 'nodes', apiVersions: ['v1'] },
-  {
-    part: 'budgets',
-    kind: 'PodDisruptionBudget',
-    resource: 'poddisruptionbudgets',
-    apiVersions: ['policy/v1', 'policy/v1beta1'],
-  },
-  { part: 'workloads', kind: 'Deployment', resource: 'deployments', apiVersions: ['apps/v1'] },
-  { part: 'workloads', kind: 'StatefulSet', resource: 'statefulsets', apiVersions: ['apps/v1'] },
-  { part: 'workloads', kind: 'DaemonSet', resource: 'daemonsets', apiVersions: ['apps/v1'] },
-  { part: 'volumes', kind: 'PersistentVolume', resource: 'persistentvolumes', apiVersions: ['v1'] },
-  { ...HELM, kind: 'Secret', resource: 'secrets', apiVersions: ['v1'] },
-  { ...HELM, kind: 'ConfigMap', resource: 'configmaps', apiVersions: ['v1'] },
-];
-
-type Refusal = Exclude<Answer, { body: string }>;
-
-function parse<Shape>(body: string, path: string): Shape {
-  try {
-    return (JSON.parse(body) ?? {}) as Shape;
-  } catch {
-    const cause = `The answer for ${path} is not JSON`;
-    throw new KplanError('cluster-unreachable', `${cause}. Check that the context leads to a Kubernetes API server.`);
-  }
+/** The parser's own message quotes the text, which may be secret. */
+function explainBadJson(error: unknown, path: string): unknown {
+  if (!(error instanceof SyntaxError)) return error;
+  const cause = `The answer for ${path} is not JSON`;
+  return new KplanError('cluster-unreachable', `${cause}. Check that the context leads to a Kubernetes API server.`);
 }
 
 function gapFor(part: Gap['part'], what: string, { reason, message }: Refusal): Gap {
@@ -72,26 +36,36 @@ class LiveReader {
     this.#progress = progress;
   }
 
+  async #fetch(path: string): Promise<string | Refusal> {
+    const chunks: Buffer[] = [];
+    return (await this.#get(path, (chunk) => chunks.push(chunk))) ?? Buffer.concat(chunks).toString();
+  }
+
   async text(part: Gap['part'], path: string): Promise<string | undefined> {
-    const answer = await this.#get(path);
-    if ('body' in answer) return answer.body;
+    const answer = await this.#fetch(path);
+    if (typeof answer === 'string') return answer;
     this.collector.snapshot.gaps.push(gapFor(part, path, answer));
     return undefined;
   }
 
   async json<Shape>(part: Gap['part'], path: string): Promise<Shape | undefined> {
     const body = await this.text(part, path);
-    return body === undefined ? undefined : parse<Shape>(body, path);
+    try {
+      return body === undefined ? undefined : (JSON.parse(body) as Shape);
+    } catch (error) {
+      throw explainBadJson(error, path);
+    }
   }
 
   /** `/readyz` is open to every account. When a check fails, the report comes back as an error's text. */
   async etcdHealth(): Promise<boolean | undefined> {
-    let answer = await this.#get('/readyz?verbose');
-    if ('reason' in answer && answer.reason === 'NotFound') answer = await this.#get('/healthz?verbose');
-    const marks = [...('body' in answer ? answer.body : answer.message).matchAll(/\[([+-])\]etcd(?:-readiness)? /g)];
+    let answer = await this.#fetch('/readyz?verbose');
+    if (typeof answer !== 'string' && answer.reason === 'NotFound') answer = await this.#fetch('/healthz?verbose');
+    const report = typeof answer === 'string' ? answer : answer.message;
+    const marks = [...report.matchAll(/\[([+-])\]etcd(?:-readiness)? /g)];
     if (marks.length > 0) return marks.every(([, mark]) => mark === '+');
     const silent: Gap = { part: 'etcd', why: "The API server's /readyz does not mention it." };
-    this.collector.snapshot.gaps.push('body' in answer ? silent : gapFor('etcd', '/readyz', answer));
+    this.collector.snapshot.gaps.push(typeof answer === 'string' ? silent : gapFor('etcd', '/readyz', answer));
     return undefined;
   }
 
@@ -106,7 +80,10 @@ class LiveReader {
       if (refusal?.reason !== 'NotFound') break;
     }
     if (!refusal || (refusal.reason === 'NotFound' && listing.part === 'objects')) return;
-    this.collector.snapshot.gaps.push(gapFor(listing.part, listing.resource, refusal));
+    const gap = gapFor(listing.part, listing.resource, refusal);
+    // Unlike a missing permission, a server's failure is worth another try.
+    if (gap.why && ESSENTIAL.includes(gap.part)) throw new KplanError('cluster-unreachable', `${gap.why} Try again.`);
+    this.collector.snapshot.gaps.push(gap);
   }
 
   async #readPages(listing: Listing, apiVersion: string): Promise<Refusal | undefined> {
@@ -118,17 +95,29 @@ class LiveReader {
     const first = `${path}?${query.join('&')}`;
     let count = 0;
     // A page may be short or empty before the end: only a missing token ends the list.
-    for (let url: string | undefined = first; url !== undefined;) {
-      const answer: Answer = await this.#get(url);
-      if (!('body' in answer)) return answer;
-      const { metadata, items }: Page = parse<Page>(answer.body, path);
-      if (items === undefined) return { reason: 'Unknown', message: 'the answer is not a list' };
-      for (const item of items ?? []) this.collector.add(kind, item);
-      count += items?.length ?? 0;
-      url = metadata?.continue ? `${first}&continue=${encodeURIComponent(metadata.continue)}` : undefined;
-      if (url) this.#progress(`Read ${count} ${resource} so far`);
+    for (let url = first; ;) {
+      const page = await this.#readPage(url, kind).catch((error: unknown) =>
+        Promise.reject(explainBadJson(error, path)),
+      );
+      if ('reason' in page) return page;
+      if (!page.token) return undefined;
+      url = `${first}&continue=${encodeURIComponent(page.token)}`;
+      this.#progress(`Read ${(count += page.count)} ${resource} so far`);
     }
-    return undefined;
+  }
+
+  /** Parsed an item at a time, each is garbage before the next comes, which keeps memory and collection time down. */
+  async #readPage(url: string, kind: string): Promise<{ count: number; token?: string } | Refusal> {
+    let list: { items?: unknown[] | null; metadata?: { continue?: string } } | undefined;
+    const splitter = new JsonSplitter({
+      item: (object, key) => key === 'items' && this.collector.add(kind, object as unknown as KubeObject),
+      document: (members) => (list = members),
+    });
+    const refusal = await this.#get(url, (chunk) => splitter.write(chunk));
+    if (refusal) return refusal;
+    splitter.end();
+    if (list?.items === undefined) return { reason: 'Unknown', message: 'the answer is not a list' };
+    return { count: list.items?.length ?? 0, token: list.metadata?.continue };
   }
 }
 
@@ -158,10 +147,7 @@ export async function readLiveCluster(get: Get, progress: (text: string) => void
   snapshot.requestedApis = parseRequestedApis(metrics ?? '');
 
   const served = (discovery?.groups ?? []).flatMap((group) => group.versions.map((version) => version.groupVersion));
-  const forRemovals = listingsForRemovals(snapshot.serverVersion, served)
-    .filter(({ kind }) => !LISTINGS.some((listing) => listing.kind === kind))
-    .map((listing): Listing => ({ ...listing, part: 'objects' }));
-  const waiting = [...LISTINGS, ...forRemovals];
+  const waiting = listingsFor(snapshot.serverVersion, served);
   await Promise.all(
     Array.from({ length: CONCURRENT_LISTS }, async () => {
       try {

@@ -1,5 +1,5 @@
 import type { AffinityTerm, LabelSelector, NodeSelector, PodSpec } from './objects.js';
-import { parseAmounts } from './quantity.js';
+import { addQuantities } from './quantity.js';
 import type { Needs, PodTerm, Requirement } from './snapshot.js';
 
 type Amounts = Needs['requests'];
@@ -20,28 +20,17 @@ export function nodeTermsOf({ nodeSelectorTerms }: NodeSelector): Requirement[][
     .filter((term) => term.length > 0);
 }
 
-function merge(a: Amounts, b: Amounts, combine: (a: number, b: number) => number): Amounts {
-  const merged = { ...a };
-  for (const [name, amount] of Object.entries(b)) merged[name] = combine(a[name] ?? 0, amount);
-  return merged;
-}
-
-function sum(a: Amounts, b: Amounts): Amounts {
-  return merge(a, b, (left, right) => left + right);
-}
-
 /** Init containers run one at a time, beside the sidecars that started before them. */
 function requestsOf(spec: PodSpec): Amounts {
-  let running: Amounts = {};
-  let peak: Amounts = {};
-  for (const container of spec.initContainers ?? []) {
-    const together = sum(running, parseAmounts(container.resources?.requests));
-    if (container.restartPolicy === 'Always') running = together;
-    peak = merge(peak, together, Math.max);
+  const total: Amounts = {};
+  const peaks: Amounts[] = [];
+  for (const { resources, restartPolicy } of spec.initContainers ?? []) {
+    peaks.push(addQuantities(restartPolicy === 'Always' ? total : { ...total }, resources?.requests));
   }
-  for (const container of spec.containers ?? []) running = sum(running, parseAmounts(container.resources?.requests));
-  const podLevel = parseAmounts(spec.resources?.requests);
-  return sum({ ...merge(running, peak, Math.max), ...podLevel }, parseAmounts(spec.overhead));
+  for (const { resources } of spec.containers ?? []) addQuantities(total, resources?.requests);
+  for (const peak of peaks) for (const name in peak) total[name] = Math.max(total[name] ?? 0, peak[name] ?? 0);
+  if (spec.resources?.requests) Object.assign(total, addQuantities({}, spec.resources.requests));
+  return addQuantities(total, spec.overhead);
 }
 
 function podTermOf(term: AffinityTerm, own: string): PodTerm {
@@ -58,13 +47,17 @@ function unlessEmpty<Item>(items: Item[] | undefined): Item[] | undefined {
   return items?.length ? items : undefined;
 }
 
+function hostPortsOf({ containers = [] }: PodSpec): string[] | undefined {
+  const found: string[] = [];
+  for (const { ports = [] } of containers) {
+    for (const { hostPort, protocol = 'TCP' } of ports) if (hostPort) found.push(`${hostPort}/${protocol}`);
+  }
+  return unlessEmpty(found);
+}
+
 /** A pod that is never placed again only takes up room. */
 export function roomTakenBy(spec: PodSpec): Needs {
-  const hostPorts = (spec.containers ?? [])
-    .flatMap((container) => container.ports ?? [])
-    .filter((port) => port.hostPort)
-    .map((port) => `${port.hostPort}/${port.protocol ?? 'TCP'}`);
-  return { requests: requestsOf(spec), hostPorts: unlessEmpty(hostPorts) };
+  return { requests: requestsOf(spec), hostPorts: hostPortsOf(spec) };
 }
 
 export function needsOf(spec: PodSpec, namespace: string): Needs {
@@ -80,7 +73,8 @@ export function needsOf(spec: PodSpec, namespace: string): Needs {
       honoursTaints: rule.nodeTaintsPolicy === 'Honor',
     }));
   return {
-    ...roomTakenBy(spec),
+    requests: requestsOf(spec),
+    hostPorts: hostPortsOf(spec),
     nodeSelector: spec.nodeSelector ? requirementsOf({ matchLabels: spec.nodeSelector }) : undefined,
     nodeAffinity: nodeTerms ? nodeTermsOf(nodeTerms) : undefined,
     tolerations: spec.tolerations?.map(({ key, operator, value, effect }) => ({ key, operator, value, effect })),
@@ -95,7 +89,8 @@ export function needsSharer(): (needs: Needs) => Needs {
   const known = new Map<string, Needs>();
   return (needs) => {
     const key = JSON.stringify(needs);
-    if (!known.has(key)) known.set(key, needs);
-    return known.get(key) ?? needs;
+    const shared = known.get(key);
+    if (!shared) known.set(key, needs);
+    return shared ?? needs;
   };
 }

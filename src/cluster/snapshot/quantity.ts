@@ -23,11 +23,11 @@ function parseQuantity(text: string): number {
   return Number(number) * (FACTORS[suffix] ?? 1) || 0;
 }
 
-/** Whole numbers, as the scheduler counts: CPU in thousandths, the rest in units. */
-export function parseAmounts(quantities: Texts | undefined): Record<string, number> {
-  const amounts: Record<string, number> = {};
-  for (const [name, text] of Object.entries(quantities ?? {})) {
-    amounts[name] = Math.round(parseQuantity(text) * (name === 'cpu' ? 1000 : 1));
+/** Adds to `amounts` in whole numbers, as the scheduler counts: CPU in thousandths, the rest in units. */
+export function addQuantities(amounts: Record<string, number>, quantities: Texts | undefined): Record<string, number> {
+  for (const name in quantities) {
+    amounts[name] =
+      (amounts[name] ?? 0) + Math.round(parseQuantity(quantities[name] ?? '') * (name === 'cpu' ? 1000 : 1));
   }
   return amounts;
 }

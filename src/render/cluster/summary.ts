@@ -122,6 +122,12 @@ export function summarizePreflight(result: Preflight, verbose: boolean): Summary
 
 const STATUS_COLOURS = { ok: undefined, differs: 'red', 'not-checked': 'dim' } as const;
 
+function nodesFact({ nodes }: Verification): [string, string] {
+  if (!nodes) return ['Nodes', 'not checked'];
+  const [cordoned, notReady] = [nodes.cordoned, nodes.notReady].map((names) => listWords(names, 3) || 'none');
+  return ['Nodes', `${nodes.count}; cordoned: ${cordoned}; NotReady: ${notReady}`];
+}
+
 export function summarizeVerification(result: Verification): Summary {
   const { verdict, remainingNodes, findings, notChecked } = result;
   const state = describeState(result.expected);
@@ -130,7 +136,11 @@ export function summarizeVerification(result: Verification): Summary {
     fail: `not verified at ${state}`,
     incomplete: 'no fault seen, but its version could not be read',
   };
-  const facts = [...startFacts(result, 'none is pending; the present state is checked'), clusterFact(result)];
+  const facts = [
+    nodesFact(result),
+    ...startFacts(result, 'none is pending; the present state is checked'),
+    clusterFact(result),
+  ];
   if (remainingNodes.length > 0) facts.push(['Remain', listWords(remainingNodes, 10)]);
   if (result.recorded) facts.push(['Record', `now ${state}. Commit .kplan-state.yaml.`]);
   const rows = result.components.map(({ name, expected, running, status }) => ({
