@@ -11,6 +11,7 @@ import { Inspect } from './inspect.js';
 import { Path } from './path.js';
 import { RecordRun } from './record.js';
 import { Review } from './review.js';
+import { ScheduleFleet } from './schedule.js';
 
 /** Command classes stay light: each imports its feature inside `run`, so that start-up pays only for one. */
 export const COMMANDS: Record<string, Command.Class> = {
@@ -21,6 +22,7 @@ export const COMMANDS: Record<string, Command.Class> = {
   preflight: Preflight,
   verify: Verify,
   snapshot: TakeSnapshot,
+  schedule: ScheduleFleet,
   inspect: Inspect,
   'catalog:list': CatalogList,
   'catalog:show': CatalogShow,

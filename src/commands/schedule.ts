@@ -1,0 +1,61 @@
+import { Command, Flags } from '@oclif/core';
+import { isBlocking } from '../findings/finding.js';
+import { chosenFormat, formatFlags, planFlags } from './flags.js';
+import { note, print, printJson, terminal } from './output.js';
+
+export class ScheduleFleet extends Command {
+  static override summary = "Put a fleet's runs on a calendar.";
+  static override description =
+    'Plans every cluster, and gives each run the earliest slot that the windows, freezes, waves and soak in kplan.yaml allow. With --cluster it shows that one, at its place among the others. Exits 1 when a run has a blocker, a cluster cannot be planned or --by cannot be met.';
+  static override examples = [
+    { description: 'From now on', command: 'kplan schedule' },
+    { description: 'What it takes to be done in time', command: 'kplan schedule --start 2027-01-07 --by 2027-01-31' },
+    { description: 'A page to pass around', command: 'kplan schedule --format html > schedule.html' },
+    { description: "One cluster's events", command: 'kplan schedule --cluster prod --format ics > prod.ics' },
+  ];
+  static override flags = {
+    ...planFlags,
+    ...formatFlags('terminal', 'markdown', 'json', 'ics', 'html'),
+    start: Flags.string({ helpValue: 'DATE', description: 'No run starts before it. Defaults to the next full hour.' }),
+    by: Flags.string({ helpValue: 'DATE', description: 'The day by whose end every run must be done.' }),
+    calendar: Flags.string({
+      helpValue: 'NAME',
+      description: "For ics: names it, and keeps two fleets' events apart.",
+    }),
+    sequence: Flags.integer({
+      helpValue: 'N',
+      min: 0,
+      max: 2 ** 31 - 1,
+      description: "For ics: the events' revision. Defaults to a number that rises with --start.",
+    }),
+  };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(ScheduleFleet);
+    const format = chosenFormat(flags);
+    const { openSession, hintsFor } = await import('./session.js');
+    const { scheduleFleet } = await import('../schedule/schedule-fleet.js');
+    const { findingsOfSchedule } = await import('../schedule/schedule.js');
+    const scope = flags.inventory ? 'alone' : flags.cluster === undefined ? 'all' : 'among';
+    const { start, by, verbose } = flags;
+    const schedule = await scheduleFleet(await openSession(flags), { scope, start, by, now: new Date() });
+    const hintsOf = (cluster: string, isFirstRun: boolean): ReturnType<typeof hintsFor> =>
+      hintsFor({
+        ...flags,
+        ...(scope === 'all' && { cluster }),
+        ...(!isFirstRun && { 'from-tag': undefined, from: undefined }),
+      });
+    const page = { schedule, verbose, hintsOf };
+
+    if (format === 'json') printJson((await import('../render/schedule/json.js')).scheduleJson(schedule));
+    else if (format === 'markdown') print((await import('../render/schedule/markdown.js')).scheduleForMarkdown(page));
+    else if (format === 'html') print((await import('../render/schedule/html.js')).scheduleForHtml(page));
+    else if (format === 'ics') print((await import('../render/schedule/ics.js')).scheduleForCalendar(page, flags));
+    else print((await import('../render/schedule/terminal.js')).scheduleForTerminal(page, terminal()));
+    // A calendar holds runs and nothing else.
+    if (format === 'ics') {
+      for (const { message, remedy } of schedule.findings) note([message, remedy].filter(Boolean).join(' '));
+    }
+    if (findingsOfSchedule(schedule).some(isBlocking)) process.exitCode = 1;
+  }
+}

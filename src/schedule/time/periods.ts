@@ -1,0 +1,50 @@
+// The schedule counts in minutes. An instant is the minutes since 1970 in UTC.
+export const HOUR = 60;
+export const DAY = 24 * HOUR;
+export const WEEK = 7 * DAY;
+export const MILLISECONDS = 60_000;
+
+/** The end is excluded. */
+export interface Period {
+  start: number;
+  end: number;
+}
+
+/** How many items at the head of a list pass a test that, once failed, fails for all that follow. */
+export function countLeading<Item>(items: readonly Item[], passes: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A set of instants, as sorted periods that do not touch. */
+export class Periods {
+  readonly all: Period[] = [];
+
+  constructor(periods: Iterable<Period> = []) {
+    for (const period of periods) this.add(period);
+  }
+
+  add({ start, end }: Period): void {
+    if (end <= start) return;
+    const first = countLeading(this.all, (period) => period.end < start);
+    const touched = this.all.slice(
+      first,
+      countLeading(this.all, (period) => period.start <= end),
+    );
+    const merged = {
+      start: Math.min(start, touched[0]?.start ?? start),
+      end: Math.max(end, touched.at(-1)?.end ?? end),
+    };
+    this.all.splice(first, touched.length, merged);
+  }
+
+  firstOverlap(start: number, end: number): Period | undefined {
+    const next = this.all[countLeading(this.all, (period) => period.end <= start)];
+    return next && next.start < end ? next : undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { CONSTRAINTS } from '../schedule/rules.js';
+import { componentSchema, editSchema, findingSchema, resultSchema, stateSchema } from './common.js';
+
+const time = z.string().describe('ISO 8601 with an offset.');
+const day = z.string().describe('YYYY-MM-DD.');
+const constraint = z.enum(CONSTRAINTS);
+const windowSchema = z.object({ days: z.array(z.string()), start: z.string(), end: z.string(), timezone: z.string() });
+
+const slotSchema = stateSchema.extend({
+  cluster: z.string(),
+  kind: z.enum(['upgrade', 'settings']),
+  start: time,
+  end: time,
+  id: z.string(),
+  run: z.int().describe("Its place in the cluster's plan, from 1."),
+  from: stateSchema,
+  pending: z.boolean(),
+  blocked: z.boolean(),
+  durationBasis: z.string(),
+  heldBy: z.object({ constraint, cluster: z.string().optional() }).nullable(),
+  components: z.array(componentSchema),
+  edits: z.array(editSchema),
+  findings: z.array(findingSchema),
+});
+
+const clusterSchema = z.object({
+  name: z.string(),
+  owner: z.string().nullable(),
+  wave: z.int().nullable(),
+  standing: z.enum(['recorded', 'pending', 'assumed', 'given']),
+  basis: z.enum(['recorded', 'assumed', 'given']),
+  from: stateSchema,
+  to: stateSchema,
+  runs: z.int(),
+  finish: time.nullable(),
+  daysPastEndOfLife: z.int().nullable(),
+  endsPastEndOfLife: z.boolean(),
+  timezone: z.string(),
+  windows: z.array(windowSchema).nullable().describe("Its own, which replace the fleet's."),
+  shares: z.array(z.object({ kind: z.enum(['pin', 'version-file']), description: z.string() })),
+  findings: z.array(findingSchema),
+});
+
+export const scheduleSchema = resultSchema.extend({
+  start: time,
+  finish: time.nullable(),
+  decidedBy: constraint.nullable(),
+  constraints: z.array(z.object({ constraint, finishWithout: time })),
+  deadline: z
+    .object({
+      date: day,
+      met: z.boolean(),
+      options: z.array(z.object({ changes: z.array(z.object({ constraint, change: z.string() })), finish: time })),
+    })
+    .nullable(),
+  rules: z.object({
+    timezone: z.string(),
+    windows: z.array(windowSchema),
+    freezes: z.array(z.object({ from: day, to: day, reason: z.string().optional() })),
+    soakMinutes: z.int(),
+    concurrency: z.int(),
+    minimumReleaseAgeMinutes: z.int().nullable(),
+    defaults: z.array(z.enum(['timezone', 'windows', 'soak', 'concurrency'])),
+  }),
+  clusters: z.array(clusterSchema),
+  unreadable: z.array(z.string()),
+  slots: z.array(slotSchema),
+});
