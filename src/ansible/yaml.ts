@@ -64,8 +64,9 @@ export function parseYaml(text: string, file: string): YamlDocument {
 export function parseAnyYaml(text: string, file: string): YamlDocument {
   if (/(?:[[{]\s*){101}|(?:- ){101}/.test(text)) throw tooDeep(file);
   const lines = new LineCounter();
+  for (const { index } of text.matchAll(/^|(?<=\n)/g)) lines.addNewLine(index);
   const reader: Reader = { file, text, json: isJson(text), lines, anchors: new Map() };
-  const strict = parseDocument(text, { ...OPTIONS, lineCounter: lines });
+  const strict = parseDocument(text, OPTIONS);
   const joined = firstProblem(strict) ? joinContinuedLines(text) : text;
   const document = joined === text ? strict : parseDocument(joined, OPTIONS);
   const problem = firstProblem(document);

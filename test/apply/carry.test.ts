@@ -45,8 +45,8 @@ function resolveInAnsible(folder: string, tag: string) {
 /** The role only asserts, and every host is a local stand-in. */
 function validateInventory(folder: string, tag: string) {
   const roles = scratch();
-  unpack(tag, ['roles/validate_inventory', 'roles/kubespray_defaults', 'roles/dynamic_groups'], roles);
-  write(roles, { 'play.yml': '- {hosts: all, gather_facts: false, roles: [dynamic_groups, validate_inventory]}\n' });
+  unpack(tag, ['roles/validate_inventory', 'roles/kubespray_defaults'], roles);
+  write(roles, { 'play.yml': '- {hosts: all, gather_facts: false, roles: [validate_inventory]}\n' });
   const standIns = JSON.stringify({ ansible_connection: 'local', ansible_become: false });
   return spawnSync(playbook!, ['-i', join(folder, INVENTORY), '-e', standIns, 'play.yml'], {
     cwd: roles,

@@ -6,9 +6,9 @@ import { findProgram } from '../support/programs.js';
 import { scratch } from '../support/scratch.js';
 
 test('the commands and flags are the released ones: add to this snapshot, and never take from it', async () => {
-  const lines = Object.entries(COMMANDS).flatMap(([id, { flags = {}, args = {} }]) => [
+  const lines = Object.entries(COMMANDS).flatMap(([id, { flags, args }]) => [
     ...Object.keys(args).map((name) => `${id} <${name}>`),
-    ...Object.entries<any>(flags).map(([name, { char, type, multiple, options }]) =>
+    ...Object.entries<any>({ ...flags }).map(([name, { char, type, multiple, options }]) =>
       [id, `--${name}`, char && `-${char}`, type === 'option' && (options?.join('|') ?? 'VALUE'), multiple && '...']
         .filter(Boolean)
         .join(' '),

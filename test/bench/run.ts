@@ -1,0 +1,129 @@
+// `npm run bench [NAME...]`: each piece of work beside what it is measured against, in one run.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { packageRoot } from '../../src/model/package-root.js';
+import { renderTable } from '../../src/render/table.js';
+import { git } from '../support/files.js';
+import { findProgram, KUBESPRAY_CLONE } from '../support/programs.js';
+import { sampleVariables, writeFleet } from './fleet.js';
+import { benchPreflight } from './preflight.js';
+
+const ansibleInventory = findProgram('ansible-inventory');
+if (!KUBESPRAY_CLONE || !ansibleInventory) throw new Error('The benchmark needs KUBESPRAY_CLONE, and Ansible on PATH.');
+const clone = KUBESPRAY_CLONE;
+const scratch = mkdtempSync(join(tmpdir(), 'kplan-bench-'));
+const sample = sampleVariables(clone, join(scratch, 'sample'));
+
+function timed(cwd: string, [program, ...args]: string[], env = {}) {
+  return () => {
+    const started = performance.now();
+    const options = { cwd, env: { ...process.env, KPLAN_DATA_DIR: join(scratch, 'data'), ...env }, maxBuffer: 1 << 30 };
+    const { status, stderr } = spawnSync(program!, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+    if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr.toString()}`);
+    return performance.now() - started;
+  };
+}
+
+const kplan = (cwd: string, ...args: string[]) =>
+  timed(cwd, [process.execPath, join(packageRoot, 'bin/kplan.js'), ...args]);
+const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1]!;
+
+/** Turn and turn about, so that a busy moment hits both. */
+function compare(rounds: number, work: () => number, against: () => number) {
+  const pairs = Array.from({ length: rounds }, () => [work(), against()] as const);
+  return [median(pairs.map(([time]) => time)), median(pairs.map(([, time]) => time))] as const;
+}
+
+const fleets = new Map<string, string>();
+function fleet(clusters: number, workers = 6) {
+  const name = `${clusters}-${workers}`;
+  if (!fleets.has(name)) fleets.set(name, writeFleet(join(scratch, name), sample, clusters, workers));
+  return fleets.get(name)!;
+}
+
+const pathAgainstAnsible = (rounds: number, workers: number) =>
+  compare(
+    rounds,
+    kplan(fleet(1, workers), 'path'),
+    timed(fleet(1, workers), [ansibleInventory, '-i', 'inventory/c0/hosts.ini', '--list']),
+  );
+const schedule = (clusters: number) => kplan(fleet(clusters), 'schedule', '--start', '2027-01-11', '--json');
+
+function review() {
+  const folder = fleet(200);
+  kplan(folder, 'apply', '--cluster', 'c7')();
+  const times = compare(7, kplan(folder, 'review', '--base', 'main'), kplan(fleet(1), 'path'));
+  git(folder, 'checkout', '.');
+  git(folder, 'clean', '-fdq');
+  return times;
+}
+
+/** The shipped tags would be skipped, so every tag is offered again under a name that the catalog lacks. */
+function sync() {
+  const copy = join(scratch, 'kubespray.git');
+  git(scratch, 'clone', '-q', '--bare', '--shared', clone, copy);
+  const tags = git(copy, 'tag')
+    .split('\n')
+    .filter((tag) => /^v2\.(1[2-9]|[2-9]\d)\.\d+$/.test(tag));
+  for (const tag of tags)
+    git(
+      copy,
+      'tag',
+      tag.replace(/\d+$/, (patch) => `${100 + Number(patch)}`),
+      tag,
+    );
+  const oracle = [
+    join(packageRoot, 'test/fixtures/ansible-oracle.py'),
+    '--clone',
+    clone,
+    '--ansible-bin',
+    dirname(ansibleInventory!),
+  ];
+  const times = compare(
+    1,
+    kplan(scratch, 'catalog', 'sync', '--repo', copy),
+    timed(scratch, ['python3', ...oracle, 'generate', '--out', 'oracle']),
+  );
+  rmSync(join(scratch, 'data'), { recursive: true });
+  return times;
+}
+
+async function preflight() {
+  const { kplanMs, parseMs, peakBytes } = await benchPreflight();
+  console.error(`preflight: peak memory ${Math.round(peakBytes / 2 ** 20)} MiB`);
+  return [kplanMs, parseMs] as const;
+}
+
+const BENCHMARKS = [
+  ['path', 'ansible-inventory --list', 1, () => pathAgainstAnsible(15, 6)],
+  ['path-5000', 'ansible-inventory --list', 0.2, () => pathAgainstAnsible(5, 5000)],
+  ['review', 'one path', 5, review],
+  ['schedule', 'one path', 25, () => compare(5, schedule(200), kplan(fleet(1), 'path'))],
+  ['schedule-2000', 'schedule of 200', 10, () => compare(1, schedule(2000), schedule(200))],
+  ['preflight', 'JSON.parse', 3, preflight],
+  ['sync', 'ansible-oracle.py', 0.1, sync],
+] as const;
+
+const chosen = process.argv.slice(2);
+const rows = [['work', 'ms', 'against', 'ms', 'ratio', 'bar', '']];
+try {
+  for (const [name, against, bar, measure] of BENCHMARKS) {
+    if (chosen.length > 0 && !chosen.includes(name)) continue;
+    console.error(`measuring ${name}`);
+    const [work, base] = await measure();
+    rows.push([
+      name,
+      work.toFixed(0),
+      against,
+      base.toFixed(0),
+      (work / base).toPrecision(2),
+      String(bar),
+      work / base <= bar ? 'holds' : 'MISSED',
+    ]);
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
+console.log(`${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}\n${renderTable(rows)}`);
