@@ -21,7 +21,7 @@ export function decryptVault(ciphertext: string, passwords: readonly string[]): 
 
 function decrypt(ciphertext: string, password: string): string | undefined {
   // Loaded late: most plans decrypt nothing, and the crypto module is slow to start.
-  const { Vault } = createRequire(import.meta.url)('ansible-vault') as typeof AnsibleVault;
+  const { Vault } = createRequire(import.meta.filename)('ansible-vault') as typeof AnsibleVault;
   try {
     return new Vault({ password }).decryptSync(ciphertext.trim().replace(/[ \t]/g, ''), undefined);
   } catch {
