@@ -1,13 +1,13 @@
 // Loads the bundle with the bytecode that the build saved, which spares a plan most of its start-up time.
 // Node 20 has no compile cache of its own. V8 passes over a cache that another version of it made.
 const { existsSync, readFileSync, writeFileSync } = require('node:fs');
-const { join } = require('node:path');
+const path = require('node:path');
 const { Script } = require('node:vm');
 
-const filename = join(__dirname, '../dist/kplan.cjs');
+const filename = path.join(__dirname, '../dist/kplan.cjs');
 const cacheFile = `${filename}.bytecode`;
 const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-const script = new Script(`(function (module, require, __filename) {${readFileSync(filename, 'latin1')}\n})`, {
+const script = new Script(`(function (module, require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,
   cachedData,
 });
