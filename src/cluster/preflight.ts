@@ -90,13 +90,12 @@ function verdictOn({ node, batch, skipped, evictions }: NodeDrain, known: boolea
 }
 
 /** An API that no API server serves any more is gone already: holding up the rest of the run would not bring it back. */
-function versionsAhead(snapshot: Snapshot, { before, runs }: Subject, progress: Progress): VersionsAhead {
+function versionsAhead(snapshot: Snapshot, { before, after, runs }: Subject, progress: Progress): VersionsAhead {
   const [oldest] = controlPlaneSightings(snapshot)
     .map(({ version }) => version)
     .sort(compareVersions);
-  const started = progress === 'partial' || progress === 'done';
-  const now = started ? (oldest ?? (progress === 'done' ? runs[0]?.kubeVersion : undefined)) : undefined;
-  return { now: now ?? before.kubeVersion, runs: runs.map((run) => run.kubeVersion) };
+  const assumed = progress === 'done' ? after : before;
+  return { now: oldest ?? assumed.kubeVersion, runs: runs.map((run) => run.kubeVersion) };
 }
 
 const ANSWERED_BY_OS = ['os-dropped', 'el8-python-too-old', 'containerd-needs-newer-glibc'];

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
@@ -210,8 +211,15 @@ describe('manifests', () => {
     expect(await readManifests([folder])).toMatchObject({ uses: [], notChecked: [{ code: 'manifest-not-checked' }] });
   });
 
+  test('a file is found once, by its own path, whatever links lead to it', async () => {
+    const folder = scratch({ 'roles/job.yaml': CRON_JOB });
+    symlinkSync('roles', join(folder, 'alias'));
+    symlinkSync('..', join(folder, 'roles/up'));
+    expect((await readManifests([folder])).uses).toMatchObject([{ file: join(folder, 'roles/job.yaml') }]);
+  });
+
   test('a broken file is an error when named, and not checked when it lies in a folder', async () => {
-    const folder = scratch({ 'bad.yaml': 'a: [\nb: }', 'good.yaml': CRON_JOB });
+    const folder = scratch({ 'bad.yaml': 'apiVersion: [\nb: }', 'other.j2': '[a]\nb = c', 'good.yaml': CRON_JOB });
     await expect(readManifests([join(folder, 'bad.yaml')])).rejects.toThrow(/bad.yaml:2 is not valid/);
     await expect(readManifests([join(folder, 'absent')])).rejects.toThrow(/does not exist/);
     expect(await readManifests([folder])).toMatchObject({ uses: [{ name: 'nightly' }], notChecked: [{}] });

@@ -175,6 +175,16 @@ describe('placement', () => {
     );
   });
 
+  test('a node that one batch filled has room again for the next', () => {
+    const snapshot = snapshotOf([
+      ...['a', 'b', 'c'].map((name) => node(name)),
+      node('spare', { cpu: '2' }),
+      ...['a', 'a', 'b', 'b', 'c', 'c'].map((name, index) => pod(`web-${index}`, name, { cpu: '2' })),
+    ]);
+    const waiting = drain(snapshot, [['a'], ['b'], ['c']]).evictions.map(({ obstacle }) => obstacle);
+    expect(waiting).toEqual([undefined, 'room', undefined, 'room', undefined, 'room']);
+  });
+
   test('a pod that follows another waits for it', () => {
     const follower = pod('web-1', 'a', { spec: { affinity: { podAffinity: required([term('db')]) } } });
     expect(drain(snapshotOf([node('a'), node('b'), follower, pod('db-1', 'a')]), [['a']]).obstacles).toEqual([]);

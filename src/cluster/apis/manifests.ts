@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../../ansible/limits.js';
 import { notChecked } from '../../findings/registry.js';
@@ -21,20 +21,30 @@ function isFolder(path: string): boolean {
   }
 }
 
-function* filesUnder(folder: string, visited: Set<string>): Generator<string> {
-  try {
+/** Links to folders are followed last, so that a file is named by its own path where it has one. */
+function filesUnder(top: string): string[] {
+  const files: string[] = [];
+  const visited = new Set<string>();
+  const linked = [top];
+  function visit(folder: string): void {
     const real = realpathSync(folder);
     if (visited.has(real)) return;
     visited.add(real);
     for (const name of readdirSync(folder).sort()) {
       const path = join(folder, name);
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats?.isDirectory() && !PASSED_OVER.has(name)) yield* filesUnder(path, visited);
-      else if (stats?.isFile() && MANIFEST_NAME.test(name)) yield path;
+      if (stats?.isFile() && MANIFEST_NAME.test(name)) files.push(path);
+      if (!stats?.isDirectory() || PASSED_OVER.has(name)) continue;
+      if (lstatSync(path).isSymbolicLink()) linked.push(path);
+      else visit(path);
     }
-  } catch (error) {
-    throw unreadableInput(folder, error);
   }
+  try {
+    for (const folder of linked) visit(folder);
+  } catch (error) {
+    throw unreadableInput((error as NodeJS.ErrnoException).path ?? top, error);
+  }
+  return files;
 }
 
 function judgeObject(object: ManifestObject, file: string, evidence: ApiEvidence): void {
@@ -61,9 +71,10 @@ function judgeObject(object: ManifestObject, file: string, evidence: ApiEvidence
   evidence.notChecked.push(notChecked('manifest-not-checked', message));
 }
 
-async function readManifest(path: string, evidence: ApiEvidence): Promise<void> {
+async function readManifest(path: string, evidence: ApiEvidence, named: boolean): Promise<void> {
   const file = describeInput(path);
   const { text } = decodeText(await readWhole(path, LIMITS.fileBytes), file);
+  if (!named && !/apiVersion|api_version/.test(text)) return;
   const { objects, brokenAt } = scanManifest(text);
   for (const object of objects) judgeObject(object, file, evidence);
   if (text.trim() === '' && path === '-') {
@@ -80,14 +91,14 @@ export async function readManifests(paths: readonly string[]): Promise<ApiEviden
   const skip = (message: string): number => evidence.notChecked.push(notChecked('manifest-not-checked', message));
   for (const path of new Set(paths)) {
     if (!isFolder(path)) {
-      await readManifest(path, evidence);
+      await readManifest(path, evidence, true);
       continue;
     }
-    const files = [...filesUnder(path, new Set())];
+    const files = filesUnder(path);
     if (files.length === 0) skip(`Manifests in ${path}, which holds no YAML, JSON or template files.`);
     for (const file of files) {
       try {
-        await readManifest(file, evidence);
+        await readManifest(file, evidence, false);
       } catch (error) {
         if (!(error instanceof KplanError)) throw error;
         skip(error.message);

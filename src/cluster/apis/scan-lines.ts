@@ -28,12 +28,15 @@ interface Block {
   isObject: boolean;
 }
 
+/** Each version of an object is paired with each of its kinds. */
+const MOST_BRANCHES = 20;
+
 const ENTRY = /^( *)((?:- +)*)["']?([\w./-]+)["']?:(?:\s+(.*))?$/;
 const LEADING_STATEMENTS = /^( *)(?:\{%.*?%\}|\{\{-? *(?:if|else|end|range|with)\b.*?\}\})+/;
 
 function scalarOf(written: string): string {
   return written
-    .replace(/\s+#.*/, '')
+    .replace(/\s#.*/, '')
     .replace(/(?:\{% *end\w+ *%\}|\{\{-? *end *-?\}\})\s*$/, '')
     .trim()
     .replace(/^(["'])(.*)\1,?$/, '$2');
@@ -52,8 +55,10 @@ function withoutComments(text: string): string {
 }
 
 function note(block: Block, key: string, value: string, line: number): void {
-  if (key === 'apiVersion' || key === 'api_version') block.versions.push({ value, line });
-  if (key === 'kind') block.kinds.push(value);
+  if ((key === 'apiVersion' || key === 'api_version') && block.versions.length < MOST_BRANCHES) {
+    block.versions.push({ value, line });
+  }
+  if (key === 'kind' && block.kinds.length < MOST_BRANCHES) block.kinds.push(value);
   if (key === 'metadata' || key === 'api_version') block.isObject = true;
   if (key === 'name' || key === 'namespace') {
     const described = block.key === 'metadata' && block.parent ? block.parent : block;

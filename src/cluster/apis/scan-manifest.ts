@@ -73,7 +73,7 @@ function scanYaml(text: string): ManifestObject[] {
 export function scanManifest(text: string): Scan {
   try {
     // kubectl also takes one JSON object after another.
-    return { objects: scanYaml(/^\s*\{\s*"/.test(text) ? text.replace(/(?<=\}\r?\n+)\{/g, '--- {') : text) };
+    return { objects: scanYaml(/^\s*\{\s*"/.test(text) ? text.replace(/(\}[\r\n]+)\{/g, '$1--- {') : text) };
   } catch (error) {
     if (!(error instanceof YAMLException || error instanceof RangeError)) throw error;
     const line = error instanceof YAMLException ? (error.mark?.line ?? 0) + 1 : 1;

@@ -26,6 +26,9 @@ interface Room {
   hostPorts: string[];
 }
 
+/** A longer list comes from large batches, of which a run has few. */
+const SHORTLIST_LENGTH = 200;
+
 function occupy(room: Room, { requests, hostPorts = [] }: Needs, sign: 1 | -1): void {
   const { free } = room;
   for (const name in requests) free?.set(name, (free.get(name) ?? 0) - sign * (requests[name] ?? 0));
@@ -56,6 +59,9 @@ export class Placement {
   readonly #candidates = new Map<Needs, readonly Room[]>();
   /** Needs that found no room in this batch. Room only shrinks, so they will find none later. */
   readonly #hopeless = new Map<Needs, Obstacle>();
+  /** In a full cluster, the few nodes that could take these needs in any batch. */
+  readonly #shortlists = new Map<Needs, readonly Room[]>();
+  readonly #filledInBatch = new Set<Room>();
   #undo: (() => void)[] = [];
   /** Each search starts where the last one ended, which spreads the pods as the scheduler does. */
   #turn = 0;
@@ -77,6 +83,7 @@ export class Placement {
     for (const undo of this.#undo.reverse()) undo();
     this.#undo = [];
     this.#hopeless.clear();
+    this.#filledInBatch.clear();
     this.#neighbours.reset();
     for (const room of cordoned.map((name) => this.#rooms.get(name))) {
       if (!room?.open) continue;
@@ -95,9 +102,11 @@ export class Placement {
       .filter((terms) => terms !== undefined);
     const known = this.#hopeless.get(needs);
     if (known) return known;
-    const candidates = volumes.length > 0 ? this.#select([...volumes, ...termsOf(needs)]) : this.#candidatesFor(needs);
+    const shortlist = this.#shortlists.get(needs);
+    const candidates =
+      volumes.length > 0 ? this.#select([...volumes, ...termsOf(needs)]) : (shortlist ?? this.#candidatesFor(needs));
     const neighboursAllow = this.#neighbours.rulesFor(pod, () => this.#candidatesFor(needs).map((room) => room.node));
-    let obstacle: Obstacle = volumes.length > 0 ? 'volume' : 'constraints';
+    let obstacle: Obstacle = volumes.length > 0 ? 'volume' : shortlist ? 'room' : 'constraints';
     for (let tried = 0; tried < candidates.length; tried++) {
       const room = candidates[this.#turn++ % candidates.length];
       if (!room?.open || !toleratesTaints(needs, room.node)) continue;
@@ -106,14 +115,22 @@ export class Placement {
       } else if (neighboursAllow(room.node)) {
         occupy(room, needs, 1);
         this.#undo.push(() => occupy(room, needs, -1));
+        this.#filledInBatch.add(room);
         this.#neighbours.move(pod, room.node);
         return undefined;
       } else {
         obstacle = 'neighbours';
       }
     }
-    if (volumes.length === 0 && obstacle !== 'neighbours') this.#hopeless.set(needs, obstacle);
+    if (volumes.length === 0 && obstacle !== 'neighbours') this.#rememberFailure(needs, obstacle, candidates);
     return obstacle;
+  }
+
+  #rememberFailure(needs: Needs, obstacle: Obstacle, candidates: readonly Room[]): void {
+    this.#hopeless.set(needs, obstacle);
+    if (obstacle !== 'room') return;
+    const possible = candidates.filter((room) => this.#filledInBatch.has(room) || hasRoom(room, needs));
+    if (possible.length <= SHORTLIST_LENGTH) this.#shortlists.set(needs, possible);
   }
 
   #candidatesFor(needs: Needs): readonly Room[] {
