@@ -54,3 +54,16 @@ export function exampleRepository() {
   commit(folder);
   return folder;
 }
+
+export const AWKWARD_NAME = `a, b; c\\n | *x* [y](z) <script>alert(1)</script>"'><img src=x>\nEND:VEVENT ${'ü🚀'.repeat(20)}`;
+
+export function awkwardFleet(): Files {
+  const words = '@team <img src=x>\r\n\x1b[31m';
+  const clusters = [
+    { name: AWKWARD_NAME, line: 29, wave: 1, owner: words },
+    { name: 'plain', wave: 2, timezone: 'Asia/Kathmandu' },
+  ];
+  return fleetFiles(clusters, {
+    schedule: { ...EVENINGS, freezes: { from: '2027-03-20', to: '2027-03-24', reason: words } },
+  });
+}
