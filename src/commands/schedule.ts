@@ -1,7 +1,11 @@
 import { Command, Flags } from '@oclif/core';
-import { isBlocking } from '../findings/finding.js';
+import { isBlocking, type Finding } from '../findings/finding.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
 import { note, print, printJson, terminal } from './output.js';
+
+function describeBlocker({ cluster, code, message, remedy }: Finding): string {
+  return [cluster === undefined ? `${code}:` : `${cluster}: ${code}:`, message, remedy].filter(Boolean).join(' ');
+}
 
 export class ScheduleFleet extends Command {
   static override summary = "Put a fleet's runs on a calendar.";
@@ -33,29 +37,24 @@ export class ScheduleFleet extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(ScheduleFleet);
     const format = chosenFormat(flags);
-    const { openSession, hintsFor } = await import('./session.js');
+    const { openSession } = await import('./session.js');
+    const { runCommandsFor } = await import('./schedule-hints.js');
     const { scheduleFleet } = await import('../schedule/schedule-fleet.js');
     const { findingsOfSchedule } = await import('../schedule/schedule.js');
     const scope = flags.inventory ? 'alone' : flags.cluster === undefined ? 'all' : 'among';
     const { start, by, verbose } = flags;
     const schedule = await scheduleFleet(await openSession(flags), { scope, start, by, now: new Date() });
-    const hintsOf = (cluster: string, isFirstRun: boolean): ReturnType<typeof hintsFor> =>
-      hintsFor({
-        ...flags,
-        ...(scope === 'all' && { cluster }),
-        ...(!isFirstRun && { 'from-tag': undefined, from: undefined }),
-      });
-    const page = { schedule, verbose, hintsOf };
+    const page = { schedule, verbose, commandsOf: runCommandsFor(flags) };
 
     if (format === 'json') printJson((await import('../render/schedule/json.js')).scheduleJson(schedule));
     else if (format === 'markdown') print((await import('../render/schedule/markdown.js')).scheduleForMarkdown(page));
     else if (format === 'html') print((await import('../render/schedule/html.js')).scheduleForHtml(page));
     else if (format === 'ics') print((await import('../render/schedule/ics.js')).scheduleForCalendar(page, flags));
     else print((await import('../render/schedule/terminal.js')).scheduleForTerminal(page, terminal()));
-    // A calendar holds runs and nothing else.
-    if (format === 'ics') {
-      for (const { message, remedy } of schedule.findings) note([message, remedy].filter(Boolean).join(' '));
-    }
-    if (findingsOfSchedule(schedule).some(isBlocking)) process.exitCode = 1;
+
+    const blockers = findingsOfSchedule(schedule).filter(isBlocking);
+    // These go to a file, and a calendar has no place for what is not a run.
+    if (format === 'ics' || format === 'html') blockers.map(describeBlocker).forEach(note);
+    if (blockers.length > 0) process.exitCode = 1;
   }
 }

@@ -30,7 +30,7 @@ interface Context extends ScheduleRequest {
 }
 
 function scheduledCluster(member: Member, placed: readonly Placed[], context: Context): ScheduledCluster {
-  const { name, owner, wave, windows, from, to, basis } = member;
+  const { name, owner, wave, windows, from, to, isPastTarget, basis } = member;
   const { rules, start, waivers } = context;
   const zone = zoneOf(member, rules);
   const asOf = (instant: number, some: readonly Finding[]): Finding[] =>
@@ -54,6 +54,7 @@ function scheduledCluster(member: Member, placed: readonly Placed[], context: Co
     windows,
     from,
     to,
+    isPastTarget,
     basis,
     standing: slots[0]?.pending ? 'pending' : basis,
     zone,

@@ -1,5 +1,7 @@
 import { KplanError } from '../model/errors.js';
+import type { PlanRequest } from '../plan/planner.js';
 import type { Session } from '../plan/session.js';
+import type { Cluster } from '../repository/cluster.js';
 import { memberOf, type Member } from './member.js';
 
 export interface Unreadable {
@@ -22,12 +24,24 @@ export type Scope = 'all' | 'among' | 'alone';
 const MOST_ERRORS = 10;
 
 function nothingReadable([first, ...others]: [Unreadable, ...Unreadable[]]): KplanError {
-  if (others.length === 0) return first.error;
+  if (others.every(({ error }) => error.message === first.error.message)) return first.error;
   const lines = [first, ...others].slice(0, MOST_ERRORS).map(({ name, error }) => `${name}: ${error.message}`);
   return new KplanError(
     first.error.code,
     [`None of the ${others.length + 1} clusters can be planned.`, ...lines].join('\n'),
   );
+}
+
+/** A fleet's target is a floor: a cluster that is past it goes by it as by one in kplan.yaml, and never down. */
+async function planMember(session: Session, cluster: Cluster, overrides: Partial<PlanRequest>): Promise<Member> {
+  try {
+    return memberOf(await session.plan(cluster, overrides));
+  } catch (error) {
+    const { tag, kubeVersion } = session.options.target;
+    if (!(error instanceof KplanError) || (tag ?? kubeVersion) === undefined) throw error;
+    const plan = await session.plan({ ...cluster, target: { tag, kubeVersion } }, { ...overrides, target: {} });
+    return { ...memberOf(plan), isPastTarget: true };
+  }
 }
 
 /** Plans one cluster after another. Waivers are left for the days of the runs. */
@@ -47,7 +61,7 @@ export async function readFleet(session: Session, scope: Scope, today: string): 
     // With --cluster, --from-tag and --from speak of that one.
     const start = chosen && !isChosen ? { fromTag: undefined, from: undefined } : {};
     try {
-      members.push(memberOf(await session.plan(cluster, { ...start, waivers: [], today })));
+      members.push(await planMember(session, cluster, { ...start, waivers: [], today }));
     } catch (error) {
       if (isChosen || !(error instanceof KplanError)) throw error;
       unreadable.push({ name: cluster.name, error });

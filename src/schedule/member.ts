@@ -29,6 +29,8 @@ export interface Member extends Report, Pick<Cluster, 'name' | 'owner' | 'wave' 
   from: State;
   fromRelease: Release;
   to: State;
+  /** It is past what `--to` or `--to-tag` names, so those flags would be refused for it alone. */
+  isPastTarget?: boolean;
   basis: Start['basis'];
   shares: Share[];
   runs: MemberRun[];

@@ -20,7 +20,7 @@ export interface Slot extends MemberRun, Period {
 
 export interface ScheduledCluster extends Pick<
   Member,
-  'name' | 'owner' | 'wave' | 'windows' | 'from' | 'to' | 'basis' | 'findings'
+  'name' | 'owner' | 'wave' | 'windows' | 'from' | 'to' | 'isPastTarget' | 'basis' | 'findings'
 > {
   standing: Member['basis'] | 'pending';
   zone: Zone;

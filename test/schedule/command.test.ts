@@ -16,15 +16,15 @@ test('the example fleet gets the runs that path plans, at these times', () => {
   const folder = exampleRepository();
   const { json } = kplanJson(folder, SCHEDULE);
   expect(brief(json)).toEqual([
-    'lab 1.35.4 01-07T20:00',
-    'staging 1.34.3 01-07T20:13',
-    'prod 1.32.8 01-07T20:38',
-    'staging 1.35.4 01-14T20:38',
-    'prod 1.33.7 01-14T21:21',
-    'prod 1.34.3 01-21T22:04',
-    'prod 1.35.4 02-02T20:00',
+    'prod 1.32.8 01-07T20:00',
+    'staging 1.34.3 01-07T20:43',
+    'lab 1.35.4 01-07T21:08',
+    'prod 1.33.7 01-14T20:43',
+    'staging 1.35.4 01-14T21:26',
+    'prod 1.34.3 01-21T21:26',
+    'prod 1.35.4 01-28T22:09',
   ]);
-  expect(json).toMatchObject({ finish: '2027-02-02T20:43:00+01:00', decidedBy: 'soak' });
+  expect(json).toMatchObject({ finish: '2027-01-28T22:52:00+01:00', decidedBy: 'soak' });
   const { runs } = kplanJson(folder, ['path', '--cluster', 'prod']).json;
   expect(json.slots.filter(({ cluster }) => cluster === 'prod')).toMatchObject(
     runs.map(({ kind, tag, kubeVersion, edits, components }) => ({ kind, tag, kubeVersion, edits, components })),
@@ -62,7 +62,29 @@ test('with no kplan.yaml the defaults are stated, and discovered clusters on one
   for (const rule of ['UTC', 'Mon to Thu 09:00-17:00', '7 days', '1 cluster at a time']) {
     expect(stdout).toContain(`${rule} (default)`);
   }
-  expect(kplan(folder, [...SCHEDULE, '--format', 'markdown']).stdout).toContain('kplan apply --cluster a --all');
+});
+
+test('following its advice on a shared pin leaves the rest of the schedule as it was', () => {
+  const folder = scratchRepository({
+    ...inventory('inventory/a', '1.33.7'),
+    ...inventory('inventory/b', '1.33.7'),
+    'requirements.yml': requirements('v2.29.1'),
+  });
+  const before = kplanJson(folder, SCHEDULE).json;
+  const [, advice] = /^Next: kplan (.*)/m.exec(kplan(folder, SCHEDULE).stdout);
+  expect(kplan(folder, advice.split(' ')).status).toBe(0);
+  const after = kplanJson(folder, SCHEDULE).json;
+  expect(after.clusters.map(({ standing }) => standing)).toEqual(['pending', 'pending']);
+  expect(brief(after)).toEqual(brief(before));
+});
+
+test('a cluster that is past the target stays where it is', () => {
+  const folder = scratch(fleetFiles([{ name: 'lab' }, { name: 'prod', line: 28 }]));
+  const { status, json } = kplanJson(folder, [...SCHEDULE, '--to', '1.33']);
+  expect([status, json.unreadable, brief(json)]).toEqual([0, [], ['prod 1.33.7 01-05T20:00']]);
+  const { stdout } = kplan(folder, [...SCHEDULE, '--to', '1.33', '--to-tag', 'v2.31', '--cluster', 'lab']);
+  expect(stdout).toContain('Next: kplan apply --cluster lab --to-tag v2.31.0 --to 1.34.3');
+  expect(kplan(folder, [...SCHEDULE, '--to', 'new']).stderr).toMatch(/^kplan: The target "new"[^\n]*\n$/);
 });
 
 test('a version file is shared through a link, and not by standing in one kplan.yaml', () => {
@@ -102,9 +124,11 @@ test('--by is exit 1 when it is missed, and says what would have to give', () =>
 });
 
 test('an unreadable cluster is reported in every format, and does not hide the rest', () => {
-  const folder = scratch(fleetFiles([{ name: 'broken', vars: 'a: [\n' }, { name: 'sound' }]));
+  const folder = scratch(
+    fleetFiles([{ name: 'broken', vars: 'a: [\n' }, { name: 'sound' }, { name: 'gone', inventory: 'gone.ini' }]),
+  );
   const { status, json } = kplanJson(folder, SCHEDULE);
-  expect([status, json.unreadable, sequenceOf(json)]).toEqual([1, ['broken'], ['sound1']]);
+  expect([status, json.unreadable, sequenceOf(json)]).toEqual([1, ['broken', 'gone'], ['sound1']]);
   for (const format of ['terminal', 'markdown', 'html', 'ics']) {
     const { stdout, stderr } = kplan(folder, [...SCHEDULE, '--format', format]);
     expect(stdout).toContain('sound');

@@ -191,6 +191,8 @@ describe('dates on the command line', () => {
     [undefined, '2027-01-05T01:00:00+01:00'],
     ['today', '2027-01-05T00:00:00+01:00'],
     ['Tomorrow', '2027-01-06T00:00:00+01:00'],
+    ['Thu 2027-01-07 20:00', '2027-01-07T20:00:00+01:00'],
+    ['Sunday, March 7, 2027', '2027-03-07T00:00:00+01:00'],
     ['1 July 2027', '2027-07-01T00:00:00+02:00'],
     ['2027-03-01 20:30', '2027-03-01T20:30:00+01:00'],
     ['Mar 1, 2027 8pm', '2027-03-01T20:00:00+01:00'],
@@ -201,8 +203,11 @@ describe('dates on the command line', () => {
     expect(zone.spell(readStart(text, zone, now))).toBe(expected);
   });
 
-  test.each(['03/04/2027', '2027-02-30', '2027-02-30T00:00:00Z', 'soon', ''])('"%s" is refused', (text) => {
-    expect(() => readStart(text, zone, now)).toThrow(/--start .* Write it as 2027-03-01/);
-    expect(() => readDeadline(text, zone, now)).toThrow(/--by /);
-  });
+  test.each(['03/04/2027', '2027-02-30', '2027-02-30T00:00:00Z', 'Fri 2027-01-07', 'soon', ''])(
+    '"%s" is refused',
+    (text) => {
+      expect(() => readStart(text, zone, now)).toThrow(/--start .* Write it as 2027-03-01/);
+      expect(() => readDeadline(text, zone, now)).toThrow(/--by /);
+    },
+  );
 });

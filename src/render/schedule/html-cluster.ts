@@ -70,7 +70,7 @@ function editItem(edit: Edit): Markup {
 }
 
 function runSection(page: words.SchedulePage, cluster: ScheduledCluster, slot: Slot, anchor: string): Markup {
-  const { apply, preflight, verify } = words.commandsOf(page, cluster, slot);
+  const { apply, preflight, verify } = page.commandsOf(cluster, slot);
   const hold = words.describeHold(slot);
   const { zone } = cluster;
   return html`<section class="step" id="${anchor}-${slot.number}">

@@ -33,6 +33,7 @@ dt { color: var(--quiet) }
 dd { margin: 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .35rem .75rem .35rem 0; text-align: left; vertical-align: baseline }
+.clusters tbody th { max-width: 18rem }
 .clusters { width: 100%; margin-top: 1.25rem; font-size: .85rem }
 .clusters tr { border-bottom: 1px solid var(--rule) }
 .clusters thead th { overflow-wrap: normal; vertical-align: bottom }
@@ -105,6 +106,7 @@ const MEDIA = `
 @media screen and (max-width: 44rem) {
   .wide, .dates span:nth-child(even) { display: none }
   .clusters { font-size: .78rem }
+  .clusters span.whole { white-space: normal; overflow-wrap: normal }
   .clusters th, .clusters td { padding-right: .5rem }
   .timeline { --names: 0px; --dot: 1rem }
   .row { display: block }

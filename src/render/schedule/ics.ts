@@ -52,7 +52,7 @@ function utc(instant: number): string {
 }
 
 function describeEvent(page: words.SchedulePage, { cluster, slot }: Appointment): string {
-  const { apply, preflight, verify } = words.commandsOf(page, cluster, slot);
+  const { apply, preflight, verify } = page.commandsOf(cluster, slot);
   const list = (heading: string, items: readonly string[]): string[] =>
     items.length > 0 ? ['', heading, ...items.map((item) => `- ${item}`)] : [];
   const blockers = slot.blockers.map((each) =>

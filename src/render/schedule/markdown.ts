@@ -38,7 +38,7 @@ function runTable(schedule: Schedule): string {
 }
 
 function runNotice(page: words.SchedulePage, cluster: ScheduledCluster, slot: Slot): string[] {
-  const { apply, preflight, verify } = words.commandsOf(page, cluster, slot);
+  const { apply, preflight, verify } = page.commandsOf(cluster, slot);
   const marks = words.marksOf(slot);
   const findings = [...(slot.number === 1 ? cluster.findings : []), ...slot.findings];
   const others = shownFindings(findings, page.verbose).filter((finding) => !slot.blockers.includes(finding));

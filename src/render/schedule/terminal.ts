@@ -74,7 +74,7 @@ function footer(page: words.SchedulePage, { paint }: Terminal): string[] {
     folded.length > 0 ? [paint('dim', `${counts.filter(Boolean).join(' and ')} not shown (--verbose).`)] : [];
   const [first] = appointmentsOf(schedule);
   if (!first) return lines;
-  const { apply, preflight } = words.commandsOf(page, first.cluster, first.slot);
+  const { apply, preflight } = page.commandsOf(first.cluster, first.slot);
   const before = first.slot.blockers.length > 0 ? 'mend or waive what blocks the first run, then ' : '';
   return [...lines, `${paint('bold', 'Next:')} ${before}${plain(apply ?? preflight)}`];
 }

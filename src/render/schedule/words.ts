@@ -7,12 +7,19 @@ import { findingsOfSchedule, type Schedule, type ScheduledCluster, type Slot } f
 import { DAY } from '../../schedule/time/periods.js';
 import { describeDay, describeMinutes, describeWindow } from '../../schedule/time/words.js';
 import { spellWall, type Zone } from '../../schedule/time/zone.js';
-import { describeComponent, describeRelease, isUnchanged, type Hints } from '../plan-words.js';
+import { describeComponent, describeRelease, isUnchanged } from '../plan-words.js';
+
+/** The commands around a run, with the user's flags. `apply` is absent where the edits are all made. */
+export interface RunCommands {
+  apply?: string;
+  preflight: string;
+  verify: string;
+}
 
 export interface SchedulePage {
   schedule: Schedule;
   verbose: boolean;
-  hintsOf: (cluster: string, isFirstRun: boolean) => Hints;
+  commandsOf: (cluster: ScheduledCluster, slot: Slot) => RunCommands;
 }
 
 /** The day on which something ends: midnight belongs to the day before. */
@@ -158,17 +165,4 @@ export function changesOf({ from, tag, kubeVersion, components }: Slot): string[
     ...(from.kubeVersion === kubeVersion ? [] : [`Kubernetes ${from.kubeVersion} -> ${kubeVersion}`]),
     ...components.filter((component) => !isUnchanged(component)).map(describeComponent),
   ];
-}
-
-/** The commands around a run. `apply` is absent where its edits are all made. */
-export function commandsOf(
-  { hintsOf }: SchedulePage,
-  cluster: ScheduledCluster,
-  slot: Slot,
-): { apply?: string; preflight: string; verify: string } {
-  const { apply, preflight, verify } = hintsOf(cluster.name, slot.number === 1);
-  const movesSharedPin =
-    slot.edits.some(({ kind }) => kind === 'pin') && cluster.shares.some(({ kind }) => kind === 'pin');
-  const isMade = slot.pending && slot.edits.length === 0;
-  return { apply: isMade ? undefined : `${apply}${movesSharedPin ? ' --all' : ''}`, preflight, verify };
 }

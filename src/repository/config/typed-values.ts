@@ -82,6 +82,15 @@ function calendarDay(year = NaN, month = NaN, day = NaN): string[] {
 
 /** `2027-03-01`, `2027/3/1`, `1 March 2027`, `Mar 1, 2027`, `1.3.2027` or `25/12/2026`, as YYYY-MM-DD. */
 export function readDate(text: string): string | undefined {
+  const [, word = '', rest = ''] = /^\s*([a-z]{3,})[.,]* +(.*)$/i.exec(text) ?? [];
+  const weekday = byPrefix(DAYS, word.toLowerCase());
+  if (weekday === undefined) return readBareDate(text);
+  // With a weekday that is not the date's, one of the two is a slip.
+  const date = readBareDate(rest);
+  return date !== undefined && new Date(date).getUTCDay() === weekday % 7 ? date : undefined;
+}
+
+function readBareDate(text: string): string | undefined {
   const spelled = text
     .trim()
     .toLowerCase()

@@ -1,0 +1,27 @@
+import type { SchedulePage } from '../render/schedule/words.js';
+import type { ScheduledCluster, Slot } from '../schedule/schedule.js';
+import type { PlanFlags } from './flags.js';
+import { hintsFor } from './session.js';
+
+function movesShare({ shares }: ScheduledCluster, { edits }: Slot): boolean {
+  return shares.some(({ kind }) =>
+    edits.some((edit) => (kind === 'pin' ? edit.kind === 'pin' : edit.variable === 'kube_version')),
+  );
+}
+
+export function runCommandsFor(flags: PlanFlags): SchedulePage['commandsOf'] {
+  return (cluster, slot) => {
+    const own: PlanFlags = {
+      ...flags,
+      cluster: flags.inventory ? flags.cluster : cluster.name,
+      // After the first run the record holds the start.
+      ...(slot.number > 1 && { 'from-tag': undefined, from: undefined }),
+      ...(cluster.isPastTarget && { 'to-tag': cluster.to.tag, to: cluster.to.kubeVersion }),
+    };
+    const { apply, preflight, verify } = hintsFor(own);
+    if (slot.pending && slot.edits.length === 0) return { preflight, verify };
+    if (!movesShare(cluster, slot)) return { apply, preflight, verify };
+    // With --cluster, --all would hold the others' Kubernetes where it is, which costs each of them one more run.
+    return { apply: `${hintsFor({ ...own, cluster: undefined }).apply} --all`, preflight, verify };
+  };
+}
