@@ -4,7 +4,7 @@ import type { Definition, Reading } from './definition.js';
 import type { InventoryRequest } from './inventory-request.js';
 import { renderValue, TemplateError } from './jinja/render.js';
 import { LIMITS, overLimit } from './limits.js';
-import { unreadAfter, type Layer } from './precedence.js';
+import { definitionsIn, unreadAfter, type Layer } from './precedence.js';
 import { Encrypted, mapScalars, scalarsOf, Unsafe, type Value, type ValueMap } from './value.js';
 import { decryptVault } from './vault.js';
 
@@ -42,7 +42,7 @@ export class Evaluation {
 
   /** The last wins. */
   definitions(name: string): Definition[] {
-    return this.#viewpoint.layers.flatMap((layer) => layer.definitions(name));
+    return definitionsIn(this.#viewpoint.layers, name);
   }
 
   outcome(name: string): Outcome {
@@ -56,8 +56,12 @@ export class Evaluation {
     const overruled = roles?.outranksInventory(name) === true;
     const definitions = this.definitions(name).filter(({ scope }) => !overruled || scope.kind === 'extra');
     const definition = definitions.at(-1);
-    const files = layers.some((layer) => layer.hasUnread) ? layers.flatMap((layer) => layer.files) : [];
-    const outrankedBy = unreadAfter(files, definition);
+    const outrankedBy = layers.some((layer) => layer.hasUnread)
+      ? unreadAfter(
+          layers.flatMap((layer) => layer.files),
+          definition,
+        )
+      : [];
     if (!definition) {
       const fallback = roles?.defaultOf(name) ?? (overruled ? {} : undefined);
       return { name, status: fallback ? 'default' : 'unset', ...fallback, reads: [], secret: false, outrankedBy };

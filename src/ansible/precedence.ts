@@ -1,7 +1,9 @@
 import type { Definition } from './definition.js';
 import type { Inventory } from './inventory.js';
+import { isTemplate } from './jinja/render.js';
 import type { Cohort } from './membership.js';
 import type { Topology } from './topology.js';
+import type { Value } from './value.js';
 import type { VarsFile } from './vars-files.js';
 
 /** Variables from several files, in Ansible's order of precedence. */
@@ -9,6 +11,7 @@ export class Layer {
   readonly files: readonly VarsFile[];
   readonly hasUnread: boolean;
   readonly #byName = new Map<string, Definition[]>();
+  #templates: Definition[] | undefined;
 
   constructor(files: readonly VarsFile[]) {
     this.files = files;
@@ -26,10 +29,43 @@ export class Layer {
     return this.#byName.keys();
   }
 
+  templates(): readonly Definition[] {
+    return (this.#templates ??= this.files.flatMap(({ definitions }) =>
+      definitions.filter(({ value }) => holdsTemplate(value)),
+    ));
+  }
+
   /** The last wins. */
   definitions(name: string): readonly Definition[] {
     return this.#byName.get(name) ?? [];
   }
+}
+
+function holdsTemplate(value: Value): boolean {
+  if (typeof value === 'string') return isTemplate(value);
+  return Array.isArray(value)
+    ? value.some(holdsTemplate)
+    : value instanceof Map && [...value.values()].some(holdsTemplate);
+}
+
+/** The last wins. A loop, because `flatMap` is many times slower and every look-up comes through here. */
+export function definitionsIn(layers: readonly Layer[], name: string): Definition[] {
+  const found: Definition[] = [];
+  for (const layer of layers) for (const definition of layer.definitions(name)) found.push(definition);
+  return found;
+}
+
+const layersByFirstFile = new WeakMap<VarsFile, Layer[]>();
+
+/** The same layer again for the same files, which is what most edits and most cohorts give. */
+export function layerOf(files: readonly VarsFile[]): Layer {
+  const [first] = files;
+  const recent = (first && layersByFirstFile.get(first)) ?? [];
+  const isSame = (layer: Layer): boolean =>
+    layer.files.length === files.length && layer.files.every((file, index) => file === files[index]);
+  const layer = recent.find(isSame) ?? new Layer(files);
+  if (first && !recent.includes(layer)) layersByFirstFile.set(first, [layer, ...recent.slice(0, 3)]);
+  return layer;
 }
 
 function inline(definitions: readonly Definition[]): VarsFile[] {
@@ -60,6 +96,7 @@ export function unreadAfter(files: readonly VarsFile[], winner: Definition | und
 /** What single hosts set for themselves. */
 export interface HostVariables {
   byName: ReadonlyMap<string, readonly Definition[]>;
+  templates: readonly Definition[];
   withUnreadFiles: readonly string[];
 }
 
@@ -78,6 +115,7 @@ export function indexHostVariables({ topology, folders }: Inventory): HostVariab
   const names = new Set([...own.names(), ...fromFiles.names()]);
   return {
     byName: new Map([...names].map((name) => [name, own.definitions(name).concat(fromFiles.definitions(name))])),
+    templates: own.templates().concat(fromFiles.templates()),
     withUnreadFiles: loaded.filter(({ files }) => files.some((file) => file.unread)).map(({ host }) => host),
   };
 }

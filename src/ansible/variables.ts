@@ -2,10 +2,19 @@ import type { Definition, Reading } from './definition.js';
 import { Evaluation, type Outcome, type Roles } from './evaluation.js';
 import type { Inventory } from './inventory.js';
 import { asSet, membershipOf, type Cohort, type Grouping, type Membership } from './membership.js';
-import { groupFiles, hostFiles, indexHostVariables, Layer, type HostVariables } from './precedence.js';
+import {
+  definitionsIn,
+  groupFiles,
+  hostFiles,
+  indexHostVariables,
+  Layer,
+  layerOf,
+  type HostVariables,
+} from './precedence.js';
 import { sameValue, type Value } from './value.js';
 import type { VarsFile } from './vars-files.js';
 
+const NOBODY: ReadonlySet<string> = new Set();
 const NAMES_THE_HOST = ['inventory_hostname', 'inventory_hostname_short'];
 
 /**
@@ -18,6 +27,7 @@ export class Variables {
   readonly #membership: Membership;
   readonly #extra: Layer;
   readonly #groupLayers = new Map<Cohort, Layer>();
+  readonly #layersByHosts = new WeakMap<readonly string[], Layer[]>();
   readonly #evaluations = new Map<Cohort | string, Evaluation>();
   #hostVariables: HostVariables | undefined;
 
@@ -36,6 +46,10 @@ export class Variables {
     return { ...this.#evaluationOf(host).outcome(name), hosts: [host] };
   }
 
+  valueFor(host: string, name: string): Value | undefined {
+    return this.#evaluationOf(host).outcome(name).value;
+  }
+
   /** Every definition that the host loads; the last wins. */
   definitionsFor(host: string, name: string): Definition[] {
     return this.#evaluationOf(host).definitions(name);
@@ -43,21 +57,16 @@ export class Variables {
 
   /** One reading for each outcome among the hosts. */
   read(name: string, hosts: readonly string[]): Reading[] {
-    const found = new Map<Definition | undefined, { outcome: Outcome; lists: (readonly string[])[] }[]>();
-    const note = (outcome: Outcome, list: readonly string[]): void => {
-      const alike = found.get(outcome.definition) ?? [];
-      const same = alike.find((other) => sameOutcome(other.outcome, outcome));
-      if (same) same.lists.push(list);
-      else found.set(outcome.definition, [...alike, { outcome, lists: [list] }]);
-    };
+    const parts: [Outcome, readonly string[]][] = [];
     for (const [cohort, members] of this.#membership.partition(hosts)) {
       const shared = this.#evaluationOf(cohort).outcome(name);
-      const own = this.#hostsThatDiffer([name, ...shared.reads], members);
-      if (own.size < members.length) note(shared, own.size === 0 ? members : members.filter((host) => !own.has(host)));
-      for (const host of own) note(this.#evaluationOf(host).outcome(name), [host]);
+      const own = this.#hostsThatDiffer(shared, members);
+      if (own.size < members.length)
+        parts.push([shared, own.size === 0 ? members : members.filter((host) => !own.has(host))]);
+      for (const host of own) parts.push([this.#evaluationOf(host).outcome(name), [host]]);
     }
-    const outcomes = [...found.values()].flat();
-    return outcomes.map(({ outcome, lists }) => ({ ...outcome, hosts: outcomes.length === 1 ? hosts : lists.flat() }));
+    const first = parts[0]?.[0];
+    return first && parts.every(([outcome]) => sameOutcome(outcome, first)) ? [{ ...first, hosts }] : byOutcome(parts);
   }
 
   /** The variables that are set for any of the hosts. */
@@ -70,9 +79,18 @@ export class Variables {
 
   /** Every definition that any of the hosts loads, the losing ones too. */
   definitions(name: string, hosts: readonly string[]): Definition[] {
-    const shared = this.#sharedLayers(hosts).flatMap((layer) => layer.definitions(name));
+    const layers = this.#sharedLayers(hosts);
+    const shared = definitionsIn(layers, name);
     const wanted = asSet(hosts);
-    return [...new Set([...shared, ...(this.#ofHosts.byName.get(name) ?? []).filter((each) => isFor(each, wanted))])];
+    const own = this.#ofHosts.byName.get(name)?.filter((each) => isFor(each, wanted)) ?? [];
+    return (shared.length > 1 ? [...new Set(shared)] : shared).concat(own);
+  }
+
+  /** Every definition with a template in it that any of the hosts loads. */
+  templates(hosts: readonly string[]): Definition[] {
+    const wanted = asSet(hosts);
+    const shared = new Set(this.#sharedLayers(hosts).flatMap((layer) => layer.templates()));
+    return [...shared, ...this.#ofHosts.templates.filter((each) => isFor(each, wanted))];
   }
 
   /** The variable files that any of the hosts loads. */
@@ -84,12 +102,18 @@ export class Variables {
   }
 
   #sharedLayers(hosts: readonly string[]): Layer[] {
-    return [...[...this.#membership.partition(hosts).keys()].map((cohort) => this.#groupLayer(cohort)), this.#extra];
+    let layers = this.#layersByHosts.get(hosts);
+    if (!layers) {
+      const cohorts = [...this.#membership.partition(hosts).keys()];
+      layers = [...new Set(cohorts.map((cohort) => this.#groupLayer(cohort))), this.#extra];
+      this.#layersByHosts.set(hosts, layers);
+    }
+    return layers;
   }
 
   #groupLayer(cohort: Cohort): Layer {
     let layer = this.#groupLayers.get(cohort);
-    if (!layer) this.#groupLayers.set(cohort, (layer = new Layer(groupFiles(this.inventory, cohort))));
+    if (!layer) this.#groupLayers.set(cohort, (layer = layerOf(groupFiles(this.inventory, cohort))));
     return layer;
   }
 
@@ -97,10 +121,11 @@ export class Variables {
     return (this.#hostVariables ??= indexHostVariables(this.inventory));
   }
 
-  #hostsThatDiffer(names: readonly string[], members: readonly string[]): ReadonlySet<string> {
-    if (names.some((name) => NAMES_THE_HOST.includes(name))) return asSet(members);
+  #hostsThatDiffer({ name, reads }: Outcome, members: readonly string[]): ReadonlySet<string> {
+    if (reads.some((each) => NAMES_THE_HOST.includes(each))) return asSet(members);
     const { byName, withUnreadFiles } = this.#ofHosts;
-    const scopes = names.flatMap((name) => byName.get(name) ?? []).map(({ scope }) => scope);
+    if (!byName.has(name) && withUnreadFiles.length === 0 && !reads.some((each) => byName.has(each))) return NOBODY;
+    const scopes = [name, ...reads].flatMap((each) => byName.get(each) ?? []).map(({ scope }) => scope);
     const hosts = [...scopes.flatMap((scope) => (scope.kind === 'host' ? scope.name : [])), ...withUnreadFiles];
     return new Set(hosts.filter((host) => asSet(members).has(host)));
   }
@@ -133,7 +158,21 @@ export class Variables {
 }
 
 function sameOutcome(a: Outcome, b: Outcome): boolean {
-  return a.status === b.status && sameValue(a.value, b.value) && String(a.outrankedBy) === String(b.outrankedBy);
+  if (a.definition !== b.definition || a.status !== b.status || !sameValue(a.value, b.value)) return false;
+  return a.outrankedBy.length === b.outrankedBy.length && a.outrankedBy.every((file) => b.outrankedBy.includes(file));
+}
+
+function byOutcome(parts: readonly [Outcome, readonly string[]][]): Reading[] {
+  const found = new Map<string | Definition | undefined, (Outcome & { hosts: string[] })[]>();
+  for (const [outcome, hosts] of parts) {
+    // One template can give each of thousands of hosts its own text.
+    const key = typeof outcome.value === 'string' && outcome.reads.length > 0 ? outcome.value : outcome.definition;
+    const alike = found.get(key) ?? [];
+    const same = alike.find((other) => sameOutcome(other, outcome));
+    if (same) for (const host of hosts) same.hosts.push(host);
+    else found.set(key, [...alike, { ...outcome, hosts: [...hosts] }]);
+  }
+  return [...found.values()].flat();
 }
 
 function isFor({ scope }: Definition, hosts: ReadonlySet<string>): boolean {

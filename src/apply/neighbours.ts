@@ -6,7 +6,7 @@ import { KplanError } from '../model/errors.js';
 import { listWords } from '../model/words.js';
 import { nodeVersions } from '../plan/kube-version.js';
 import type { Settings } from '../plan/settings.js';
-import { settingsOf } from '../plan/start.js';
+import { settingsOf } from '../plan/running.js';
 import type { ClusterView } from '../repository/cluster.js';
 
 /** The files of a cluster that an overlay edits or moves. The release decides only which groups load. */

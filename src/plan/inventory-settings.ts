@@ -69,7 +69,7 @@ export class InventorySettings implements Settings {
   }
 
   value(name: string): Value | undefined {
-    return this.variables.readFor(this.hosts('k8s_cluster')[0] ?? '', name).value;
+    return this.variables.valueFor(this.hosts('k8s_cluster')[0] ?? '', name);
   }
 
   names(): readonly string[] {
@@ -78,6 +78,10 @@ export class InventorySettings implements Settings {
 
   definitions(name: string): Definition[] {
     return this.variables.definitions(name, this.clusterHosts);
+  }
+
+  templates(): readonly Definition[] {
+    return this.variables.templates(this.clusterHosts);
   }
 
   with(inventory: Inventory, release: Release = this.release, kubeVersion: string = this.kubeVersion): Settings {

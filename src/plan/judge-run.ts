@@ -7,16 +7,12 @@ import { notChecked } from '../findings/registry.js';
 import { minorsBetween } from '../model/version.js';
 import type { ClusterView } from '../repository/cluster.js';
 import { playbookCommand, withoutGivenVersion, type Invocation } from './command.js';
-import { componentsOf, diffComponents } from './components.js';
-import { editGroupNames } from './edits/group-edits.js';
-import { editKubeVersion } from './edits/kube-version-edits.js';
-import { editLeadingV, editTemplatesForLeadingV } from './edits/leading-v-edits.js';
-import { byHandFor, editMends } from './edits/mend-edits.js';
-import { editPins } from './edits/pin-edits.js';
+import { diffComponents } from './components.js';
+import { byHandFor } from './edits/mend-edits.js';
+import { earlyMends, editForRun, stepTo, type OpenStep } from './edits/run-edits.js';
 import { Worksheet } from './edits/worksheet.js';
 import { pointOf } from './graph.js';
-import { findHazards, findMends, knownBroken } from './hazards/index.js';
-import { nodeVersions } from './kube-version.js';
+import { findHazards, knownBroken } from './hazards/index.js';
 import type { Run, Running } from './plan.js';
 import { describeSplit } from './route.js';
 import { brokenRules } from './rules.js';
@@ -48,42 +44,17 @@ export interface RunRequest {
   preparesFor?: { release: Release; kubeVersion: string };
 }
 
-export function runningOf(settings: Settings, recordedPins?: Readonly<Record<string, string>>): Running {
-  const { release, kubeVersion } = settings;
-  return { tag: release.tag, kubeVersion, settings, components: componentsOf(settings, recordedPins) };
-}
-
 /** Works out the edits of any one run, legal or not, and judges it on the inventory as they leave it. */
 export function judgeRun(request: RunRequest): Run {
   const { catalog, view, before, release, kubeVersion, previous, preparesFor } = request;
   const draft = previous?.draft ?? draftOf(view);
   const sheet = new Worksheet(draft, before.settings.with(draft, release, kubeVersion));
-  const stepTo = (settings: Settings): Step => ({
-    catalog,
-    before,
-    after: runningOf(settings),
-    ansibleArgs: view.cluster.ansibleArgs,
-  });
+  const open: OpenStep = { catalog, before, ansibleArgs: view.cluster.ansibleArgs };
+  const pinned = previous?.release ?? view.release;
+  const mends = view.cluster.inventory.length > 0 ? editForRun(sheet, open, { view, pinned, preparesFor }) : [];
+  const early = minorsBetween(before.kubeVersion, kubeVersion) > 0 ? dueEarlier(mends, open, request) : [];
 
-  let early: Mend[] = [];
-  if (view.cluster.inventory.length > 0) {
-    editGroupNames(sheet);
-    editKubeVersion(sheet, new Set(nodeVersions(before.settings).map(({ version }) => version)).size > 1);
-    editLeadingV(sheet, catalog);
-    editTemplatesForLeadingV(sheet, before.settings);
-    early = editMends(sheet, () => findMends(stepTo(sheet.settings))).filter((mend) => mend.beforeMinor);
-    if (preparesFor)
-      editMends(sheet, () =>
-        earlyMends(stepTo(sheet.settings.with(sheet.draft, preparesFor.release, preparesFor.kubeVersion))),
-      );
-    editPins(sheet, view.pins, previous?.release ?? view.release, catalog);
-  }
-  if (request.exactBefore && early.length === 0) {
-    early = earlyMends(stepTo(before.settings.with(before.settings.variables.inventory, release, kubeVersion)));
-  }
-  const raisesMinor = minorsBetween(before.kubeVersion, kubeVersion) > 0;
-
-  const step = stepTo(sheet.settings);
+  const step = stepTo(open, sheet.settings);
   const { after } = step;
   const hazards = findHazards(step);
   const components = diffComponents(before.components, after.components);
@@ -94,7 +65,6 @@ export function judgeRun(request: RunRequest): Run {
     ...(sheet.unmade.some(({ code }) => code === 'legacy-group-names') ? [] : missingGroups(after.settings)),
     ...componentsGoingDown(components, release.tag),
     ...downloadProblems(after.settings),
-    ...(view.cluster.inventory.length > 0 ? [] : findMends(step).map(asAdvice)),
   ].map((each) => placed(each, after.settings));
   const unknown = after.components.filter(({ version }) => version === null);
   const sameState = before.tag === release.tag && before.kubeVersion === kubeVersion;
@@ -110,14 +80,14 @@ export function judgeRun(request: RunRequest): Run {
     draft: sheet.draft,
     command: playbookCommand(view, after.settings, request.invocation, hazards.oneTimeArgs),
     oneTimeArgs: hazards.oneTimeArgs,
-    edits: sheet.edits,
+    edits: sheet.edits.toSorted((a, b) => Number(a.kind === 'pin') - Number(b.kind === 'pin')),
     unmadeEdits: sheet.unmade,
-    needsSettingsRun: raisesMinor && early.length > 0,
+    needsSettingsRun: early.length > 0,
     findings: [
       ...[...own, ...hazards.findings].map((each) => sheet.onDisk(each)),
       ...sheet.findings,
       ...sheet.unmade,
-      ...(raisesMinor ? early.map(tooLate) : []),
+      ...early.map(tooLate),
     ],
     notChecked: [
       ...unknown.map(({ name, why }) => notChecked('value-unknown', `The version of ${name}, because ${why}.`)),
@@ -137,8 +107,12 @@ export function draftOf(view: ClusterView): Draft {
   });
 }
 
-function earlyMends(step: Step): Mend[] {
-  return findMends(step).filter((mend) => mend.beforeMinor);
+/** The mends that come too late in a run that raises the minor, whether kplan or the user put them there. */
+function dueEarlier(mends: readonly Mend[], step: OpenStep, { exactBefore, release, kubeVersion }: RunRequest): Mend[] {
+  const early = mends.filter((mend) => mend.beforeMinor);
+  const { settings } = step.before;
+  if (early.length > 0 || !exactBefore) return early;
+  return earlyMends(step, settings.with(settings.variables.inventory, release, kubeVersion));
 }
 
 function ruleFindings({ catalog, before, after }: Step): Finding[] {
@@ -150,13 +124,6 @@ function ruleFindings({ catalog, before, after }: Step): Finding[] {
   const isJump = ({ code }: Finding): boolean => code === 'kube-minor-skipped' || code === 'kubespray-line-skipped';
   const split = broken.some(isJump) ? describeSplit(catalog, after.settings, from, to) : undefined;
   return broken.map((each) => (split !== undefined && isJump(each) ? { ...each, remedy: split } : each));
-}
-
-/** Without an inventory there is nothing to edit, and no telling whether the cluster needs it. */
-function asAdvice(mend: Mend): Finding {
-  const { variable, remedy } = byHandFor(mend);
-  const severity = mend.severity === 'info' ? 'info' : 'warning';
-  return { code: mend.code, severity, variable, message: `${mend.reason.replace(/\.$/, '')}.`, remedy };
 }
 
 function tooLate(mend: Mend): Finding {

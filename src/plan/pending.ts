@@ -5,11 +5,11 @@ import { sameState } from '../model/state.js';
 import { compareVersions } from '../model/version.js';
 import type { ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
-import { pinsOf, componentsOf } from './components.js';
+import { pinsOf } from './components.js';
 import { nodeVersions, placeOf } from './kube-version.js';
 import type { Start } from './plan.js';
 import { compareReleases } from './rules.js';
-import { settingsOf } from './start.js';
+import { runningOf, settingsOf } from './running.js';
 
 /** The run by which the repository is ahead of the start. */
 export interface Pending {
@@ -60,8 +60,9 @@ export function compareWithStart(
     const message = `kube_version is ${stated}${file === undefined ? ` in ${placeOf(oldest.reading)}` : ''}, but the cluster runs ${start.kubeVersion}.`;
     findings.push(behind(message, { variable: 'kube_version', file, line }));
   }
-  const atStart = settings.with(settings.variables.inventory, startRelease, start.kubeVersion);
-  const pinsChanged = JSON.stringify(pinsOf(componentsOf(atStart))) !== JSON.stringify(pinsOf(start.components));
+  const atStart = settingsOf(view, startRelease, start.kubeVersion);
+  const pinsChanged =
+    JSON.stringify(pinsOf(runningOf(atStart).components)) !== JSON.stringify(pinsOf(start.components));
 
   const halfway =
     prepared &&

@@ -12,7 +12,8 @@ import type { Plan, Run, Start, Target } from './plan.js';
 import { requireRoute, tryRoute, type RouteRequest } from './route.js';
 import type { Point } from './rules.js';
 import { startFindings } from './start-findings.js';
-import { findStart, settingsOf, type StartRequest } from './start.js';
+import { findStart, type StartRequest } from './start.js';
+import { settingsOf } from './running.js';
 import { readTarget } from './target.js';
 
 export interface PlanRequest extends StartRequest {

@@ -28,6 +28,8 @@ export interface Settings {
   names(): readonly string[];
   /** Every definition that Ansible loads for a cluster host, the losing ones too. */
   definitions(name: string): Definition[];
+  /** Those among all its definitions that hold a template. */
+  templates(): readonly Definition[];
   /** The same cluster with other files, or at another release or version. */
   with(inventory: Inventory, release?: Release, kubeVersion?: string): Settings;
 }

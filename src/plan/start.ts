@@ -1,14 +1,11 @@
-import { loadInventory } from '../ansible/inventory.js';
 import type { Catalog, Release } from '../catalog/release.js';
 import { KplanError } from '../model/errors.js';
 import { describeState, sameState } from '../model/state.js';
 import type { ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
-import { InventorySettings } from './inventory-settings.js';
-import { runningOf } from './judge-run.js';
 import { nodeVersions, parseKubeVersion, placeOf } from './kube-version.js';
 import type { Origin, Start } from './plan.js';
-import type { Settings } from './settings.js';
+import { runningOf, settingsOf } from './running.js';
 import { unknownRelease } from './unknown-release.js';
 
 export interface StartRequest {
@@ -20,19 +17,6 @@ export interface StartRequest {
   record?: RecordEntry;
   fromTag?: string;
   from?: string;
-}
-
-/** A view's inventory at a release, and at the oldest Kubernetes version that it names unless one is given. */
-export function settingsOf(view: ClusterView, release: Release, kubeVersion?: string): Settings {
-  const inventory = loadInventory(view.tree, view.inventory);
-  const settings = new InventorySettings(
-    inventory,
-    release,
-    kubeVersion ?? release.defaultKubeVersion,
-    view.cluster.architectures,
-  );
-  const stated = kubeVersion ?? nodeVersions(settings)[0]?.version;
-  return stated === undefined || stated === settings.kubeVersion ? settings : settings.with(inventory, release, stated);
 }
 
 /** Field by field: the flags, then the record, then the repository as committed. */

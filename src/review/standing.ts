@@ -6,7 +6,7 @@ import { compareVersions } from '../model/version.js';
 import { nodeVersions, placeOf } from '../plan/kube-version.js';
 import { compareReleases } from '../plan/rules.js';
 import type { Settings } from '../plan/settings.js';
-import { settingsOf } from '../plan/start.js';
+import { settingsOf } from '../plan/running.js';
 import type { ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 

@@ -7,6 +7,7 @@ const LONGEST_PATTERN = 1024;
 /** `w[01:03]:2222` gives `w01`, `w02` and `w03`. */
 export function expandHostPattern(pattern: string, file: string, line: number): string[] {
   if (pattern.length > LONGEST_PATTERN) throw overLimit(`${file}:${line}`, 'has a host name of over 1,024 characters');
+  if (!/[[:]/.test(pattern)) return [pattern];
   const parts = withoutPort(pattern).split(/\[([^\]]*)\]/);
   let names = [''];
   for (const [index, part] of parts.entries()) {

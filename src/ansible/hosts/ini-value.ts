@@ -15,7 +15,7 @@ const WORDS = new Map<string, Value>([
 
 /** Python's `ast.literal_eval`; what is no literal, such as `true` or `1.30.4`, stays text. */
 export function typeIniValue(text: string): Value {
-  if (!/^\s*([-+.\d'"[({TFN]|[ur]['"])/i.test(text) || /^\d+\.\d+\./.test(text)) return text;
+  if (!/^\s*([-+.\d'"[({TFN]|[uUrR]['"])/.test(text) || /^\d+\.\d+\./.test(text)) return text;
   const tokens = (text.match(TOKEN) ?? []).filter((token) => !token.startsWith('#')).reverse();
   try {
     const value = readTuple(tokens, undefined, 0);

@@ -64,11 +64,7 @@ export function editTemplatesForLeadingV(sheet: Worksheet, before: Settings): vo
     const earlier = before.definitions(name);
     return earlier.length > 0 && !earlier.some((other) => sameValue(other.value, value));
   };
-  const { settings } = sheet;
-  const definitions = settings
-    .names()
-    .filter((name) => !lost.has(name))
-    .flatMap((name) => settings.definitions(name));
+  const definitions = sheet.settings.templates().filter(({ name }) => !lost.has(name));
   const changes = rewriteTemplates(definitions, (template) => restoreLeadingV(template, lost)).filter(
     ({ definition }) => !rewrittenByUser(definition),
   );

@@ -123,7 +123,7 @@ export function judgeReleaseChanges(step: Step, named: ReadonlySet<string>): Fin
   const covered = coveredOnRun(step);
   const isNews = (name: string): boolean => !named.has(name) && !covered.some((pattern) => nameMatches(pattern, name));
   const names = settings.names();
-  const definitions = names.flatMap((name) => settings.definitions(name));
+  const definitions = settings.templates();
   return [
     ...definitions.flatMap((definition) => brokenTemplate(definition, removed, settings)),
     ...names
