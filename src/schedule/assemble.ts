@@ -109,6 +109,7 @@ export function assembleSchedule(fleet: Fleet, request: ScheduleRequest): Schedu
       const sharers = group.map(({ member }) => member);
       return sharers.some(isShown) ? findings.differingTargets(group[0].share, sharers) : [];
     }),
+    ...findings.clustersPastTarget(clusters),
     ...findings.targetsPastEndOfLife(clusters),
   ];
   const today = rules.zone.dayAt(start);

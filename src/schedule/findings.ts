@@ -46,6 +46,14 @@ export function differingTargets(share: Share, members: readonly Member[]): Find
   ];
 }
 
+/** Said aloud, because a mistyped target would otherwise read as a fleet that is up to date. */
+export function clustersPastTarget(clusters: readonly ScheduledCluster[]): Finding[] {
+  const past = clusters.filter(({ isPastTarget }) => isPastTarget);
+  if (past.length === 0) return [];
+  const message = `The target that was given lies behind ${namesOf(past)}. No cluster goes down to it.`;
+  return [finding('cluster-past-target', { message })];
+}
+
 export function targetsPastEndOfLife(clusters: readonly ScheduledCluster[]): Finding[] {
   const late = clusters.filter(({ endsPastEndOfLife }) => endsPastEndOfLife);
   return [...groupBy(late, ({ to }) => describeState(to))].map(([state, group]) =>

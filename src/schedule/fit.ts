@@ -13,12 +13,12 @@ function misfit(member: Member, rules: Rules, start: number): string[] {
   const longest = longestOpening(windows, start);
   const run = member.runs.toSorted((a, b) => b.minutes - a.minutes)[0];
   if (!run || run.minutes <= longest) return [];
-  const takes = `its run to ${describeState(run)} takes about ${describeMinutes(run.minutes)} (${run.basis})`;
+  const takes = `its run to ${describeState(run)} takes about ${describeMinutes(run.minutes)}`;
   const offered =
     windows.length === 0
       ? 'its list of windows is empty'
       : `its longest window is ${describeMinutes(longest)} (${windows.map((each) => describeWindow(each)).join('; ')})`;
-  return [`${member.name} fits no window: ${takes}, and ${offered}.`];
+  return [`${member.name} fits no window: ${takes}, and ${offered}. The estimate is ${run.basis}.`];
 }
 
 export function requireFit(members: readonly Member[], rules: Rules, start: number): void {

@@ -82,6 +82,7 @@ test('a cluster that is past the target stays where it is', () => {
   const folder = scratch(fleetFiles([{ name: 'lab' }, { name: 'prod', line: 28 }]));
   const { status, json } = kplanJson(folder, [...SCHEDULE, '--to', '1.33']);
   expect([status, json.unreadable, brief(json)]).toEqual([0, [], ['prod 1.33.7 01-05T20:00']]);
+  expect(json.findings[0]).toMatchObject({ code: 'cluster-past-target', message: expect.stringContaining('lab') });
   const { stdout } = kplan(folder, [...SCHEDULE, '--to', '1.33', '--to-tag', 'v2.31', '--cluster', 'lab']);
   expect(stdout).toContain('Next: kplan apply --cluster lab --to-tag v2.31.0 --to 1.34.3');
   expect(kplan(folder, [...SCHEDULE, '--to', 'new']).stderr).toMatch(/^kplan: The target "new"[^\n]*\n$/);

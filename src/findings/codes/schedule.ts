@@ -11,6 +11,7 @@ export const scheduleCodes = {
     severity: 'warning',
     summary: 'Clusters share a pin or a version file, and their plans end at different values of it.',
   },
+  'cluster-past-target': { severity: 'warning', summary: 'A cluster is already past what `--to` or `--to-tag` names.' },
   'target-past-end-of-life': {
     severity: 'warning',
     summary: "The target's Kubernetes minor is past its end of life when the schedule ends.",
