@@ -31,7 +31,7 @@ export function planForMarkdown(page: words.PlanPage): string {
   const next = words.nextStep(page);
   return [
     `# Upgrade plan: ${markdownText(words.clusterName(plan))}`,
-    `**${markdownText(words.describeCost(plan))}**`,
+    `**${markdownText(words.describeCost(plan).replace(/\.$/, ''))}. ${words.describeVerdict(plan)}**`,
     facts.map((fact) => `- ${markdownText(fact)}`).join('\n'),
     plan.runs.length > 0 && markdownTable(head, cells),
     shownFindings(plan.findings, verbose).map(findingForMarkdown).join('\n'),

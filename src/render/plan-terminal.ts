@@ -1,5 +1,5 @@
 import type { Edit } from '../edit/change.js';
-import type { Finding } from '../findings/finding.js';
+import { isBlocking, type Finding } from '../findings/finding.js';
 import { shellLine } from '../model/shell.js';
 import { describePlace, plural } from '../model/words.js';
 import type { Plan, Run } from '../plan/plan.js';
@@ -17,15 +17,14 @@ export function planForTerminal(page: words.PlanPage, terminal: Terminal): strin
   const { paint, width } = terminal;
   const endOfLife = plan.runs.length > 0 ? words.describeEndOfLife(plan.to.kubeVersion, today) : undefined;
   const folded = verbose ? 0 : findingsOf(plan).filter(({ severity }) => severity === 'info').length;
+  const verdict = paint(findingsOf(plan).some(isBlocking) ? 'red' : 'bold', words.describeVerdict(plan));
   const next = words.nextStep(page);
   const sections = [
     startForTerminal(plan, today, terminal),
     [
-      wrap(words.describeCost(plan), width)
-        .split('\n')
-        .map((line) => paint('bold', line)),
-      endOfLife ? `Kubernetes ${plan.to.kubeVersion}: ${endOfLife}` : [],
-    ].flat(),
+      paint('bold', words.describeCost(plan)),
+      endOfLife ? `${verdict} Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : verdict,
+    ],
     plan.runs.length > 0 ? [table(plan, terminal)] : [],
     findingsForTerminal(plan.findings, verbose, terminal),
     ...plan.runs.map((run, index) => runSection(page, run, index, terminal)),
@@ -55,8 +54,11 @@ export function startForTerminal(plan: Plan, today: string, { paint, width }: Te
   const release = words.describeRelease(start.settings.release);
   const column = Math.max(release.length, start.kubeVersion.length) + 2;
   const endOfLife = words.describeEndOfLife(start.kubeVersion, today);
-  const row = (label: string, value: string, note: string): string =>
-    wrap(plain(note), width, `  ${label.padEnd(12)}${value.padEnd(column)}`);
+  const row = (label: string, value: string, note: string): string => {
+    const lead = `  ${label.padEnd(12)}${value.padEnd(column)}`;
+    const fits = note.split(' ').every((word) => lead.length + word.length <= width);
+    return fits ? wrap(plain(note), width, lead) : `${lead.trimEnd()}\n${wrap(plain(note), width, ' '.repeat(14))}`;
+  };
   return [
     `${paint('bold', plain(words.clusterName(plan)))}   ${plain(words.describeCluster(plan))}`,
     row('Kubespray', release, start.tagOrigin.description),
@@ -83,18 +85,17 @@ export function labelledList(label: string, items: readonly string[], terminal: 
 }
 
 function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number, terminal: Terminal): string[] {
-  const previous = plan.runs[index - 1];
   const ansible = words.describeAnsible(run.release);
   const command = words.commandLine(run.command);
   const note = index === 0 ? words.commandNote(plan, run) : undefined;
-  const sameCommand = previous !== undefined && words.commandLine(previous.command) === command;
+  const asBefore = (isSame: (other: Run) => boolean): string | undefined => {
+    const first = plan.runs.findIndex(isSame);
+    return first < index ? `as in run ${first + 1}` : undefined;
+  };
+  const sameCommand = asBefore((other) => words.commandLine(other.command) === command);
   return [
     terminal.paint('bold', `Run ${index + 1}: ${words.describeRun(run)}`),
-    labelled(
-      'Ansible',
-      previous && words.describeAnsible(previous.release) === ansible ? `as in run ${index}` : ansible,
-      terminal,
-    ),
+    labelled('Ansible', asBefore((other) => words.describeAnsible(other.release) === ansible) ?? ansible, terminal),
     ...labelledList(
       'Changes',
       run.components.filter((each) => !words.isUnchanged(each)).map(words.describeComponent),
@@ -103,7 +104,7 @@ function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number, 
     ...labelledList('Unchanged', run.components.filter(words.isUnchanged).map(words.describeComponent), terminal),
     ...editLines(run.edits, terminal),
     sameCommand
-      ? labelled('Command', `as in run ${index}`, terminal)
+      ? labelled('Command', sameCommand, terminal)
       : `  ${terminal.paint('dim', 'Command'.padEnd(INDENT - 2))}${breakCommand(command, terminal.width, INDENT)}`,
     ...(note === undefined ? [] : [labelled('', note, terminal)]),
     ...findingsForTerminal(run.findings, verbose, terminal),

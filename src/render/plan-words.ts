@@ -57,15 +57,18 @@ export function describeRelease({ tag, released }: Release): string {
 }
 
 export function describeCost(plan: Plan): string {
-  const { runs, nodeDrains, ansibleEnvironments, blockers, warnings } = summarise(plan);
+  const { runs, nodeDrains, ansibleEnvironments } = summarise(plan);
   if (runs === 0) return `Already at ${describeState(plan.to)}: nothing to run.`;
   return [
     `${plural(runs, 'run')} to ${describeState(plan.to)}`,
     ...(nodeDrains === null ? [] : [plural(nodeDrains, 'node drain')]),
     plural(ansibleEnvironments, 'Ansible environment'),
-    blockers === 0 ? 'no blocker' : plural(blockers, 'blocker'),
-    ...(warnings === 0 ? [] : [plural(warnings, 'warning')]),
   ].join(', ');
+}
+
+export function describeVerdict(plan: Plan): string {
+  const { blockers, warnings } = summarise(plan);
+  return `${blockers === 0 ? 'No blocker' : plural(blockers, 'blocker')}${warnings === 0 ? '' : `, ${plural(warnings, 'warning')}`}.`;
 }
 
 export function describeRun(run: Run): string {

@@ -1,9 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { COMMANDS } from '../../src/commands/index.js';
+import { packageRoot } from '../../src/model/package-root.js';
 import { KPLAN, kplan, kplanJson } from '../support/kplan.js';
 import { findProgram } from '../support/programs.js';
-import { scratch } from '../support/scratch.js';
+import { read, scratch } from '../support/scratch.js';
 
 test('the commands and flags are the released ones: add to this snapshot, and never take from it', async () => {
   const lines = Object.entries(COMMANDS).flatMap(([id, { flags, args }]) => [
@@ -15,6 +18,27 @@ test('the commands and flags are the released ones: add to this snapshot, and ne
     ),
   ]);
   await expect(`${lines.sort().join('\n')}\n`).toMatchFileSnapshot('../fixtures/released/flags.txt');
+});
+
+function fieldsOf(schema: any, path: string): string[] {
+  const inner = [
+    ...Object.entries<any>(schema.properties ?? {}).flatMap(([name, field]) =>
+      fieldsOf(field, `${path}.${name}${schema.required?.includes(name) ? '' : '?'}`),
+    ),
+    ...[schema.items ?? []].flat().flatMap((item) => fieldsOf(item, `${path}[]`)),
+    ...(schema.additionalProperties ? fieldsOf(schema.additionalProperties, `${path}.*`) : []),
+    ...(schema.anyOf ?? schema.oneOf ?? []).flatMap((choice: unknown) => fieldsOf(choice, path)),
+  ];
+  return inner.length > 0
+    ? inner
+    : (schema.enum ?? [schema.const ?? schema.type ?? 'any']).map((kind: string) => `${path} ${kind}`);
+}
+
+test('the JSON fields are the released ones: add to this snapshot, and never take from it', async () => {
+  const lines = readdirSync(join(packageRoot, 'schemas')).flatMap((file) =>
+    fieldsOf(JSON.parse(read(packageRoot, `schemas/${file}`)), file.split('.')[0]!),
+  );
+  await expect(`${[...new Set(lines)].sort().join('\n')}\n`).toMatchFileSnapshot('../fixtures/released/fields.txt');
 });
 
 test.each(Object.keys(COMMANDS))('%s has help with examples', (id) => {
