@@ -12,6 +12,8 @@ import { Path } from './path.js';
 import { RecordRun } from './record.js';
 import { Review } from './review.js';
 import { ScheduleFleet } from './schedule.js';
+import { CheckRunbook } from './runbook/check.js';
+import { WriteRunbook } from './runbook/runbook.js';
 
 /** Command classes stay light: each imports its feature inside `run`, so that start-up pays only for one. */
 export const COMMANDS: Record<string, Command.Class> = {
@@ -19,6 +21,8 @@ export const COMMANDS: Record<string, Command.Class> = {
   apply: Apply,
   record: RecordRun,
   review: Review,
+  runbook: WriteRunbook,
+  'runbook:check': CheckRunbook,
   preflight: Preflight,
   verify: Verify,
   snapshot: TakeSnapshot,

@@ -5,6 +5,7 @@ import { preflightSchema, snapshotSchema, verifySchema } from './cluster.js';
 import { applySchema, inspectSchema, pathSchema, recordSchema } from './plan.js';
 import { reviewSchema } from './review.js';
 import { scheduleSchema } from './schedule.js';
+import { runbookSchema } from './runbook.js';
 
 /** By the name of the file in `schemas/` that `npm run generate` writes. The command line never loads these. */
 export const SCHEMAS: Record<string, z.core.$ZodType> = {
@@ -12,6 +13,7 @@ export const SCHEMAS: Record<string, z.core.$ZodType> = {
   apply: applySchema,
   record: recordSchema,
   review: reviewSchema,
+  runbook: runbookSchema,
   preflight: preflightSchema,
   verify: verifySchema,
   snapshot: snapshotSchema,

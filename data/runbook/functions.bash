@@ -1,0 +1,251 @@
+usage() {
+  printf '%s\n' \
+    'Upgrades the cluster run by run. It stops at the first failure; start it again to resume.' \
+    '' \
+    '  --dry-run       Print every command, and do nothing.' \
+    '  --yes           Do not ask before each run.' \
+    '  --prepare-only  Stop at the next commit point.' \
+    '  --skip STEP     Leave out etcd or mirror, which you have done another way.' \
+    '  --again         Repeat the playbooks of the unfinished run, though they succeeded.'
+}
+
+say() { printf '%s\n' "$@"; }
+
+refuse() {
+  say "$@" >&2
+  exit 2
+}
+
+fail() {
+  say '' "FAILED: $step_title" "$@" "The log is $PWD/$WORK/log. Start this script again to resume." >&2
+  exit 1
+}
+
+# Sets $line to the words, quoted so that a shell would read them back.
+quote() {
+  local word
+  line=''
+  for word in "$@"; do
+    if [[ $word =~ [[:cntrl:]] || $word == *\'* ]]; then
+      printf -v word %q "$word"
+    elif [[ ! $word =~ ^[[:alnum:]_@%+=:,./-]+$ ]]; then
+      word="'$word'"
+    fi
+    line+="${line:+ }$word"
+  done
+}
+
+# run [--if-present PATH | --if-missing PATH] [--in FOLDER] [--to FILE] COMMAND...
+run() {
+  local guard='' folder=. output='' shown
+  case $1 in
+    --if-present | --if-missing)
+      quote "$2"
+      if [[ $1 == --if-present ]]; then
+        if ! $dry_run && [[ ! -e $2 ]]; then return; fi
+        guard="test ! -e $line || "
+      else
+        if ! $dry_run && [[ -e $2 ]]; then return; fi
+        guard="test -e $line || "
+      fi
+      shift 2
+      ;;
+  esac
+  if [[ $1 == --in ]]; then folder=$2 && shift 2; fi
+  if [[ $1 == --to ]]; then output=$2 && shift 2; fi
+  quote "$@" && shown=$line
+  if [[ -n $output ]]; then quote "$output" && shown="$shown > $line"; fi
+  if [[ $folder != . ]]; then quote "$folder" && shown="(cd $line && $shown)"; fi
+  if $dry_run; then
+    say "$guard$shown"
+    return
+  fi
+  say "+ $shown"
+  (
+    cd -- "$folder" || exit
+    if [[ -n $output ]]; then exec >"$output" || exit; fi
+    exec "$@"
+  ) || fail "The command ended with status $?." ${step_hint:+"$step_hint"}
+}
+
+# Writes standard input to a file.
+write_file() {
+  local content
+  IFS= read -r -d '' content || true
+  if $dry_run; then
+    quote "$1"
+    say "cat > $line <<'END_OF_FILE'" "${content}END_OF_FILE"
+  else
+    printf %s "$content" >"$1" || fail "$1 cannot be written."
+  fi
+}
+
+# Prints $PYTHON, else python3 if it is one of the versions, else the first of them that is installed.
+find_python() {
+  local version
+  if [[ -n ${PYTHON:-} || $# == 0 ]]; then
+    say "${PYTHON:-python3}"
+  elif $dry_run; then
+    say "python$1"
+  elif python3 -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] not in sys.argv)' "$@" >/dev/null 2>&1; then
+    say python3
+  else
+    for version in "$@"; do
+      if "python$version" -c '' >/dev/null 2>&1; then say "python$version" && return; fi
+    done
+    return 1
+  fi
+}
+
+# enter_environment FOLDER PYTHON_VERSION...
+enter_environment() {
+  local folder=$1 python
+  shift
+  if $dry_run || [[ ! -e $folder/bin/pip ]]; then
+    python=$(find_python "$@") || fail "It needs one of Python $*. Install one, or name it in \$PYTHON."
+    run "$python" -m venv "$folder"
+  fi
+  if $dry_run; then
+    quote "$folder/bin/activate"
+    say ". $line"
+  fi
+  export VIRTUAL_ENV=$PWD/$folder PATH=$PWD/$folder/bin:$FIRST_PATH
+}
+
+# Without an answer, it stops.
+ask() {
+  local answer=''
+  printf '%s [y/N] ' "$1"
+  read -r answer || true
+  if [[ $answer =~ ^[Yy]([Ee][Ss])?$ ]]; then return; fi
+  say '' 'Stopped. Start this script again to go on, with --yes if it should not ask.'
+  exit 1
+}
+
+is_finished() { ! $dry_run && [[ -e $1/finished ]]; }
+
+# begin_run FOLDER TITLE NOTE...
+begin_run() {
+  local format step
+  run_folder=$1
+  done_steps=' '
+  PATH=$FIRST_PATH
+  unset VIRTUAL_ENV
+  say '' "#### $2"
+  shift 2
+  printf '# %s\n' "$@"
+  if $dry_run; then return; fi
+  if [[ -s $run_folder/progress ]]; then
+    {
+      read -r format || true
+      [[ $format == "$PROGRESS_FORMAT" ]] ||
+        refuse "$run_folder/progress is damaged, or was written by a newer kplan. Write the script anew with that kplan."
+      while read -r step; do
+        if ! $again || [[ $step == apply || $step == checkout || $step == mirror ]]; then done_steps+="$step "; fi
+      done
+    } <"$run_folder/progress"
+    say '# It was begun before, and resumes.'
+  fi
+  $yes || ask 'Start this run?'
+  # shellcheck disable=SC2086 # One step a line.
+  say "$PROGRESS_FORMAT" $done_steps >"$run_folder/progress"
+}
+
+# begin_step ID once|always TITLE HINT NOTE... Fails for a step that is not to be run.
+begin_step() {
+  step_id=$1 step_repeat=$2 step_title=$3 step_hint=$4
+  shift 4
+  if [[ $skipped == *" $step_id "* ]]; then
+    say '' "## $step_title: skipped, as you asked"
+    return 1
+  fi
+  if [[ $step_repeat == once && $done_steps == *" $step_id "* ]]; then
+    say '' "## $step_title: done before"
+    return 1
+  fi
+  say '' "## $step_title"
+  if ! $dry_run; then date -u '+# %Y-%m-%d %H:%M:%S UTC'; fi
+  if (($# > 0)); then printf '# %s\n' "$@"; fi
+}
+
+end_step() {
+  if ! $dry_run && [[ $step_repeat == once ]]; then say "$step_id" >>"$run_folder/progress"; fi
+}
+
+# by_hand TITLE LINE...
+by_hand() {
+  say '' "## $1 (by hand)"
+  shift
+  printf '# %s\n' "$@"
+}
+
+end_prepare() {
+  if $dry_run; then return; fi
+  if $prepare_only; then
+    say '' 'Prepared. Start this script again to execute the run.'
+    exit 0
+  fi
+  if ! $yes && [[ -t 0 ]]; then ask 'Go on to Execute?'; fi
+}
+
+end_run() {
+  if ! $dry_run; then date -u >"$run_folder/finished"; fi
+}
+
+# The link's target is the process that holds it.
+take_lock() {
+  local holder
+  if holder=$(readlink "$WORK/lock"); then
+    if ps -p "$holder" >/dev/null 2>&1 || kill -0 "$holder" 2>/dev/null; then
+      refuse "Process $holder is running a runbook for this cluster. If it is not, remove $PWD/$WORK/lock."
+    fi
+    rm -f "$WORK/lock"
+  fi
+  ln -s "$$" "$WORK/lock" || refuse 'Another runbook for this cluster has just started.'
+  trap 'rm -f "$WORK/lock"' EXIT
+}
+
+main() {
+  local name
+  dry_run=false yes=false prepare_only=false again=false skipped=' ' step_title='Set up' step_hint=''
+  while (($# > 0)); do
+    case $1 in
+      --dry-run) dry_run=true ;;
+      --yes | -y) yes=true ;;
+      --prepare-only) prepare_only=true ;;
+      --again) again=true ;;
+      --skip)
+        [[ ${2:-} == etcd || ${2:-} == mirror ]] || refuse '--skip takes etcd or mirror.'
+        skipped+="$2 "
+        shift
+        ;;
+      --help | -h) usage && exit ;;
+      *) refuse "$1 is not an option." "$(usage)" ;;
+    esac
+    shift
+  done
+  unset CDPATH
+  FIRST_PATH=$PATH
+  KUBESPRAY_DIR=${KUBESPRAY_DIR:-$FOLDER/$WORK/kubespray}
+  [[ $KUBESPRAY_DIR == /* ]] || KUBESPRAY_DIR=$PWD/$KUBESPRAY_DIR
+  for name in $NEEDED_VARIABLES; do
+    if [[ -n ${!name:-} ]]; then continue; fi
+    $dry_run || refuse "Set $name first: the top of this script says to what."
+    printf -v "$name" %s "\$$name"
+  done
+  if $dry_run; then
+    quote cd "$FOLDER"
+    say "$line"
+    set_up
+    all_runs
+    return
+  fi
+  for name in $NEEDED_PROGRAMS; do
+    command -v "$name" >/dev/null || refuse "$name is not on PATH."
+  done
+  cd "$FOLDER" || refuse 'Write the script anew in the folder where it is to run.'
+  export GIT_MERGE_AUTOEDIT=no PIP_REQUIRE_VIRTUALENV=true PYTHONUNBUFFERED=1
+  set_up >/dev/null
+  take_lock
+  all_runs 2>&1 | tee -i -a "$WORK/log"
+}

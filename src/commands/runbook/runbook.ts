@@ -1,0 +1,76 @@
+import { Command, Flags } from '@oclif/core';
+import { isBlocking } from '../../findings/finding.js';
+import { KplanError } from '../../model/errors.js';
+import { chosenFormat, formatFlags, planFlags } from '../flags.js';
+import { note, print, printJson } from '../output.js';
+
+const playbookFlags = {
+  serial: Flags.string({ helpValue: 'N|N%', description: 'How many workers are drained at once. Defaults to 20%.' }),
+  'batch-size': Flags.integer({
+    min: 1,
+    helpValue: 'N',
+    description: 'Split each run with --limit, N workers a part.',
+  }),
+  confirm: Flags.boolean({ description: 'Have Kubespray ask before each batch of nodes.' }),
+  pause: Flags.integer({
+    min: 1,
+    helpValue: 'SECONDS',
+    description: 'Have Kubespray wait before each batch of nodes.',
+  }),
+  'os-upgrade': Flags.boolean({ description: "Update each node's packages while it is drained." }),
+};
+
+export class WriteRunbook extends Command {
+  static override summary = 'Write the plan as steps for an operator: a checklist or a script.';
+  static override usage = 'runbook [FLAGS] [-- ANSIBLE_ARGUMENTS]';
+  static override description =
+    'Prints, and runs nothing. What follows -- goes to every Ansible command. Exits 1 when a run has a blocker.';
+  static override examples = [
+    { description: 'A checklist for a change ticket', command: 'kplan runbook --cluster prod > ticket.md' },
+    {
+      description: 'A script that takes ten workers at a time',
+      command: 'kplan runbook --format sh --batch-size 10 --serial 2 -- --user ops > upgrade.sh',
+    },
+    { description: 'A rolling OS update alone', command: 'kplan runbook --format os-playbook > os-update.yml' },
+  ];
+  static override flags = {
+    ...planFlags,
+    ...formatFlags('markdown', 'sh', 'os-playbook', 'json'),
+    ...playbookFlags,
+    kubeconfig: Flags.string({ helpValue: 'FILE', description: 'For the steps that ask the cluster.' }),
+    context: Flags.string({ helpValue: 'NAME', description: "For those steps, in place of kplan.yaml's." }),
+  };
+
+  async run(): Promise<void> {
+    const end = this.argv.includes('--') ? this.argv.indexOf('--') : this.argv.length;
+    const ansibleArgs = this.argv.slice(end + 1);
+    const { flags } = await this.parse(WriteRunbook, this.argv.slice(0, end));
+    const format = chosenFormat(flags);
+    const writing = await import('./writing.js');
+    if (format === 'os-playbook') {
+      const unused =
+        Object.keys(playbookFlags).find((name) => name in flags) ?? (ansibleArgs.length > 0 ? '' : undefined);
+      if (unused === undefined) return print(writing.readShipped('os-update.yml'));
+      const remedy = 'It takes one node at a time; give anything else to ansible-playbook when you run it.';
+      throw new KplanError('usage', `The OS playbook has no use for --${unused}. ${remedy}`);
+    }
+    const { serial, 'batch-size': batchSize, confirm, pause, 'os-upgrade': osUpgrade, verbose } = flags;
+    const runbook = await writing.runbookFromFlags(flags, {
+      serial,
+      batchSize,
+      confirm,
+      pause,
+      osUpgrade,
+      ansibleArgs,
+    });
+    if (format === 'json') printJson(writing.runbookJson(runbook));
+    else if (format === 'sh') print(writing.runbookForShell(runbook, writing.readShipped('functions.bash'), verbose));
+    else print(writing.runbookForMarkdown(runbook, verbose));
+
+    const blockers = [runbook, ...runbook.runs].flatMap(({ findings }) => findings).filter(isBlocking);
+    if (blockers.length === 0) return;
+    process.exitCode = 1;
+    if (format === 'sh')
+      note(`The script stops at these blockers: ${[...new Set(blockers.map(({ code }) => code))].join(', ')}.`);
+  }
+}

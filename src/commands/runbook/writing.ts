@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { notChecked } from '../../findings/registry.js';
+import { KplanError } from '../../model/errors.js';
+import { withoutGivenVersion } from '../../plan/command.js';
+import { expandPath } from '../../repository/ansible-config.js';
+import { EXTRA_VARS, namesSetBy, takeOptions } from '../../runbook/ansible-arguments.js';
+import { makeRunbook } from '../../runbook/make.js';
+import { refuseBadOptions } from '../../runbook/options.js';
+import type { RunbookOptions } from '../../runbook/request.js';
+import type { Runbook } from '../../runbook/runbook.js';
+import type { PlanFlags } from '../flags.js';
+import { openSession, repeatedFlags } from '../session.js';
+
+export { runbookJson } from '../../render/runbook/json.js';
+export { runbookForMarkdown } from '../../render/runbook/markdown.js';
+export { runbookForShell } from '../../render/runbook/script.js';
+export { readShipped } from '../../runbook/shipped.js';
+
+function isReadable(extraVars: string): boolean {
+  if (!extraVars.startsWith('@')) return namesSetBy(extraVars) !== undefined;
+  return existsSync(expandPath(extraVars.slice(1), process.env));
+}
+
+export async function runbookFromFlags(
+  given: PlanFlags & { kubeconfig?: string; context?: string },
+  options: RunbookOptions,
+): Promise<Runbook> {
+  const { kubeconfig, context } = given;
+  if (kubeconfig === '' || context === '') {
+    const name = context === '' ? 'context' : 'kubeconfig';
+    throw new KplanError('usage', `--${name} is empty. Give it a value, or leave it out.`);
+  }
+  refuseBadOptions(options);
+  // An -e after -- outranks the inventory like any other, so the plan and the runbook's kplan steps must see it.
+  const passed = takeOptions(options.ansibleArgs, EXTRA_VARS).values;
+  const extraVars = [...(given['extra-vars'] ?? []), ...passed.filter(isReadable)];
+  const flags = { ...given, 'extra-vars': extraVars };
+  const runbook = await makeRunbook(await openSession(flags), options, {
+    flags: repeatedFlags({ ...flags, 'extra-vars': withoutGivenVersion(extraVars) }, 'cluster', 'waivers'),
+    namesCluster: flags.cluster !== undefined || flags.inventory !== undefined,
+    kubeconfig,
+    context,
+  });
+  if (!passed.every(isReadable)) {
+    const message = 'What an -e after -- sets: its file is missing, or it is neither key=value nor JSON.';
+    runbook.notChecked.push(notChecked('argument-not-read', message));
+  }
+  return runbook;
+}

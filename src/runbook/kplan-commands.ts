@@ -1,0 +1,16 @@
+import type { RunContext } from './request.js';
+import type { Word } from './runbook.js';
+
+/**
+ * A kplan command that names the run's start and target outright, so that it means this run whatever the record says.
+ *
+ * A settings-only run ends where it starts, and a plan between equal states is empty. The commands that must find
+ * the run are therefore given the target of the run that it prepares for; `end` is for those that look at its result.
+ */
+export function kplanCommand(context: RunContext, words: readonly string[], aim: 'run' | 'end' = 'run'): Word[] {
+  const { run, plan, clusterFlags } = context;
+  const next = plan.runs[plan.runs.indexOf(run) + 1];
+  const target = run.kind === 'settings' && aim === 'run' ? (next ?? run) : run;
+  const start = ['--from-tag', run.before.tag, '--from', run.before.kubeVersion];
+  return ['kplan', ...words, ...clusterFlags, ...start, '--to-tag', target.tag, '--to', target.kubeVersion];
+}
