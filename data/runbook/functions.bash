@@ -6,7 +6,7 @@ usage() {
     '  --yes           Do not ask before each run.' \
     '  --prepare-only  Stop at the next commit point.' \
     '  --skip STEP     Leave out etcd or mirror, which you have done another way.' \
-    '  --again         Repeat the playbooks of the unfinished run, though they succeeded.'
+    '  --again         Take the unfinished run from its first step, repeating what succeeded.'
 }
 
 say() { printf '%s\n' "$@"; }
@@ -129,6 +129,7 @@ begin_run() {
   local format step
   run_folder=$1
   done_steps=' '
+  took_a_step=false
   PATH=$FIRST_PATH
   unset VIRTUAL_ENV
   say '' "#### $2"
@@ -141,7 +142,7 @@ begin_run() {
       [[ $format == "$PROGRESS_FORMAT" ]] ||
         refuse "$run_folder/progress is damaged, or was written by a newer kplan. Write the script anew with that kplan."
       while read -r step; do
-        if ! $again || [[ $step == apply || $step == checkout || $step == mirror ]]; then done_steps+="$step "; fi
+        $again || done_steps+="$step "
       done
     } <"$run_folder/progress"
     say '# It was begun before, and resumes.'
@@ -163,6 +164,7 @@ begin_step() {
     say '' "## $step_title: done before"
     return 1
   fi
+  took_a_step=true
   say '' "## $step_title"
   if ! $dry_run; then date -u '+# %Y-%m-%d %H:%M:%S UTC'; fi
   if (($# > 0)); then printf '# %s\n' "$@"; fi
@@ -185,7 +187,7 @@ end_prepare() {
     say '' 'Prepared. Start this script again to execute the run.'
     exit 0
   fi
-  if ! $yes && [[ -t 0 ]]; then ask 'Go on to Execute?'; fi
+  if $took_a_step && ! $yes && [[ -t 0 ]]; then ask 'Go on to Execute?'; fi
 }
 
 end_run() {
@@ -226,6 +228,7 @@ main() {
   done
   unset CDPATH
   FIRST_PATH=$PATH
+  HOME=${HOME:-~}
   KUBESPRAY_DIR=${KUBESPRAY_DIR:-$FOLDER/$WORK/kubespray}
   [[ $KUBESPRAY_DIR == /* ]] || KUBESPRAY_DIR=$PWD/$KUBESPRAY_DIR
   for name in $NEEDED_VARIABLES; do

@@ -64,7 +64,7 @@ export function buildRunbook(request: RunbookRequest): Runbook {
     cwd: invocation.cwd,
     folder,
     setUp: [
-      command(['mkdir', '-p', folder, ...runs.map((run) => run.folder)]),
+      command(['mkdir', '-p', ...(runs.length > 0 ? runs.map((run) => run.folder) : [folder])]),
       command(['echo', '*'], { output: `${top}/.gitignore` }),
     ],
     connection,

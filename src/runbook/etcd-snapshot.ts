@@ -18,22 +18,22 @@ export function etcdDeployment(settings: Settings): string | undefined {
 }
 
 const BY_KUBEADM = {
-  groups: "['kube_control_plane', 'kube-master']",
+  members: "groups['kube_control_plane'] | default(groups['kube-master'], true)",
   certificates: "{{ kube_cert_dir | default(kube_config_dir | default('/etc/kubernetes') ~ '/ssl') }}/etcd",
   files: ['ca.crt', 'server.crt', 'server.key'],
 };
 
 const BY_KUBESPRAY = {
-  groups: "['etcd']",
+  members: "groups['etcd']",
   certificates: "{{ etcd_cert_dir | default(etcd_config_dir | default('/etc/ssl/etcd') ~ '/ssl') }}",
   files: ['ca.pem', 'admin-{{ inventory_hostname }}.pem', 'admin-{{ inventory_hostname }}-key.pem'],
 };
 
 /** Without a member the `hosts` line fails, where a plain pattern would pass with nothing done. */
 export function etcdPlaybook(deployment: string | undefined): string {
-  const { groups, certificates, files } = deployment === 'kubeadm' ? BY_KUBEADM : BY_KUBESPRAY;
+  const { members, certificates, files } = deployment === 'kubeadm' ? BY_KUBEADM : BY_KUBESPRAY;
   return `- name: Take an etcd snapshot
-  hosts: "{{ ${groups} | select('in', groups) | map('regex_replace', '$', '[0]') | first }}"
+  hosts: "{{ ${members} | first }}"
   gather_facts: false
   become: true
   vars:

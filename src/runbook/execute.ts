@@ -17,7 +17,7 @@ function assertStep(context: RunContext, kubespray: Kubespray): Step {
     notes: [],
     actions: [command(kplanCommand(context, ['runbook', 'check', 'ready'])), ...kubespray.confirm],
     repeat: 'always',
-    ifItFails: `Kubespray must be checked out at ${run.tag}, and the repository must be at ${describeState(run)}.`,
+    ifItFails: `Bring the repository to ${describeState(run)}.${kubespray.cloneNote ?? ''}`,
   };
 }
 
@@ -75,7 +75,7 @@ export function executeSteps(context: RunContext, kubespray: Kubespray, ansible:
       notes: [],
       actions: [command(verify)],
       repeat: 'always',
-      ifItFails: 'Pods may need a few minutes to settle. If nodes are still at the old version, repeat the playbook.',
+      ifItFails: 'Pods may need a few minutes to settle. If nodes are still at the old version, repeat the playbook (in a script, with --again).',
     },
     ...commitRecord(context),
   ];

@@ -13,6 +13,8 @@ export interface Kubespray {
   checkOut: Action[];
   /** Fetches it where it is missing, and fails where it is another release. It moves nothing. */
   confirm: Action[];
+  /** What to do when `confirm` finds a clone at another release. */
+  cloneNote?: string;
   /** The folder with its requirements.txt. An image needs none. */
   requirementsIn?: Word;
   /** The folder with all of upstream's files, which a collection and an image do not give. */
@@ -41,6 +43,7 @@ export function cloneIn(folder: Word, release: Release): Kubespray {
   return {
     checkOut: [clone, git('fetch', '--tags'), git('checkout', ref)],
     confirm: [clone, git('diff', '--quiet', ref, 'HEAD', '--')],
+    cloneNote: ` In Kubespray's clone, run \`git fetch --tags\` and \`git checkout ${ref}\`.`,
     requirementsIn: folder,
     source: folder,
   };
@@ -67,6 +70,7 @@ function collection(pin: Pin, { run: { release }, folder }: RunContext): Kubespr
   return {
     checkOut: [command(install), ...(clone?.checkOut ?? [])],
     confirm: [command(install, { onlyIf }), ...(clone?.confirm ?? [])],
+    cloneNote: clone?.cloneNote,
     requirementsIn: clone?.requirementsIn ?? installed,
     source: clone?.source,
     collections,
