@@ -118,6 +118,10 @@
                 argv: >-
                   {{ kplan_drain + ['--disable-eviction', '--grace-period=' ~ drain_fallback_grace_period | default(300),
                      '--timeout=' ~ drain_fallback_timeout | default('360s'), '--', kplan_node] }}
+              register: kplan_forced
+              until: kplan_forced.rc | default(0) == 0
+              retries: '{{ drain_fallback_retries | default(0) }}'
+              delay: '{{ drain_fallback_retry_delay_seconds | default(10) }}'
               when: kplan_drained is failed
           rescue:
             - name: Uncordon after a failed drain

@@ -75,7 +75,8 @@ export function executeSteps(context: RunContext, kubespray: Kubespray, ansible:
       notes: [],
       actions: [command(verify)],
       repeat: 'always',
-      ifItFails: 'Pods may need a few minutes to settle. If nodes are still at the old version, repeat the playbook (in a script, with --again).',
+      ifItFails:
+        'Pods may need a few minutes to settle. If nodes are still at the old version, repeat the playbook (in a script, with --again).',
     },
     ...commitRecord(context),
   ];

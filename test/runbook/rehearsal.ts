@@ -116,7 +116,11 @@ export function rehearse(repository: string, version = '1.32.8') {
     cordon: (name: string) => write(stage, { [`cordoned-${name}`]: '' }),
     uncordon: (name: string) => rmSync(join(stage, `cordoned-${name}`)),
     /** Kubespray's tag and the inventory's version, at each upgrade playbook that succeeded. */
-    upgrades: () => read(stage, 'upgrades').split('\n').slice(0, -1).map((line) => line.trim()),
+    upgrades: () =>
+      read(stage, 'upgrades')
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => line.trim()),
     hasWorkFolder: () => existsSync(join(repository, '.kplan-runbook')),
   };
 }

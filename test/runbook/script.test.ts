@@ -121,27 +121,32 @@ test('a pending run is only executed', () => {
   expect(upgrades()).toEqual(['v2.29.1 1.33.7']);
 });
 
-test('a settings-only run is prepared, run and recorded before the upgrade that needs it', () => {
-  const files = { ...cluster(undefined, 'kube_version: v1.23.7\nkube_image_repo: k8s.gcr.io\n'), ...config('kubespray: v2.19.1') };
-  const { repository, run, upstream, upgrades } = setUp(['--to-tag', 'v2.20.0', '--os-upgrade'], files, '1.23.7');
-  for (const tag of ['v2.19.1', 'v2.20.0']) git(upstream, 'tag', tag, commit(upstream, { TAG: tag }));
-  const { json } = kplanJson(repository, ['runbook', '--to-tag', 'v2.20.0']);
-  expect(json.runs.map(({ kind }) => kind)).toEqual(['settings', 'upgrade']);
-
+test.each(['by kplan', 'by hand'])('a settings-only run that is prepared %s comes before the upgrade', (who) => {
+  const variables = 'kube_version: 1.32.8\n';
+  const files = { ...cluster(undefined, `${variables}kube_image_repo: k8s.gcr.io\n`), ...config() };
+  const { repository, run, upgrades, writeScript } = setUp(ONE_RUN, files);
+  if (who === 'by hand') write(repository, { [VARIABLES]: variables });
+  writeScript(ONE_RUN);
   const { order, output } = expectDone(run());
-  const each = WHOLE_RUN.toSpliced(-1, 0, '--format os-playbook', 'os-update.yml');
-  expect(order).toEqual([...each, ...each]);
-  expect(upgrades()).toEqual(['v2.19.1 1.23.7', 'v2.20.0 1.24.6']);
-  expect(output).toMatch(/settings only/);
+  expect(order).toEqual([...WHOLE_RUN.slice(who === 'by hand' ? 2 : 0), ...WHOLE_RUN]);
+  expect(upgrades()).toEqual(['v2.28.1 1.32.8', 'v2.29.1 1.33.7']);
+  expect(output.slice(output.indexOf('+ kplan preflight'), output.indexOf('## Take an etcd'))).toMatch(/settings/);
   expect(read(repository, VARIABLES)).not.toContain('k8s.gcr.io');
-  expect(standing(repository).from).toEqual({ tag: 'v2.20.0', kubeVersion: '1.24.6' });
+  expect(standing(repository).from).toEqual({ tag: 'v2.29.1', kubeVersion: '1.33.7' });
 });
 
 test('moves a submodule, and keeps paths right inside it', () => {
   const repository = scratchRepository(cluster());
   const { run, upstream, writeScript, upgrades } = rehearse(repository);
   git(repository, '-c', 'protocol.file.allow=always', 'submodule', 'add', upstream, 'kubespray');
-  git(repository, 'config', '-f', '.gitmodules', 'submodule.kubespray.url', 'https://github.com/kubernetes-sigs/kubespray.git');
+  git(
+    repository,
+    'config',
+    '-f',
+    '.gitmodules',
+    'submodule.kubespray.url',
+    'https://github.com/kubernetes-sigs/kubespray.git',
+  );
   git(join(repository, 'kubespray'), 'checkout', 'v2.28.1');
   commit(repository, { 'more.yml': 'a: 1\n' });
   writeScript([...TWO_RUNS, '--', '-e', '@more.yml']);
@@ -156,8 +161,16 @@ test('moves a submodule, and keeps paths right inside it', () => {
 test('installs a collection', () => {
   const { repository, run } = setUp(ONE_RUN, { ...cluster(), 'requirements.yml': requirements('v2.28.1') });
   const { order, calls } = expectDone(run());
-  expect(order).toEqual([...PREPARE, 'ansible-galaxy', ...START, 'kubernetes_sigs.kubespray.upgrade_cluster', 'verify']);
-  expect(calls[2].args.join(' ')).toBe('collection install --force -r requirements.yml -p .kplan-runbook/c/collections-v2.29.1');
+  expect(order).toEqual([
+    ...PREPARE,
+    'ansible-galaxy',
+    ...START,
+    'kubernetes_sigs.kubespray.upgrade_cluster',
+    'verify',
+  ]);
+  expect(calls[2].args.join(' ')).toBe(
+    'collection install --force -r requirements.yml -p .kplan-runbook/c/collections-v2.29.1',
+  );
   expect(read(repository, 'requirements.yml')).toBe(requirements('v2.29.1'));
 });
 
@@ -196,7 +209,13 @@ test('paths and arguments stay text in the script, its dry run and the checklist
   for (const way of [() => run(), () => bash(['-ec', run(['--dry-run']).output]), () => bash(['-ec', checklist])]) {
     const { calls, order } = expectDone(way());
     expect(order.map((name) => name.replace('python3.12', 'python3'))).toEqual(WHOLE_RUN);
-    expect(calls[8].args).toEqual(['-i', `${repository}/inventory/c/hosts.yaml`, '--become', 'upgrade-cluster.yml', ...odd]);
+    expect(calls[8].args).toEqual([
+      '-i',
+      `${repository}/inventory/c/hosts.yaml`,
+      '--become',
+      'upgrade-cluster.yml',
+      ...odd,
+    ]);
     expect([stage, repository, calls[8].cwd].filter((folder) => existsSync(join(folder, 'hit')))).toEqual([]);
     git(repository, 'reset', '--hard', start);
     git(repository, 'clean', '-xdff');
