@@ -18,9 +18,9 @@ export function playLocally(cwd: string, args: string[], env: NodeJS.ProcessEnv 
     ANSIBLE_NOCOLOR: '1',
   };
   return new Promise<{ status: unknown; output: string }>((resolve) => {
-    const options = { cwd, env: { ...process.env, ...own, ...env } };
+    const options = { cwd, timeout: 150_000, env: { ...process.env, ...own, ...env } };
     execFile('ansible-playbook', [...args, '-e', JSON.stringify(local)], options, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, output: stdout + stderr }),
+      resolve({ status: error ? (error.code ?? error.signal) : 0, output: stdout + stderr }),
     ).stdin.end();
   });
 }

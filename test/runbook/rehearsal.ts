@@ -106,7 +106,7 @@ export function rehearse(repository: string, version = '1.32.8') {
     upstream,
     script,
     bash,
-    writeScript(args: string[]) {
+    writeScript: (args: string[]) => {
       const result = kplan(repository, ['runbook', '--format', 'sh', ...args]);
       write(stage, { 'upgrade.sh': result.stdout });
       return result;
