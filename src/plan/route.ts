@@ -1,8 +1,9 @@
 import type { Catalog } from '../catalog/release.js';
 import { describeState } from '../model/state.js';
+import { minorOf, minorsBetween } from '../model/version.js';
 import { noLegalPlan } from './dead-end.js';
 import { Graph } from './graph.js';
-import type { Point } from './rules.js';
+import { compareReleases, type Point } from './rules.js';
 import { routerTo, type Goal } from './search.js';
 import type { Settings } from './settings.js';
 import { goalsFor, type Wish } from './target.js';
@@ -45,8 +46,22 @@ export function requireRoute(request: RouteRequest): Point[] {
 /** The legal runs that a jump should be split into, as a sentence; undefined where there are none. */
 export function describeSplit(catalog: Catalog, settings: Settings, from: Point, to: Point): string | undefined {
   const graph = new Graph(catalog, settings, [from.release, to.release]);
-  const route = routeTo(graph, from, to);
+  const exact = routeTo(graph, from, to);
+  const route = exact ?? routeNear(catalog, graph, from, to);
   if (!route || route.length < 2) return undefined;
   const states = route.map(({ release, kubeVersion }) => describeState({ tag: release.tag, kubeVersion }));
-  return `Split it into ${route.length} runs: ${states.join(', then ')}.`;
+  const nearest = exact ? '' : ', to the nearest legal state';
+  return `Split it into ${route.length} runs${nearest}: ${states.join(', then ')}.`;
+}
+
+/** For a jump that ends where no run may, as when the version is raised twice and the pin is left as it was. */
+function routeNear(catalog: Catalog, graph: Graph, from: Point, { release, kubeVersion }: Point): Point[] | undefined {
+  const minor = minorOf(kubeVersion);
+  for (const wish of [{ release, kubeVersion: minor }, { kubeVersion }, { kubeVersion: minor }, { release }]) {
+    const route = tryRoute({ catalog, graph, wish: { ...wish, implied: false }, start: from, present: from });
+    const end = route?.at(-1);
+    if (end && compareReleases(end.release, release) >= 0 && minorsBetween(kubeVersion, end.kubeVersion) >= 0)
+      return route;
+  }
+  return undefined;
 }

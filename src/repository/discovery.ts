@@ -14,6 +14,7 @@ import {
   fromRoot,
   kindOf,
   lineage,
+  namesIn,
   orElse,
   sniffText,
   under,
@@ -32,11 +33,11 @@ const KUBESPRAY_VARIABLE = /^(?:kube_version|kube_network_plugin|kube_service_ad
 
 function hasKubesprayVariables(tree: RepositoryTree, folder: string): boolean {
   const groupVars = under(tree, folder, 'group_vars');
-  const names = kindOf(tree, groupVars) === 'directory' ? tree.list(groupVars) : [];
+  const names = kindOf(tree, groupVars) === 'directory' ? namesIn(tree, groupVars) : [];
   if (names.some((name) => /^k8s[-_]cluster(?:\.ya?ml|\.json)?$/.test(name))) return true;
   const forAll = names.filter((name) => stemOf(name) === 'all').map((name) => under(tree, groupVars, name));
   const files = forAll.flatMap((path) =>
-    kindOf(tree, path) === 'directory' ? tree.list(path).map((name) => under(tree, path, name)) : path,
+    kindOf(tree, path) === 'directory' ? namesIn(tree, path).map((name) => under(tree, path, name)) : path,
   );
   return files.some((file) => KUBESPRAY_VARIABLE.test(sniffText(tree, file)));
 }
@@ -60,13 +61,13 @@ function withoutSharedFolders(found: readonly Sources[], tree: RepositoryTree, p
   const above = new Set(folders.flatMap((folder) => lineage(keyOf(folder)).slice(1)));
   const isBare = ({ inventory: [source = '.'] }: Sources): boolean =>
     kindOf(tree, source) === 'directory' &&
-    !tree.list(source).some((name) => sniffHostsFile(tree, under(tree, source, name)).hasHosts);
+    !namesIn(tree, source).some((name) => sniffHostsFile(tree, under(tree, source, name)).hasHosts);
   const bare = new Set(found.filter(isBare));
   if (bare.size === 0) return [...found];
   const linksIn = (path: string, depth: number): string[] => {
     if (tree.isLink(path)) return orElse(() => [tree.realPath(path)], []);
     return depth > 0 && kindOf(tree, path) === 'directory'
-      ? tree.list(path).flatMap((name) => linksIn(under(tree, path, name), depth - 1))
+      ? namesIn(tree, path).flatMap((name) => linksIn(under(tree, path, name), depth - 1))
       : [];
   };
   const targets = folders.flatMap((folder) => linksIn(under(tree, folder, 'group_vars'), 2));

@@ -5,7 +5,7 @@ import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { listWords } from '../model/words.js';
-import { kindOf, parentOf, sniffText, under } from './paths.js';
+import { kindOf, namesIn, parentOf, sniffText, under } from './paths.js';
 
 /** What a file looks like by its text. Only the inventory reader parses it. */
 export interface HostsFile {
@@ -103,9 +103,9 @@ export function separateClusters(files: readonly HostsFile[]): HostsFile[] {
 }
 
 export function sniffFolder(tree: FileTree, folder: string): HostsFile[] {
-  const paths = tree
-    .list(folder)
-    .flatMap((name) => (IGNORED.test(name) || isTemplateName(name) ? [] : under(tree, folder, name)));
+  const paths = namesIn(tree, folder).flatMap((name) =>
+    IGNORED.test(name) || isTemplateName(name) ? [] : under(tree, folder, name),
+  );
   return paths.filter((path) => kindOf(tree, path) === 'file').map((path) => sniffHostsFile(tree, path));
 }
 
@@ -116,7 +116,7 @@ export function sourcesOfFolder(tree: FileTree, folder: string): Sources {
   const [first] = filled;
   if (!first) return { inventory: [folder], findings: [] };
   const loaded = files.filter((file) => (file.hasHosts || file.forKubespray) && !/\.(?:ini|cfg)$/.test(file.path));
-  const hasNested = tree.list(folder).some((name) => {
+  const hasNested = namesIn(tree, folder).some((name) => {
     const path = under(tree, folder, name);
     return !IGNORED.test(name) && kindOf(tree, path) === 'directory' && sniffFolder(tree, path).some((f) => f.hasHosts);
   });

@@ -78,6 +78,10 @@ export function kindOf(tree: FileTree, path: string): ReturnType<FileTree['kind'
   return orElse(() => tree.kind(path), 'missing');
 }
 
+export function namesIn(tree: FileTree, folder: string): string[] {
+  return orElse(() => tree.list(folder), []);
+}
+
 export function sniffText(tree: FileTree, file: string): string {
   return orElse(() => (tree.kind(file) === 'file' ? readText(tree, file) : ''), '');
 }

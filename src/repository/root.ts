@@ -1,4 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isKubespray } from './kubespray-folder.js';
 import { isWithin } from './paths.js';
@@ -31,10 +32,17 @@ function usesKplan(folder: string): boolean {
   return hasRecord(folder) || CONFIG_FILES.some((name) => existsSync(join(folder, name)));
 }
 
+/** The file system's root and the temporary folder: what lies below them is not one project. */
+export function holdsEverything(folder: string): boolean {
+  return dirname(folder) === folder || folder === tmpdir();
+}
+
 /** The git repository around a path; outside git, the folder that has the record, or else kplan.yaml. */
 export function findRoot(path: string): string | undefined {
   const root = findUp(path, isGitRoot);
-  if (root === undefined) return findUp(path, hasRecord) ?? findUp(path, usesKplan);
+  const nearest = (test: (folder: string) => boolean): string | undefined =>
+    findUp(path, (folder) => !holdsEverything(folder) && test(folder));
+  if (root === undefined) return nearest(hasRecord) ?? nearest(usesKplan);
   if (dirname(root) === root || usesKplan(root) || !isKubespray(new WorkTree(root), '.')) return root;
   // A Kubespray checkout is a part of the repository that pins it.
   const outer = findRoot(dirname(root));

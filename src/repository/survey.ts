@@ -1,6 +1,7 @@
+import { homedir } from 'node:os';
 import { belongsToUpstream, isKubespray } from './kubespray-folder.js';
-import { fromRoot, kindOf, orElse, under, type Place, type RepositoryTree } from './paths.js';
-import { CONFIG_FILES } from './root.js';
+import { fromRoot, kindOf, lineage, namesIn, orElse, under, type Place, type RepositoryTree } from './paths.js';
+import { CONFIG_FILES, holdsEverything } from './root.js';
 
 /** A folder that may be an inventory. */
 export interface SurveyedFolder {
@@ -28,8 +29,12 @@ interface Visit {
   inKubespray?: string;
 }
 
-/** Outside git the working folder may be a home folder, so the walk is shorter there. */
-const REACH = { inGit: { depth: 12, folders: 100_000 }, outsideGit: { depth: 6, folders: 10_000 } };
+/** Outside git the working folder may be no project at all, so the walk is shorter there. */
+function reachIn(place: Place, inGit: boolean): { depth: number; folders: number } {
+  if (inGit) return { depth: 12, folders: 100_000 };
+  const below = holdsEverything(place.root) ? 0 : place.root === homedir() ? 4 : 6;
+  return { depth: lineage(fromRoot('.', place) ?? '').length - 1 + below, folders: 20_000 };
+}
 
 const NEVER_ENTERED =
   /^(?:group_vars|host_vars|roles|node_modules|ansible_collections|site-packages|__pycache__|credentials|artifacts|molecule)$/;
@@ -73,10 +78,11 @@ export function surveyRepository(tree: RepositoryTree, place: Place, inGit: bool
     ansibleConfigs: [],
     kplanConfigs: [],
   };
-  const reach = inGit ? REACH.inGit : REACH.outsideGit;
+  const reach = reachIn(place, inGit);
   const visits: Visit[] = [{ path: tree.locate(place.root), depth: 0 }];
+  const nested: string[] = [];
   for (const visit of visits) {
-    const names = orElse(() => tree.list(visit.path), []);
+    const names = namesIn(tree, visit.path);
     if (names.includes('pyvenv.cfg')) continue;
     if (names.includes('roles') && orElse(() => isKubespray(tree, visit.path), false)) {
       survey.kubesprayFolders.push(visit.path);
@@ -84,6 +90,7 @@ export function surveyRepository(tree: RepositoryTree, place: Place, inGit: bool
     }
     const folder: SurveyedFolder = { path: visit.path, files: [], hasGroupVars: names.includes('group_vars') };
     const key = fromRoot(visit.path, place) ?? '';
+    if (key !== '' && names.includes('.git')) nested.push(key);
     for (const name of names) {
       const inKubespray = visit.inKubespray === undefined ? undefined : visit.inKubespray + name;
       if (NEVER_ENTERED.test(name) || name === '.git' || belongsToUpstream(inKubespray ?? '')) continue;
@@ -100,5 +107,14 @@ export function surveyRepository(tree: RepositoryTree, place: Place, inGit: bool
     }
     if (folder.hasGroupVars || folder.files.length > 0) survey.folders.push(folder);
   }
-  return survey;
+  return nested.length === 0 ? survey : withoutForeignScripts(survey, nested, place);
+}
+
+/** A repository inside this one that holds no inventory is someone else's, and so are its pins and commands. */
+function withoutForeignScripts(survey: Survey, nested: readonly string[], place: Place): Survey {
+  const above = (path: string): string[] => lineage(fromRoot(path, place) ?? '');
+  const withVariables = new Set(survey.folders.flatMap(({ path, hasGroupVars }) => (hasGroupVars ? above(path) : [])));
+  const foreign = new Set(nested.filter((folder) => !withVariables.has(folder)));
+  const isOwn = (file: string): boolean => !above(file).some((folder) => foreign.has(folder));
+  return { ...survey, scripts: survey.scripts.filter(isOwn), requirements: survey.requirements.filter(isOwn) };
 }

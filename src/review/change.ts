@@ -121,7 +121,12 @@ export async function openChange(options: ChangeOptions): Promise<Change> {
     const isThere = ({ inventory }: Cluster): boolean =>
       inventory.every((source) => files.tree.kind(source) !== 'missing');
     const unlisted = chosen?.unlisted && isThere(chosen.cluster) ? chosen.cluster : undefined;
-    const clusters = [...layout.clusters, ...(unlisted ? [unlisted] : [])].map(withFlags);
+    const listed = layout.clusters.map((each) =>
+      each.name === chosen?.cluster.name && isThere(chosen.cluster)
+        ? { ...each, inventory: chosen.cluster.inventory }
+        : each,
+    );
+    const clusters = [...listed, ...(unlisted ? [unlisted] : [])].map(withFlags);
     return { revision: new Revision(layout, files, given, unlisted), clusters, record };
   };
   const record = readRecord(after.tree, RECORD_FILE);

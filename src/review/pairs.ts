@@ -4,6 +4,8 @@ import { toText } from '../ansible/value.js';
 import { Variables } from '../ansible/variables.js';
 import { KplanError } from '../model/errors.js';
 import type { Cluster } from '../repository/cluster.js';
+import { folderOf, lineage } from '../repository/paths.js';
+import type { Inputs } from '../repository/revision.js';
 import type { Change, Side } from './change.js';
 
 /** One cluster on both sides of a change. One that is added or removed is on one side only. */
@@ -66,14 +68,33 @@ export function hasSameRecord({ base, head }: Change, pair: Pair): boolean {
   return isDeepStrictEqual(base.record.get(pair.base?.name ?? ''), head.record.get(pair.head?.name ?? ''));
 }
 
-/** Whether the change alters anything that the cluster reads, its record aside. */
-export async function isAltered({ base, head, reach }: Change, pair: Pair): Promise<boolean> {
-  if (!pair.base || !pair.head || pair.base.name !== pair.head.name) return true;
-  const after = await head.revision.inputsOf(pair.head);
+/** A file that names pins for every cluster may be broken on both sides alike, which alters none of them. */
+async function inputsOf({ revision }: Side, cluster: Cluster): Promise<Inputs> {
   try {
-    return reach.alters(await base.revision.inputsOf(pair.base), after);
+    return await revision.inputsOf(cluster);
   } catch (error) {
-    if (error instanceof KplanError) return true;
-    throw error;
+    if (!(error instanceof KplanError)) throw error;
+    return {
+      paths: cluster.inventory.map((source) => folderOf(revision.layout.tree, source)),
+      settings: error.message,
+    };
   }
+}
+
+/** The base's commit does not hold a submodule's files, so both sides would be read from the one on disk. */
+function refuseMovedSubmodule({ head, changed }: Change, { name, inventory }: Cluster): void {
+  const moved = inventory.flatMap(lineage).find((path) => changed.has(path) && head.revision.files.gitlinks.has(path));
+  if (moved === undefined) return;
+  const cause = `The inventory of ${name} lies in the submodule ${moved}, which the change moves.`;
+  throw new KplanError(
+    'inventory-in-submodule',
+    `${cause} Review the change in the repository that holds the inventory.`,
+  );
+}
+
+/** Whether the change alters anything that the cluster reads, its record aside. */
+export async function isAltered(change: Change, { base, head }: Pair): Promise<boolean> {
+  if (!base || !head || base.name !== head.name) return true;
+  refuseMovedSubmodule(change, head);
+  return change.reach.alters(await inputsOf(change.base, base), await inputsOf(change.head, head));
 }

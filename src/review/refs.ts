@@ -1,5 +1,4 @@
 import { KplanError } from '../model/errors.js';
-import { shellLine } from '../model/shell.js';
 import { askGit, gitFailure } from '../repository/git/run.js';
 
 const DEEPEN =
@@ -22,12 +21,12 @@ async function isShallow(root: string): Promise<boolean> {
 async function unknownRef(root: string, flag: string, ref: string): Promise<KplanError> {
   const cause = `${flag} ${ref} is not a commit in this clone`;
   if (await isShallow(root)) return new KplanError('shallow-clone', `${cause}, which is shallow. ${DEEPEN}`);
-  const fetch = shellLine(['git', 'fetch', 'origin', ref.replace(/^origin\//, '')]);
+  if (!/^\w[\w./-]*$/.test(ref)) return new KplanError('unknown-ref', `${cause}. Pass a branch, a tag or a commit.`);
   const isRemote = (await commitOf(root, `origin/${ref}`)) !== undefined;
-  return new KplanError(
-    'unknown-ref',
-    `${cause}. ${isRemote ? `Pass origin/${ref}.` : `Check the name, or fetch it: ${fetch}`}`,
-  );
+  const remedy = isRemote
+    ? `Pass origin/${ref}.`
+    : `Check the name, or fetch it: git fetch origin ${ref.replace(/^origin\//, '')}`;
+  return new KplanError('unknown-ref', `${cause}. ${remedy}`);
 }
 
 export function refuseOptionLike(flag: string, ref: string): void {

@@ -36,6 +36,8 @@ export interface Review extends Report {
   /** Null for the work tree. */
   head: { ref: string; commit: string } | null;
   clusterCount: number;
+  /** The one cluster that `-i` or `--cluster` asked about. */
+  only?: string;
   /** Those that the change reaches. */
   clusters: ClusterReview[];
 }

@@ -98,6 +98,7 @@ export async function reviewChange(options: ReviewOptions): Promise<Review> {
     base: { ref: options.base, commit: change.mergeBase },
     head: options.head === undefined ? null : { ref: options.head, commit: change.headCommit ?? '' },
     clusterCount: change.head.clusters.length,
+    only: change.only,
     clusters,
     findings,
     notChecked: gatherNotChecked(reviewed),

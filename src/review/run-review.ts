@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog/release.js';
 import type { Edit } from '../edit/change.js';
-import type { Finding, NotChecked } from '../findings/finding.js';
+import { isBlocking, type Finding, type NotChecked } from '../findings/finding.js';
 import { shellLine } from '../model/shell.js';
 import { sameState } from '../model/state.js';
 import { listWords } from '../model/words.js';
@@ -117,12 +117,15 @@ export function reviewRun(comparison: Comparison, catalog: Catalog): ReviewedRun
   const fixed =
     base &&
     changedFixedSettings(before.settings, run.after.settings, () => (migrated ??= judge(base, wanted)).after.settings);
+  // The planner's hazards name some of these switches, and one waiver should hold for `apply` and for `review`.
+  const named = new Set(run.findings.filter(isBlocking).map(({ variable }) => variable));
+  const switches = fixed?.findings.filter(({ variable }) => !named.has(variable)) ?? [];
   return {
     run,
     findings: [
       ...[...ofRun(run), ...head.view.findings, ...inventory.findings].map(aged),
       ...otherNodeFindings(comparison),
-      ...(fixed?.findings ?? []),
+      ...switches,
     ],
     edits: run.edits.filter((edit) => isLacking(edit) && !old.has(identityOf(lackingEdit(edit)))),
     notChecked: [...head.view.notChecked, ...inventory.notChecked, ...run.notChecked, ...(fixed?.notChecked ?? [])],

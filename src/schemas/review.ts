@@ -8,6 +8,7 @@ export const reviewSchema = resultSchema.extend({
   base: commitSchema,
   head: commitSchema.nullable(),
   clusterCount: z.int(),
+  only: z.string().optional(),
   clusters: z.array(
     z.object({
       name: z.string(),

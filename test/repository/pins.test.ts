@@ -105,6 +105,12 @@ describe('a pin in text', () => {
     });
   });
 
+  test('a pin in an unrelated repository below is not taken', async () => {
+    const folder = scratch({ ...PROD, 'other/Dockerfile': `FROM ${IMAGE}:v2.28.1` });
+    git(folder, 'init', '-q', 'other');
+    expect((await viewOf(folder)).pins).toEqual([]);
+  });
+
   test('prose and other images are no pin', async () => {
     const script = 'docker build -t me/kubespray:latest .\ndocker run quay.io/kubespray/vagrant:v2.28.1\n';
     expect((await viewOf(scratch({ ...PROD, 'README.md': `${IMAGE}:v2.28.1`, 'run.sh': script }))).pins).toEqual([]);

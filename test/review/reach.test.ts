@@ -36,7 +36,7 @@ describe('what moves a cluster', () => {
       'a deleted container_manager',
       prod('1.33.7', 'container_manager: crio\n'),
       prod('1.33.7'),
-      'immutable-setting-changed',
+      'container-manager-switched',
     ],
     [
       'a range behind a template',
@@ -121,6 +121,14 @@ describe('what does not', () => {
     },
   );
 
+  test('a broken requirements file that was there before', async () => {
+    const folder = based(undefined, { ...prod('1.33.7'), 'requirements.yml': 'collections: [kubespray' });
+    write(folder, { 'README.md': '' });
+    expect((await review(folder)).verdict).toBe('pass');
+    write(folder, prod('1.33.6'));
+    await expect(review(folder)).rejects.toThrow('requirements.yml:1 is not valid YAML');
+  });
+
   test('a change that mends a broken base passes, and says what it could not compare', async () => {
     const folder = based('v2.29.1', prod('['));
     write(folder, prod('1.33.7'));
@@ -145,6 +153,15 @@ describe('never a green check', () => {
     const moving = based('v2.29.1', prod('1.33.7'));
     write(moving, { 'requirements.yml': requirements('master') });
     await expect(review(moving)).rejects.toThrow('not one fixed release');
+  });
+
+  test('for an inventory in a submodule that moves', async () => {
+    const folder = based('v2.29.1', {});
+    git(folder, 'init', '-q', 'inner');
+    commit(join(folder, 'inner'), prod('1.31.4'));
+    const base = commit(folder);
+    commit(join(folder, 'inner'), prod('1.33.7'));
+    await expect(review(folder, { base })).rejects.toThrow('lies in the submodule inner');
   });
 
   test('without the base', async () => {

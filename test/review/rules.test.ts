@@ -79,9 +79,20 @@ describe.each(Object.keys(PINS))('under a %s pin', (pin) => {
   test('a fixed setting is blocked, and spelling out its default is not', async () => {
     const withPlugin = (name) =>
       judged('v2.29.1 1.33.7', 'v2.29.1 1.33.7', { head: prod('1.33.7', `kube_network_plugin: ${name}\n`) });
-    expect(blockersOf((await withPlugin('flannel')).clusters[0])).toEqual(['immutable-setting-changed']);
+    expect(blockersOf((await withPlugin('flannel')).clusters[0])).toEqual(['network-plugin-switched']);
     expect((await withPlugin('calico')).verdict).toBe('pass');
   });
+});
+
+test.each([
+  'kube_pods_subnet: 10.1.0.0/16',
+  'kube_service_addresses: 10.2.0.0/16',
+  'cluster_name: other',
+  'etcd_deployment_type: kubeadm',
+])('%s cannot change in place', async (line) => {
+  const folder = based('v2.29.1', prod('1.33.7'));
+  write(folder, { 'inventory/prod/group_vars/all.yml': line });
+  expect(blockersOf((await review(folder)).clusters[0])).toEqual(['immutable-setting-changed']);
 });
 
 test('a lacking edit comes with its line, and a jump with its runs', async () => {
@@ -102,6 +113,24 @@ test('a lacking edit comes with its line, and a jump with its runs', async () =>
   });
   expect(components).toContainEqual(expect.objectContaining({ name: 'etcd', from: '3.5.12' }));
   expect(command.argv).toContain('kubernetes_sigs.kubespray.upgrade_cluster');
+});
+
+test('a jump that leaves the pin behind comes with the nearest legal runs', async () => {
+  const folder = based('v2.29.1', prod('1.33.7'));
+  write(folder, prod('1.35.4'));
+  const { remedy } = (await review(folder)).clusters[0].findings.find(({ code }) => code === 'kube-minor-skipped');
+  expect(remedy).toBe('Split it into 2 runs, to the nearest legal state: v2.30.0 / 1.34.3, then v2.31.0 / 1.35.4.');
+});
+
+test('a setting that a migration respells is no change of it, and a default that flips is a lacking edit', async () => {
+  const folder = based('v2.17.1', prod('v1.21.6'));
+  PINS.galaxy(folder, 'v2.18.2');
+  const [{ findings }] = (await review(folder)).clusters;
+  expect(findings).toContainEqual(
+    expect.objectContaining({ severity: 'blocker', replacement: expect.stringContaining('container_manager: docker') }),
+  );
+  write(folder, prod('v1.21.6', 'container_manager: docker\n'));
+  expect(blockersOf((await review(folder)).clusters[0])).not.toContain('immutable-setting-changed');
 });
 
 describe('the record', () => {

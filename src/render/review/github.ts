@@ -61,7 +61,12 @@ export function reviewForGithub(review: Review, verbose: boolean): string {
   const shared = new Map<string, { finding: Finding; clusters: string[] }>();
   const placed = [
     ...review.findings.map((finding) => ({ finding, names: [] })),
-    ...review.clusters.flatMap(({ name, findings }) => findings.map((finding) => ({ finding, names: [name] }))),
+    ...review.clusters.flatMap(({ name, findings, movedAt }) =>
+      findings.map((finding) => ({
+        finding: finding.file === undefined ? { ...finding, ...movedAt } : finding,
+        names: [name],
+      })),
+    ),
   ];
   for (const { finding, names } of placed) {
     if (finding.severity === 'info' && !verbose && !isBrought(finding)) continue;

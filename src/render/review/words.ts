@@ -32,7 +32,12 @@ export function countFindings(findings: readonly Finding[]): string {
 
 /** It holds no text from the repository. */
 export function describeVerdict(review: Review): string {
-  const { clusters, clusterCount, findings } = review;
+  const { clusters, clusterCount, findings, only } = review;
+  if (only !== undefined) {
+    const reach =
+      clusters.length === 0 ? 'the change does not reach the chosen cluster' : 'only the chosen cluster was judged';
+    return `${countFindings(allFindings(review))}; ${reach}`;
+  }
   if (clusters.length === 0 && findings.length === 0) return `the change reaches no cluster (${clusterCount} found)`;
   const total = clusterCount + clusters.filter(({ change }) => change === 'removed').length;
   return `${countFindings(allFindings(review))}; the change reaches ${clusters.length} of ${plural(total, 'cluster')}`;

@@ -81,6 +81,7 @@ function yamlAssignments(line: Line): Assignment[] {
 }
 
 function makeAssignments(lines: readonly Line[]): Assignment[] {
+  const recipes = new Map(lines.flatMap(({ parent }) => (parent ? [[parent.content.text.split(':')[0], parent]] : [])));
   let branches = 0;
   return lines.flatMap((line): Assignment[] => {
     const { text } = line.content;
@@ -90,10 +91,10 @@ function makeAssignments(lines: readonly Line[]): Assignment[] {
     const { name = '', operator, target } = match?.groups ?? {};
     const value = operator === '!=' ? Traced.untraced(UNKNOWN) : line.content.group(match, 'value');
     if (!value) return [];
-    const rule = target && lines.findLast((each) => each.parent?.content.text.startsWith(`${target}:`))?.parent;
+    const rule = target === undefined ? undefined : recipes.get(target);
     const isConditional = branches > 0 || (target !== undefined && !rule);
     const flags = { isDefault: operator === '?=', appends: operator === '+=', isConditional };
-    return [{ name, value, line, kind: 'make', block: rule || undefined, ...flags }];
+    return [{ name, value, line, kind: 'make', block: rule, ...flags }];
   });
 }
 

@@ -1,3 +1,4 @@
+import { overLimit } from '../../ansible/limits.js';
 import { lineAt } from '../../model/text.js';
 import { assignmentsFor, findAssignments, type Assignment } from './assignments.js';
 import { dialectOf, isInside, splitLines, type Line } from './lines.js';
@@ -28,6 +29,8 @@ const REFERENCE = new RegExp(
   'gd',
 );
 const MOST_REFERENCES = 200;
+/** In characters and assignments looked at. A long, real Makefile needs a few hundred thousand. */
+const MOST_WORK = 10_000_000;
 const NOT_KNOWN = Traced.untraced(UNKNOWN);
 
 /** A Makefile, shell script, Dockerfile, Compose or CI file. It is read as text, and nothing in it is run. */
@@ -37,6 +40,7 @@ export class Script {
   readonly lines: readonly Line[];
   readonly #assignments = new Map<string, Assignment[]>();
   readonly #assigning = new Set<Line>();
+  #work = 0;
 
   constructor(text: string, file: string) {
     this.file = file;
@@ -51,6 +55,7 @@ export class Script {
   }
 
   lineAt(offset: number): number {
+    this.#spend(offset / 100);
     return lineAt(this.text, offset);
   }
 
@@ -64,7 +69,14 @@ export class Script {
     return this.#expand(line.content, { line, defaults, open: [], budget: { left: MOST_REFERENCES } });
   }
 
+  #spend(work: number): void {
+    this.#work += work;
+    if (this.#work > MOST_WORK)
+      throw overLimit(this.file, 'has variables that expand to more than ten million characters');
+  }
+
   #expand(text: Traced, expansion: Expansion): Traced {
+    this.#spend(text.text.length * (expansion.open.length + 1));
     const parts: Traced[] = [];
     let at = 0;
     for (const match of text.text.matchAll(REFERENCE)) {
@@ -81,6 +93,7 @@ export class Script {
 
   /** Undefined for a variable that the file does not assign. */
   #valueOf(name: string, expansion: Expansion): Traced | undefined {
+    this.#spend(20 * (this.#assignments.get(name)?.length ?? 0));
     const reaching = assignmentsFor(expansion.line, this.#assignments.get(name) ?? []);
     let value: Traced | undefined;
     for (const assignment of reaching.filter((each) => !expansion.open.includes(each))) {
