@@ -25,10 +25,15 @@ export interface Inventory {
   extraVars: readonly VarsFile[];
 }
 
+/** Where Ansible looks for `group_vars` and `host_vars`. */
+export function foldersOf(tree: FileTree, { sources, playbookFolders }: InventoryRequest): string[] {
+  const beside = sources.map((source) => (tree.kind(source) === 'directory' ? source : posix.dirname(source)));
+  return [...beside, ...playbookFolders];
+}
+
 export function loadInventory(tree: FileTree, request: InventoryRequest): Inventory {
   const hostsFiles = request.sources.flatMap((source) => readSource(tree, source, request));
-  const beside = request.sources.map((source) => (tree.kind(source) === 'directory' ? source : posix.dirname(source)));
-  const folders = [...beside, ...request.playbookFolders].map((folder) => ({
+  const folders = foldersOf(tree, request).map((folder) => ({
     groups: new VarsFolder(tree, folder, 'group', request.vaultPasswords),
     hosts: new VarsFolder(tree, folder, 'host', request.vaultPasswords),
   }));

@@ -1,4 +1,8 @@
+import { posix } from 'node:path';
+import { walkFolder } from '../ansible/files.js';
+import { foldersOf } from '../ansible/inventory.js';
 import { sameValue } from '../ansible/value.js';
+import { VarsFolder } from '../ansible/vars-files.js';
 import type { Release } from '../catalog/release.js';
 import { startDraft } from '../edit/draft.js';
 import type { Overlay } from '../edit/overlay.js';
@@ -11,6 +15,26 @@ import type { ClusterView } from '../repository/cluster.js';
 
 /** The files of a cluster that an overlay edits or moves. The release decides only which groups load. */
 export function filesReached(view: ClusterView, tree: Overlay, release: Release): string[] {
+  try {
+    return filesRead(view, tree, release);
+  } catch (error) {
+    // A cluster that cannot be read, as with a dynamic inventory, is in the way only if an edit lies among its files.
+    if (!(error instanceof KplanError) || filesBeside(view).some((file) => tree.files.has(file))) throw error;
+    return [];
+  }
+}
+
+function filesBeside({ tree, inventory }: ClusterView): string[] {
+  const varsFolders = foldersOf(tree, inventory).flatMap((folder) =>
+    ['group_vars', 'host_vars'].map((name) => posix.join(folder, name)),
+  );
+  const files = varsFolders.flatMap((folder) =>
+    tree.kind(folder) === 'directory' ? walkFolder(tree, folder, () => true) : [],
+  );
+  return [...inventory.sources, ...files].map((file) => tree.realPath(file));
+}
+
+function filesRead(view: ClusterView, tree: Overlay, release: Release): string[] {
   const before = settingsOf(view, release, release.defaultKubeVersion);
   const after = before.with(startDraft(tree, view.inventory));
   const read = [before, after].flatMap(({ variables, clusterHosts }) => [
@@ -70,7 +94,8 @@ export function refuseForeignMigrations(
 /** A link of another cluster to a renamed file would be left dangling. */
 export function refuseDanglingLinks(view: ClusterView, tree: Overlay): void {
   if (tree.moves.size === 0) return;
-  for (const { groups } of startDraft(view.tree, view.inventory).folders) {
+  for (const folder of foldersOf(view.tree, view.inventory)) {
+    const groups = new VarsFolder(view.tree, folder, 'group', []);
     for (const name of groups.isEmpty ? [] : view.tree.list(groups.path)) {
       const path = `${groups.path}/${name}`;
       const target = view.tree.realPath(path);

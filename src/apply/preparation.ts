@@ -120,6 +120,7 @@ async function reach(
   all: boolean,
 ): Promise<Member | undefined> {
   const { tree } = preparation;
+  if (cluster.inventory.some((source) => tree.base.kind(source) === 'missing')) return undefined;
   const view = await session.repository.view(cluster);
   const onPin = movers.find(({ plan }) => sharesPin(plan.view, view));
   const lead = onPin ?? movers[0];

@@ -20,7 +20,7 @@ export class Path extends Command {
     const { openSession, planForTerminal, planForMarkdown, planJson, findingsOf, hintsFor } =
       await import('./planning.js');
     const session = await openSession(flags);
-    const plan = await session.plan(session.repository.select());
+    const plan = await session.plan(session.selectOrNone());
     const page = { plan, today: session.options.today, verbose: flags.verbose, hints: hintsFor(flags) };
     if (format === 'json') printJson(planJson(plan));
     else print(format === 'markdown' ? planForMarkdown(page) : planForTerminal(page, terminal()));

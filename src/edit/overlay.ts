@@ -1,12 +1,28 @@
 import { posix } from 'node:path';
+import { parseOnce } from '../ansible/files.js';
 import type { FileTree } from '../model/file-tree.js';
 import { decodeText, encodeText, lineAt, type DecodedText } from '../model/text.js';
 import { applySplices, orderSplices, type Splice } from './splice.js';
 
 export interface EditedFile {
   bytes: Buffer;
-  /** Each round of splices, with the text that it was made on. */
-  history: { text: string; splices: Splice[] }[];
+  /** Each round of splices, with the lines that it added or removed. */
+  history: { splices: Splice[]; shifts: LineShift[] }[];
+}
+
+interface LineShift {
+  first: number;
+  added: number;
+  removed: number;
+}
+
+function lineShifts(text: string, splices: readonly Splice[]): LineShift[] {
+  return splices.flatMap(({ start, end, text: replacement }) => {
+    const added = replacement.split('\n').length - 1;
+    const removed = text.slice(start, end).split('\n').length - 1;
+    const startsLine = start === 0 || text[start - 1] === '\n';
+    return added === removed ? [] : { first: lineAt(text, start) + (startsLine ? 0 : 1), added, removed };
+  });
 }
 
 const NEW_FILE: DecodedText = { text: '', encoding: 'utf8', bom: false };
@@ -31,7 +47,8 @@ export class Overlay implements FileTree {
   withSplices(file: string, splices: readonly Splice[]): Overlay {
     const decoded = this.decode(file);
     const bytes = encodeText({ ...decoded, text: applySplices(decoded.text, splices) });
-    const history = [...(this.files.get(file)?.history ?? []), { text: decoded.text, splices: orderSplices(splices) }];
+    const ordered = orderSplices(splices);
+    const history = [...(this.files.get(file)?.history ?? []), { splices: ordered, shifts: lineShifts(decoded.text, ordered) }];
     return new Overlay(this.base, new Map(this.files).set(file, { bytes, history }), this.moves);
   }
 
@@ -44,18 +61,14 @@ export class Overlay implements FileTree {
   /** By real path; empty for a file that is yet to be made. */
   decode(file: string): DecodedText {
     const bytes = this.files.get(file)?.bytes ?? (this.base.kind(file) === 'file' ? this.base.read(file) : undefined);
-    return bytes ? decodeText(bytes, file) : NEW_FILE;
+    return bytes ? parseOnce(bytes, 'text', () => decodeText(bytes, file)) : NEW_FILE;
   }
 
   /** The line on disk that a line of the edited file stands for; undefined for one that an edit added. */
   lineOnDisk(file: string, line: number): number | undefined {
     let current = line;
-    for (const { text, splices } of this.files.get(file)?.history.toReversed() ?? []) {
-      for (const splice of splices) {
-        const added = splice.text.split('\n').length - 1;
-        const removed = text.slice(splice.start, splice.end).split('\n').length - 1;
-        if (added === removed) continue;
-        const first = lineAt(text, splice.start) + (splice.start === 0 || text[splice.start - 1] === '\n' ? 0 : 1);
+    for (const { shifts } of this.files.get(file)?.history.toReversed() ?? []) {
+      for (const { first, added, removed } of shifts) {
         if (current >= first + added) current += removed - added;
         else if (current >= first) return undefined;
       }

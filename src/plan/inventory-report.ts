@@ -142,7 +142,7 @@ function unreadSecrets(settings: Settings): NotChecked[] {
 function assumptions({ hasHosts, statedArchitectures, variables }: Settings): NotChecked[] {
   const hostless =
     variables.inventory.request.sources.length === 0
-      ? 'Your variables and hosts: there is no inventory, so role defaults apply and guards that need hosts do not steer. Pass -i.'
+      ? 'Your variables and hosts: no inventory was read, so role defaults apply and guards that need hosts do not steer. Pass -i or --cluster.'
       : 'Guards that need hosts, and the number of drains: the inventory names no host.';
   return [
     ...(hasHosts ? [] : [notChecked('no-hosts', hostless)]),

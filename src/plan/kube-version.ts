@@ -1,3 +1,5 @@
+import prerelease from 'semver/functions/prerelease.js';
+import valid from 'semver/functions/valid.js';
 import type { Reading } from '../ansible/definition.js';
 import { Float, toText } from '../ansible/value.js';
 import { KplanError } from '../model/errors.js';
@@ -15,7 +17,7 @@ export interface NodeVersion {
 /** `1.32.8` from `v1.32.8`; undefined for anything that is not three numbers. */
 export function parseKubeVersion(text: string): string | undefined {
   const version = withoutV(text.trim());
-  return /^\d{1,3}\.\d{1,3}\.\d{1,4}$/.test(version) ? version : undefined;
+  return valid(version) === version && prerelease(version) === null ? version : undefined;
 }
 
 export function placeOf({ definition }: Reading): string {

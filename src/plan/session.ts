@@ -1,7 +1,7 @@
 import type { OpenCatalog } from '../catalog/open.js';
 import type { Waiver } from '../findings/waivers.js';
 import { KplanError } from '../model/errors.js';
-import type { Cluster } from '../repository/cluster.js';
+import type { Cluster, ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 import type { Repository } from '../repository/repository.js';
 import type { Invocation } from './command.js';
@@ -31,9 +31,23 @@ export class Session {
     this.options = { ...options, waivers: [...options.waivers, ...repository.config.waivers] };
   }
 
+  /** The cluster that was chosen. With the whole start given, none need be. */
+  selectOrNone(): Cluster {
+    try {
+      return this.repository.select();
+    } catch (error) {
+      const isGiven = this.options.fromTag !== undefined && this.options.from !== undefined;
+      if (isGiven && error instanceof KplanError && error.code === 'several-clusters')
+        return this.repository.withoutInventory();
+      throw error;
+    }
+  }
+
   async request(cluster: Cluster): Promise<PlanRequest> {
     const { repository, catalog } = this;
     const [view, committed] = await Promise.all([repository.view(cluster), repository.committedView(cluster)]);
+    if (cluster.inventory.length === 0 && this.options.fromTag !== undefined)
+      return { ...this.options, catalog, view: bare(view) };
     const record = cluster.inventory.length > 0 ? repository.record.get(cluster.name) : undefined;
     const folders = [...view.pins.map((pin) => pin.folder), this.options.invocation.kubespray];
     if (record) await learnRecordedCommit(catalog, record, folders);
@@ -58,4 +72,10 @@ export async function learnRecordedCommit(
       if (!(error instanceof KplanError)) throw error;
     });
   }
+}
+
+/** A plan from flags alone is about no cluster of this repository, whose pins and commands then do not count. */
+function bare({ cluster, tree, inventory }: ClusterView): ClusterView {
+  const request = { ...inventory, playbookFolders: [], extraVars: cluster.extraVars };
+  return { cluster, tree, inventory: request, pins: [], findings: [], notChecked: [] };
 }

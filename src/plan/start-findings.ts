@@ -2,9 +2,12 @@ import type { Finding } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import { describeState, sameState } from '../model/state.js';
 import { describePlace, listWords } from '../model/words.js';
+import { spell } from './inventory-settings.js';
+import { nodeVersions } from './kube-version.js';
 import type { Run, Start } from './plan.js';
 import { notAccepted } from './rules.js';
 import { placed } from './run-findings.js';
+import type { Settings } from './settings.js';
 import type { StartRequest } from './start.js';
 
 /** What is odd about where a plan starts. `prepared` is the run that `apply` began, if there is one. */
@@ -17,6 +20,7 @@ export function startFindings({ view, record }: StartRequest, start: Start, prep
     const about = finding('start-not-accepted', { variable: 'kube_version', message: refused.message, remedy });
     findings.push(start.kubeVersionOrigin.source === 'repository' ? placed(about, settings) : about);
   }
+  if (start.kubeVersionOrigin.source === 'repository') findings.push(...misspelt(settings));
   if (record && !sameState(record, start)) {
     const message = `The flags start the plan from ${describeState(start)}, but the record says ${describeState(record)}.`;
     findings.push(
@@ -52,4 +56,20 @@ export function startFindings({ view, record }: StartRequest, start: Start, prep
     );
   }
   return findings;
+}
+
+/** A playbook fails on such a spelling, so the cluster may never have run this release at all. */
+function misspelt(settings: Settings): Finding[] {
+  const { release } = settings;
+  return nodeVersions(settings).flatMap(({ version, reading: { value, definition } }) => {
+    const right = version && spell(release, 'kube_version', version);
+    if (!right || value === right || !definition) return [];
+    return finding('start-misspelt', {
+      variable: 'kube_version',
+      file: definition.file,
+      line: definition.line,
+      message: `${release.tag} fails on kube_version ${JSON.stringify(value)}; it takes only ${right}.`,
+      remedy: "Check that the cluster really ran this release. A run's edits mend the spelling.",
+    });
+  });
 }

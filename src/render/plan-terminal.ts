@@ -1,7 +1,8 @@
 import type { Edit } from '../edit/change.js';
 import { isBlocking, type Finding } from '../findings/finding.js';
+import { groupBy } from '../model/group-by.js';
 import { shellLine } from '../model/shell.js';
-import { describePlace, plural } from '../model/words.js';
+import { listWords, plural } from '../model/words.js';
 import type { Plan, Run } from '../plan/plan.js';
 import { findingsOf } from '../plan/summary.js';
 import { findingForTerminal, notCheckedForTerminal, shownFindings } from './findings.js';
@@ -14,7 +15,7 @@ const INDENT = 13;
 
 export function planForTerminal(page: words.PlanPage, terminal: Terminal): string {
   const { plan, verbose, today } = page;
-  const { paint, width } = terminal;
+  const { paint } = terminal;
   const endOfLife = plan.runs.length > 0 ? words.describeEndOfLife(plan.to.kubeVersion, today) : undefined;
   const folded = verbose ? 0 : findingsOf(plan).filter(({ severity }) => severity === 'info').length;
   const verdict = paint(findingsOf(plan).some(isBlocking) ? 'red' : 'bold', words.describeVerdict(plan));
@@ -111,20 +112,21 @@ function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number, 
   ];
 }
 
-/** By file, with each reason once, after the edits that it explains. */
+/** By file. Edits that differ only in their line stand once, and so does a reason, after the edits that it explains. */
 function editLines(edits: readonly Edit[], terminal: Terminal): string[] {
-  const indented = (text: string): string => wrap(plain(text), terminal.width, ' '.repeat(INDENT + 2));
-  return edits.flatMap((edit, index) => {
-    const next = edits[index + 1];
-    const sameFile = edits[index - 1]?.file === edit.file;
-    const what = `${words.describeEdit(edit)}${edit.line === undefined ? '' : ` (line ${edit.line})`}`;
+  const { paint, width } = terminal;
+  const margin = ' '.repeat(INDENT + 2);
+  const groups = [...groupBy(edits, (edit) => `${edit.file} ${words.describeEdit(edit)} ${edit.reason}`).values()];
+  return groups.flatMap((alike, index) => {
+    const [edit] = alike;
+    const lines = alike.flatMap(({ line }) => (line === undefined ? [] : String(line)));
+    const where = lines.length === 0 ? '' : ` (${lines.length > 1 ? 'lines' : 'line'} ${listWords(lines)})`;
+    const isExplained = words.isMigration(edit) && groups[index + 1]?.[0].reason !== edit.reason;
     return [
-      ...(sameFile ? [] : [labelled(index === 0 ? 'Edits' : '', describePlace({ file: edit.file }), terminal)]),
-      indented(what),
-      ...(edit.commands ?? []).map((argv) => `${' '.repeat(INDENT + 2)}${shellLine(argv)}`),
-      ...(words.isMigration(edit) && next?.reason !== edit.reason
-        ? [terminal.paint('dim', wrap(plain(edit.reason), terminal.width, `${' '.repeat(INDENT + 4)}why: `))]
-        : []),
+      ...(groups[index - 1]?.[0].file === edit.file ? [] : [labelled(index === 0 ? 'Edits' : '', edit.file, terminal)]),
+      wrap(plain(words.describeEdit(edit) + where), width, margin),
+      ...(edit.commands ?? []).map((argv) => margin + shellLine(argv)),
+      ...(isExplained ? [paint('dim', wrap(plain(edit.reason), width, `${margin}  why: `))] : []),
     ];
   });
 }

@@ -17,7 +17,7 @@ import { readRecord } from './record-file.js';
 import { Revision } from './revision.js';
 import { findInventoryRoot, findRoot, isGitRoot, RECORD_FILE } from './root.js';
 import { runAnsibleInventory } from './run-ansible-inventory.js';
-import { selectByInventory, selectCluster, type Selection } from './selection.js';
+import { NO_INVENTORY, selectByInventory, selectCluster, type Selection } from './selection.js';
 import { filesOfWorkTree } from './versions.js';
 import { WorkTree } from './work-tree.js';
 
@@ -34,6 +34,8 @@ export interface Repository {
   clusters(): Cluster[];
   /** The one that `name`, the flags or the working folder mean. Its inventory is empty where there is none at all. */
   select(name?: string): Cluster;
+  /** For a plan from flags alone. */
+  withoutInventory(): Cluster;
   /** As the work tree has it. */
   view(cluster: Cluster): Promise<ClusterView>;
   /** As HEAD has it, and the same object as `view` where that is no different. Undefined where it is not committed. */
@@ -93,6 +95,7 @@ function assemble(
     clusters: () => [...clusters],
     select: (name = options.cluster) =>
       withFlags((chosen && name === options.cluster ? chosen : selectCluster(layout, name)).cluster),
+    withoutInventory: () => withFlags(NO_INVENTORY),
     view: memoize(async (cluster) => {
       const view = await (await readRevision()).view(cluster);
       const isChosen = cluster.name === chosen?.cluster.name;

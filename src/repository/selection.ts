@@ -17,6 +17,8 @@ export interface Selection {
   unlisted?: boolean;
 }
 
+export const NO_INVENTORY: Cluster = newCluster('default', []);
+
 const MOST_LISTED = 30;
 
 function chooseOne(clusters: readonly Cluster[], where: string): KplanError {
@@ -117,5 +119,5 @@ export function selectCluster(layout: Layout, name: string | undefined): Selecti
   const files = resolveSources(tree, defaults).inventory.map((source) => sniffHostsFile(tree, source));
   const isOwnDefault = files.some((file) => file.forKubespray || file.isOpaque) && !inventoryFrom.startsWith('/');
   if (isOwnDefault) return selectByInventory(layout, defaults, undefined, inventoryFrom);
-  return { cluster: newCluster('default', []), findings: [], unlisted: true };
+  return { cluster: NO_INVENTORY, findings: [], unlisted: true };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../cluster/group-by.js';
+import { groupBy } from '../model/group-by.js';
 import { isBlocking, type Finding } from '../findings/finding.js';
 import { applyWaivers, type Waiver } from '../findings/waivers.js';
 import { arranger, lastEnd, type Arrangement } from './arrange.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../cluster/group-by.js';
+import { groupBy } from '../model/group-by.js';
 import type { Finding, NotChecked } from '../findings/finding.js';
 import { finding, notChecked } from '../findings/registry.js';
 import { describeState } from '../model/state.js';

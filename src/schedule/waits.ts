@@ -1,4 +1,4 @@
-import { groupBy } from '../cluster/group-by.js';
+import { groupBy } from '../model/group-by.js';
 import type { ReleaseRef } from '../catalog/release.js';
 import { minorsBetween, nextMinor } from '../model/version.js';
 import { waveOf, type Member, type MemberRun, type Share } from './member.js';

@@ -33,7 +33,7 @@ describe('apply and record', () => {
     const folder = single('kube_version: "1.33.7" # pinned\r\n');
     chmodSync(join(folder, VARS), 0o640);
     const first = kplanJson(folder, ['apply']);
-    expect([first.status, first.json.files]).toEqual([0, [VARS, 'kplan.yaml', '.kplan-state.yaml']]);
+    expect([first.status, first.json.files]).toEqual([0, ['kplan.yaml', VARS, '.kplan-state.yaml']]);
     expect(read(folder, VARS)).toBe('kube_version: "1.34.3" # pinned\r\n');
     expect(statSync(join(folder, VARS)).mode & 0o777).toBe(0o640);
     commit(folder);
@@ -200,6 +200,22 @@ describe('clusters that share a file', () => {
     expect(read(folder, 'shared/all.yml')).toContain('1.33.7');
     expect(kplan(folder, ['apply', '--all']).status).toBe(0);
     expect(stops(pathOf(folder, '--cluster', 'b'))[0]).toBe('v2.30.0 1.34.3 pending');
+  });
+});
+
+test('a neighbour that cannot be read is in the way only where it shares a file', () => {
+  const script = { 'inventory/b/hosts.ini': '#!/bin/sh\n' };
+  const files = {
+    ...clusterFiles('kube_version: 1.33.7\n', HOSTS, 'a'),
+    ...script,
+    ...configPinning({ a: 'v2.29.1', b: 'v2.29.1', gone: 'v2.29.1' }),
+  };
+  expect(kplan(scratch(files), ['apply', '--cluster', 'a']).status).toBe(0);
+  const shared = scratch(files);
+  symlinkSync('../a/group_vars', join(shared, 'inventory/b/group_vars'));
+  expect(kplan(shared, ['apply', '--cluster', 'a'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('inventory/b/hosts.ini'),
   });
 });
 

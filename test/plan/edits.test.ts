@@ -48,6 +48,13 @@ describe('kube_version', () => {
     );
   });
 
+  test('is edited on every host that states it', async () => {
+    const hosts = (version: string) => HOSTS.replace(/^(w\d|cp1(?=\n\n\[etcd))/gm, `$1 kube_version=${version}`);
+    expect((await firstRun(clusterFiles('', hosts('1.33.7')), 'v2.29.1')).text('inventory/prod/hosts.ini')).toBe(
+      hosts('1.34.3'),
+    );
+  });
+
   test('is added only where the default is not the version of the run', async () => {
     expect((await firstRun(clusterFiles(''), 'v2.29.1')).edits).toEqual([]);
     expect((await firstRun(clusterFiles(''), 'v2.29.1', { kubeVersion: '1.34.1' })).text()).toMatch(

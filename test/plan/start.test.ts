@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { copyCase } from '../support/inventory.js';
+import { kplanJson } from '../support/kplan.js';
 import { clusterFiles, codes, configPinning, galaxyPin, HOSTS, planIn, stops, VARS } from '../support/planning.js';
 import { scratch, scratchRepository, write } from '../support/scratch.js';
 
@@ -31,6 +32,22 @@ describe('the start', () => {
     await expect(planIn(scratch(clusterFiles('kube_version: v1.31.4\n')))).rejects.toThrow(
       /fit kube_version 1\.31\.4: v2\.27\.0 \(its default\), v2\.27\.1\.[^]*--from-tag/,
     );
+  });
+
+  test('needs no cluster to be chosen once both flags give it, and then ignores the pins', () => {
+    const folder = scratch({
+      ...clusterFiles('', HOSTS, 'a'),
+      ...clusterFiles('', HOSTS, 'b'),
+      ...galaxyPin('v2.31.0'),
+    });
+    const { json } = kplanJson(folder, ['path', '--from-tag', 'v2.28.0', '--from', '1.31.3']);
+    expect([json.cluster, stops(json)[0]]).toEqual([null, 'v2.28.1 1.32.8']);
+    expect(kplanJson(folder, ['path', '--from-tag', 'v2.28.0']).json.error.code).toBe('several-clusters');
+  });
+
+  test.each(['v1.35.4', 'V1.35.4'])('is doubted where the release fails on the spelling %s', async (version) => {
+    const { findings } = await planIn(repositoryAt('v2.31.0', `kube_version: ${version}\n`));
+    expect(findings).toMatchObject([{ code: 'start-misspelt', file: VARS, line: 1 }]);
   });
 
   test('names a kube_version that Ansible never loads', async () => {

@@ -2,7 +2,7 @@ import type { Finding, Severity } from '../../findings/finding.js';
 import { finding, notChecked, type Code } from '../../findings/registry.js';
 import { minorsBetween } from '../../model/version.js';
 import { listWords, plural } from '../../model/words.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import { qualifiedName, type Snapshot } from '../snapshot/snapshot.js';
 import { findRemovedApi, isWatchedByControlPlane, type RemovedApi } from './removed.js';
 import type { ApiEvidence, ApiUse } from './use.js';

@@ -1,6 +1,6 @@
 import { readShippedData } from '../../model/package-root.js';
 import { compareVersions, minorsBetween } from '../../model/version.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 
 export interface RemovedApi {
   apiVersion: string;

@@ -1,7 +1,7 @@
 import type { Finding, Report } from '../../findings/finding.js';
 import { finding } from '../../findings/registry.js';
 import { listWords } from '../../model/words.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import { hasFinished, qualifiedName, wasRead, type Gap, type Snapshot, type Workload } from '../snapshot/snapshot.js';
 import { describeGaps } from './gaps.js';
 

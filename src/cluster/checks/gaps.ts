@@ -1,7 +1,7 @@
 import type { NotChecked } from '../../findings/finding.js';
 import { notChecked } from '../../findings/registry.js';
 import { listWords } from '../../model/words.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Gap, Snapshot } from '../snapshot/snapshot.js';
 
 /** What cannot be told without each part. */

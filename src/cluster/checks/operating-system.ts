@@ -4,7 +4,7 @@ import { finding, notChecked, type Code } from '../../findings/registry.js';
 import { compareVersions, minorOf } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
 import type { Running } from '../../plan/plan.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Node } from '../snapshot/snapshot.js';
 import { controlPlaneOf, readByNode, type Membership } from './hosts.js';
 import { runtimeOf } from './sightings.js';

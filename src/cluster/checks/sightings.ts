@@ -1,5 +1,5 @@
 import { listWords } from '../../model/words.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import { plainVersion } from '../snapshot/digest.js';
 import { hasFinished, qualifiedName, type Node, type Snapshot } from '../snapshot/snapshot.js';
 

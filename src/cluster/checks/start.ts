@@ -5,7 +5,7 @@ import { ARCHITECTURES } from '../../model/state.js';
 import { compareVersions, minorOf, minorsBetween } from '../../model/version.js';
 import { describePlace, listWords, plural } from '../../model/words.js';
 import type { Settings } from '../../plan/settings.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Node, Snapshot } from '../snapshot/snapshot.js';
 import type { Subject } from '../subject.js';
 import { readByNode, type Membership } from './hosts.js';

@@ -1,7 +1,7 @@
 import type { Finding } from '../../findings/finding.js';
 import { finding, type Code } from '../../findings/registry.js';
 import { listWords, plural } from '../../model/words.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import { qualifiedName, type Budget, type Pod } from '../snapshot/snapshot.js';
 import type { Obstacle } from './placement.js';
 import type { DrainSettings } from './settings.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Requirement } from '../snapshot/snapshot.js';
 
 /** Narrows a search by label, which keeps the work about linear in the size of the cluster. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Pod, Requirement } from '../snapshot/snapshot.js';
 import { LabelIndex } from './label-index.js';
 import { labelOf, selects } from './selectors.js';

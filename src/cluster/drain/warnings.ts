@@ -1,7 +1,7 @@
 import type { Finding } from '../../findings/finding.js';
 import { finding, type Code } from '../../findings/registry.js';
 import { listWords } from '../../model/words.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import { hasFinished, qualifiedName, type Pod, type Snapshot } from '../snapshot/snapshot.js';
 import { OBSTACLES } from './blockers.js';
 import { isBlocked, type NodeDrain, type SkipReason } from './simulate.js';

@@ -78,6 +78,10 @@ export const planCodes = {
     severity: 'warning',
     summary: 'The start release does not accept the start version, so one of them may be wrong.',
   },
+  'start-misspelt': {
+    severity: 'warning',
+    summary: 'The start release fails on the way that `kube_version` is spelled.',
+  },
   'start-differs-from-record': { severity: 'warning', summary: '`--from-tag` or `--from` contradicts the record.' },
   'repository-behind': {
     severity: 'warning',

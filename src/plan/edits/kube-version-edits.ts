@@ -1,8 +1,10 @@
 import type { Definition, Reading } from '../../ansible/definition.js';
+import type { Change } from '../../edit/change.js';
 import type { Cause } from '../../edit/describe.js';
 import { startDraft } from '../../edit/draft.js';
 import { makeChanges } from '../../edit/editor.js';
 import { setVersion } from '../../edit/set-version.js';
+import { CannotEdit } from '../../edit/splice.js';
 import { finding } from '../../findings/registry.js';
 import { compareVersions } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
@@ -18,6 +20,7 @@ export function editKubeVersion(sheet: Worksheet, halfUpgraded: boolean): void {
     halfUpgraded && version !== undefined && compareVersions(version, kubeVersion) > 0
       ? spell(release, 'kube_version', version)
       : wanted;
+  editLiteralsTogether(sheet, outOfStep(sheet, targetOf), targetOf);
   const tried = new Set<string>();
   for (;;) {
     const next = outOfStep(sheet, targetOf).find(({ reading }) => !tried.has(keyOf(reading)));
@@ -31,7 +34,31 @@ export function editKubeVersion(sheet: Worksheet, halfUpgraded: boolean): void {
 }
 
 function keyOf({ hosts, definition }: Reading): string {
-  return `${hosts[0]} ${definition?.file} ${definition?.line}`;
+  // What keeps one definition of a file from being edited keeps them all.
+  return `${definition?.syntax.kind === 'fixed' ? '' : hosts[0]} ${definition?.file} ${definition?.line}`;
+}
+
+/** Hundreds of hosts may each state the version, and reading the inventory again after every one would take minutes. */
+function editLiteralsTogether(
+  sheet: Worksheet,
+  versions: readonly NodeVersion[],
+  targetOf: (version: NodeVersion) => string,
+): void {
+  const [first] = versions;
+  const changes = versions.flatMap((each): Change[] => {
+    const { definition, value } = each.reading;
+    const isLiteral =
+      definition?.scope.kind === 'host' && definition.value === value && each.version === first?.version;
+    const isAlias = definition?.syntax.kind === 'yaml' && (definition.syntax.anchored ?? definition.syntax.merged);
+    return isLiteral && !isAlias ? [{ kind: 'set', definition, value: targetOf(each) }] : [];
+  });
+  if (!first || changes.length < 2) return;
+  try {
+    sheet.adopt(makeChanges(sheet.piece, changes, causeFor(first, targetOf(first), sheet.settings.release.tag)));
+  } catch (error) {
+    // They are then tried one by one, which says what is in the way.
+    if (!(error instanceof CannotEdit)) throw error;
+  }
 }
 
 /** A dedicated etcd host with no `kube_version` goes by the release's default, and is left so. */
@@ -41,9 +68,8 @@ function outOfStep({ settings }: Worksheet, targetOf: (version: NodeVersion) => 
     settings.clusterHosts.length > settings.hosts('k8s_cluster').length
       ? nodeVersions(settings, settings.clusterHosts)
       : [];
-  const known = (each: NodeVersion): boolean =>
-    nodes.some(({ reading }) => reading.definition === each.reading.definition);
-  const versions = [...nodes, ...others.filter((each) => each.reading.definition && !known(each))];
+  const known = new Set(nodes.map(({ reading }) => reading.definition));
+  const versions = [...nodes, ...others.filter(({ reading: { definition } }) => definition && !known.has(definition))];
   return versions.filter((each) => each.reading.value !== targetOf(each));
 }
 

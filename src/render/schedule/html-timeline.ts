@@ -1,4 +1,4 @@
-import { groupBy } from '../../cluster/group-by.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Schedule, ScheduledCluster } from '../../schedule/schedule.js';
 import { DAY, type Period } from '../../schedule/time/periods.js';
 import { html, type Markup } from './markup.js';
