@@ -48,7 +48,10 @@ export class Overlay implements FileTree {
     const decoded = this.decode(file);
     const bytes = encodeText({ ...decoded, text: applySplices(decoded.text, splices) });
     const ordered = orderSplices(splices);
-    const history = [...(this.files.get(file)?.history ?? []), { splices: ordered, shifts: lineShifts(decoded.text, ordered) }];
+    const history = [
+      ...(this.files.get(file)?.history ?? []),
+      { splices: ordered, shifts: lineShifts(decoded.text, ordered) },
+    ];
     return new Overlay(this.base, new Map(this.files).set(file, { bytes, history }), this.moves);
   }
 
