@@ -58,7 +58,8 @@ const EMPTY: Converted = { value: null, entries: [], size: 1 };
 /** Reads YAML or JSON as Ansible does. Errors give the place and never quote the text, which may be secret. */
 export function parseYaml(text: string, file: string): YamlDocument {
   if (text.length > LIMITS.yamlCharacters) throw overLimit(file, 'is more than 4 MiB of YAML');
-  return parseSimpleYaml(text) ?? parseAnyYaml(text, file);
+  // PyYAML ends a line at a lone carriage return too.
+  return parseSimpleYaml(text) ?? parseAnyYaml(text.replace(/\r(?!\n)/g, '\n'), file);
 }
 
 export function parseAnyYaml(text: string, file: string): YamlDocument {
@@ -73,6 +74,8 @@ export function parseAnyYaml(text: string, file: string): YamlDocument {
   if (problem) {
     refuseConflictMarkers(text, file);
     if (problem.code === 'RESOURCE_EXHAUSTION') throw tooDeep(file);
+    const hiddenSpace = /^[^#'"\n]*\u00A0/m.exec(text);
+    if (hiddenSpace) throw invalid(reader, hiddenSpace.index, 'it has a no-break space where a space belongs');
     const cause = problem.code === 'MULTIPLE_DOCS' ? 'it holds a second document' : problem.message.split(/:| "/)[0];
     throw invalid(reader, problem.pos[0], cause ?? problem.code);
   }

@@ -1,7 +1,6 @@
 import type { Finding } from '../findings/finding.js';
 import type { Plan } from '../plan/plan.js';
 import type { Session } from '../plan/session.js';
-import { firstRunBlockers } from '../plan/summary.js';
 import { recordWrites, save } from '../repository/write/save.js';
 import { afterMoves, type FileMove, type FileWrite } from '../repository/write/transaction.js';
 import { unifiedDiff } from './diff.js';
@@ -21,10 +20,8 @@ export interface Applied {
 export async function apply(session: Session, selection: Selection, dryRun: boolean): Promise<Applied> {
   const { repository } = session;
   const { work } = repository;
-  const { plans, tree, record, findings } = await prepare(session, selection);
-  if (plans.some((plan) => firstRunBlockers(plan).length > 0 && (plan.runs.length > 0 || record.size === 0))) {
-    return { outcome: 'blocked', plans, findings, diff: '', files: [] };
-  }
+  const { blocked, plans, tree, record, findings } = await prepare(session, selection);
+  if (blocked) return { outcome: 'blocked', plans, findings, diff: '', files: [] };
   const writes = [...tree.files]
     .map(([path, { bytes }]): FileWrite => ({
       path,

@@ -1,110 +1,94 @@
-import { posix } from 'node:path';
-import { walkFolder } from '../ansible/files.js';
-import { foldersOf } from '../ansible/inventory.js';
-import { sameValue } from '../ansible/value.js';
-import { VarsFolder } from '../ansible/vars-files.js';
-import type { Release } from '../catalog/release.js';
-import { startDraft } from '../edit/draft.js';
 import type { Overlay } from '../edit/overlay.js';
+import type { Finding } from '../findings/finding.js';
+import { finding } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
-import { listWords } from '../model/words.js';
-import { nodeVersions } from '../plan/kube-version.js';
-import type { Settings } from '../plan/settings.js';
-import { settingsOf } from '../plan/running.js';
-import type { ClusterView } from '../repository/cluster.js';
+import { describeState, sameState } from '../model/state.js';
+import { compareVersions } from '../model/version.js';
+import { describePlace, listWords } from '../model/words.js';
+import type { Run } from '../plan/plan.js';
+import { planCluster } from '../plan/planner.js';
+import { compareReleases } from '../plan/rules.js';
+import type { Session } from '../plan/session.js';
+import type { Cluster, ClusterView } from '../repository/cluster.js';
+import type { Member } from './member.js';
+import { filesReached, refuseDanglingLinks, refuseForeignMigrations, statedVersion } from './shared-files.js';
 
-/** The files of a cluster that an overlay edits or moves. The release decides only which groups load. */
-export function filesReached(view: ClusterView, tree: Overlay, release: Release): string[] {
-  try {
-    return filesRead(view, tree, release);
-  } catch (error) {
-    // A cluster that cannot be read, as with a dynamic inventory, is in the way only if an edit lies among its files.
-    if (!(error instanceof KplanError) || filesBeside(view).some((file) => tree.files.has(file))) throw error;
-    return [];
-  }
+/** A selected cluster, with the first run of its plan. */
+export interface Mover extends Member {
+  run: Run;
 }
 
-function filesBeside({ tree, inventory }: ClusterView): string[] {
-  const varsFolders = foldersOf(tree, inventory).flatMap((folder) =>
-    ['group_vars', 'host_vars'].map((name) => posix.join(folder, name)),
+/** A cluster that was not selected, and that the edits reach all the same. */
+export interface Neighbour extends Member {
+  /** Its release is only taken to be the selected cluster's, so nothing is recorded for it. */
+  guessed: boolean;
+  findings: Finding[];
+}
+
+export interface Edits {
+  movers: readonly Mover[];
+  tree: Overlay;
+  /** `--all`. */
+  all: boolean;
+}
+
+function sharesPin(a: ClusterView, b: ClusterView): boolean {
+  return a.pins.some((pin) => b.pins.some(({ id }) => id === pin.id));
+}
+
+/** Where a shared pin or file takes another cluster, if anywhere. Throws where it must not go. */
+export async function findNeighbour(
+  session: Session,
+  cluster: Cluster,
+  { movers, tree, all }: Edits,
+): Promise<Neighbour | undefined> {
+  if (cluster.inventory.some((source) => tree.base.kind(source) === 'missing')) return undefined;
+  const view = await session.repository.view(cluster);
+  const onPin = movers.find(({ plan }) => sharesPin(plan.view, view));
+  const lead = onPin ?? movers[0];
+  if (!lead) return undefined;
+  const movesPin = onPin?.run.edits.some(({ kind }) => kind === 'pin') === true;
+  refuseDanglingLinks(view, tree);
+  const files = filesReached(view, tree, lead.run.release);
+  if (files.length === 0 && !movesPin && !(onPin && all)) return undefined;
+
+  const own = await session.request(cluster);
+  const guessed = own.record === undefined && view.release === undefined;
+  const request = { ...own, fromTag: guessed ? lead.plan.start.tag : undefined, from: undefined, target: {} };
+  const plan = planCluster({ ...request, pendingOnly: true });
+  const pending = plan.runs.find((run) => run.pending);
+  const standing = pending?.after ?? plan.start;
+  const follows =
+    (onPin !== undefined || view.pins.length === 0) && compareReleases(lead.run.release, standing.settings.release) > 0;
+  const release = follows ? lead.run.release : standing.settings.release;
+  const stated = files.length > 0 ? statedVersion(view, tree, plan.start.settings, release) : undefined;
+  const rises = stated !== undefined && compareVersions(stated, standing.kubeVersion) > 0;
+  const target = { tag: release.tag, kubeVersion: rises ? stated : standing.kubeVersion };
+  const shared = listWords(movesPin ? lead.plan.view.pins.map(describePlace) : files);
+
+  const isUnderWay = pending !== undefined && (pending.kind === 'upgrade' || own.record?.prepared !== undefined);
+  if (isUnderWay && !sameState(pending, target)) throw pastPendingRun(shared, cluster, pending);
+  if (follows && movesPin && !all) throw sharedPin(shared, cluster);
+  if (release.tag !== lead.run.tag) refuseForeignMigrations(view, tree, release, files);
+  if (!pending && sameState(plan.start, target) && files.length === 0) return undefined;
+  const condition = guessed ? `, if it too is on ${plan.start.tag}, which nothing in the repository says` : '';
+  const message = `${shared} is shared, so a run to ${describeState(target)} becomes pending for ${cluster.name} too${condition}.`;
+  const findings = isUnderWay ? [] : [finding('shared-edit', { cluster: cluster.name, message })];
+  return { request, plan, target, guessed, findings };
+}
+
+function pastPendingRun(shared: string, { name }: Cluster, pending: Run): KplanError {
+  return new KplanError(
+    'previous-run-pending',
+    `${shared} is shared with ${name}, whose run to ${describeState(pending)} is still pending. Nothing was written. ` +
+      `Finish that run and note it with \`kplan record --cluster ${name}\` first.`,
   );
-  const files = varsFolders.flatMap((folder) =>
-    tree.kind(folder) === 'directory' ? walkFolder(tree, folder, () => true) : [],
+}
+
+function sharedPin(shared: string, { name }: Cluster): KplanError {
+  return new KplanError(
+    'shared-pin',
+    `${shared} is the pin of ${name} too. Nothing was written. ` +
+      "Pass --all, which writes every one's migrations and holds kube_version where it is for those not selected.",
   );
-  return [...inventory.sources, ...files].map((file) => tree.realPath(file));
-}
-
-function filesRead(view: ClusterView, tree: Overlay, release: Release): string[] {
-  const before = settingsOf(view, release, release.defaultKubeVersion);
-  const after = before.with(startDraft(tree, view.inventory));
-  const read = [before, after].flatMap(({ variables, clusterHosts }) => [
-    ...variables.inventory.hostsFiles,
-    ...variables.files(clusterHosts),
-  ]);
-  const files = [...new Set(read.flatMap(({ file }) => file ?? []))];
-  const moved = (file: string): boolean =>
-    [...tree.moves.keys()].some((from) => file === from || file.startsWith(`${from}/`));
-  const edited = files.filter((file) => tree.files.has(file) || moved(file));
-  return edited.some(moved) ||
-    changedVariables(before, after).length > 0 ||
-    before.variables.inventory.topology !== after.variables.inventory.topology
-    ? edited
-    : [];
-}
-
-export function changedVariables(before: Settings, after: Settings): string[] {
-  const differs = (name: string): boolean =>
-    before
-      .read(name, before.clusterHosts)
-      .some((old) =>
-        after
-          .read(name, old.hosts)
-          .some((now) => !sameValue(now.value ?? now.definition?.value, old.value ?? old.definition?.value)),
-      );
-  return [...new Set([...before.names(), ...after.names()])].filter(differs);
-}
-
-/** The version that a cluster's files name once the overlay is laid over them, if they name one. */
-export function statedVersion(view: ClusterView, tree: Overlay, start: Settings, release: Release): string | undefined {
-  const [oldest] = nodeVersions(start.with(startDraft(tree, view.inventory), release));
-  return oldest?.reading.definition ? oldest.version : undefined;
-}
-
-/** A migration for one release is no gift to a cluster that stays on another. */
-export function refuseForeignMigrations(
-  view: ClusterView,
-  tree: Overlay,
-  release: Release,
-  files: readonly string[],
-): void {
-  const before = settingsOf(view, release);
-  const after = before.with(startDraft(tree, view.inventory));
-  const follows = (name: string): boolean =>
-    name === 'kube_version' || before.read(name).some(({ reads }) => reads.includes('kube_version'));
-  const sources = new Set(before.read('kube_version').flatMap(({ reads }) => reads));
-  const changed = changedVariables(before, after).filter((name) => !follows(name) && !sources.has(name));
-  if (changed.length === 0) return;
-  throw new KplanError(
-    'shared-file',
-    `${listWords(files)} is shared with ${view.cluster.name}, which stays on ${release.tag}, and the edits would change its ${listWords(changed)}. ` +
-      'Nothing was written. Upgrade both with --all, or give each cluster its own file.',
-  );
-}
-
-/** A link of another cluster to a renamed file would be left dangling. */
-export function refuseDanglingLinks(view: ClusterView, tree: Overlay): void {
-  if (tree.moves.size === 0) return;
-  for (const folder of foldersOf(view.tree, view.inventory)) {
-    const groups = new VarsFolder(view.tree, folder, 'group', []);
-    for (const name of groups.isEmpty ? [] : view.tree.list(groups.path)) {
-      const path = `${groups.path}/${name}`;
-      const target = view.tree.realPath(path);
-      const isLink = target !== `${view.tree.realPath(groups.path)}/${name}`;
-      if (!isLink || ![...tree.moves.keys()].some((from) => target === from || target.startsWith(`${from}/`))) continue;
-      throw new KplanError(
-        'shared-file',
-        `${path} is a link to ${target}, which this run renames. Nothing was written. Rename the groups of both clusters by hand.`,
-      );
-    }
-  }
 }

@@ -7,7 +7,7 @@ import { clusterFiles, configPinning, HOSTS, stops, VARS } from '../support/plan
 import { scratch, scratchRepository, type Files } from '../support/scratch.js';
 
 const HOSTS_FILE = 'inventory/prod/hosts.ini';
-const CLEAN = { ...clusterFiles('kube_version: 1.33.7\n'), ...configPinning({ prod: 'v2.29.1' }) };
+const CLEAN = { ...clusterFiles('kube_version: 1.33.4\n'), ...configPinning({ prod: 'v2.29.0' }) };
 const SMALL_HEAP = { env: { NODE_OPTIONS: '--max-old-space-size=400' } };
 const chain = (length: number, line: (index: number) => string) =>
   Array.from({ length }, (_, index) => line(index)).join('\n');
@@ -25,12 +25,13 @@ function expectRefusal(folder: string, file: string, cause: RegExp) {
 test.each<[string, string, string | Buffer, RegExp]>([
   ['broken YAML', VARS, 'a: [1\npassword: "hunter2\n', /:\d+ is not valid YAML/],
   ['a tab as indentation', VARS, 'a:\n\tb: hunter2\n', /:2 is not valid YAML: Tabs/],
+  ['a no-break space', VARS, 'a: 1\nkube_version:\u00A01.33.4\nb: 2\n', /:2 .*no-break space/],
   ['a template without quotes', VARS, 'kube_version: {{ k8s }}\n', /needs quotes/],
-  ['no space after the colon', VARS, 'kube_version:1.33.7\n', /space after the colon/],
+  ['no space after the colon', VARS, 'kube_version:1.33.4\n', /space after the colon/],
   [
     'conflict markers in YAML',
     VARS,
-    '<<<<<<< HEAD\nkube_version: 1.33.7\n=======\nkube_version: 1.33.5\n>>>>>>> b\n',
+    '<<<<<<< HEAD\nkube_version: 1.33.4\n=======\nkube_version: 1.33.5\n>>>>>>> b\n',
     /:1 holds a merge-conflict/,
   ],
   ['conflict markers in INI', HOSTS_FILE, `${HOSTS}<<<<<<< HEAD\n`, /merge-conflict/],
@@ -40,7 +41,7 @@ test.each<[string, string, string | Buffer, RegExp]>([
   [
     'a comment in an INI value',
     HOSTS_FILE,
-    `${HOSTS.replace('w1', 'w1 kube_version="1.33.7 # pinned"')}`,
+    `${HOSTS.replace('w1', 'w1 kube_version="1.33.4 # pinned"')}`,
     /not a Kubernetes version/,
   ],
   ['an open quote', HOSTS_FILE, `${HOSTS}[x]\nh password="hunter2\n`, /quote is not closed/],
@@ -102,22 +103,23 @@ test('a missing git is exit 2 in a git repository', () => {
 const utf16 = (text: string) => encodeText({ text, encoding: 'utf16le', bom: true });
 
 test.each<[string, Files, string[]]>([
-  ['CRLF', { [VARS]: 'kube_version: 1.33.7\r\n', [HOSTS_FILE]: HOSTS.replaceAll('\n', '\r\n') }, []],
-  ['a BOM before YAML', { [VARS]: '\uFEFFkube_version: 1.33.7\n' }, []],
+  ['CRLF', { [VARS]: 'kube_version: 1.33.4\r\n', [HOSTS_FILE]: HOSTS.replaceAll('\n', '\r\n') }, []],
+  ['CR alone', { [VARS]: '# old\rkube_version: 1.33.4\r', [HOSTS_FILE]: HOSTS.replaceAll('\n', '\r') }, []],
+  ['a BOM before YAML', { [VARS]: '\uFEFFkube_version: 1.33.4\n' }, []],
   [
     'tabs, spaces and quotes',
-    { [VARS]: '"kube_version" :\t\'1.33.7\'  \n', [HOSTS_FILE]: HOSTS.replaceAll('\nw', '\n\t w') },
+    { [VARS]: '"kube_version" :\t\'1.33.4\'  \n', [HOSTS_FILE]: HOSTS.replaceAll('\nw', '\n\t w') },
     [],
   ],
   ['a Latin-1 comment in INI', { [HOSTS_FILE]: Buffer.from(`# café\n${HOSTS}`, 'latin1') }, []],
-  ['an upper-case V', { [VARS]: 'kube_version: V1.33.7\n' }, []],
+  ['an upper-case V', { [VARS]: 'kube_version: V1.33.4\n' }, []],
   ['a BOM before INI', { [HOSTS_FILE]: `\uFEFF${HOSTS}` }, ['ansible-misreads-file']],
   ['UTF-16 hosts', { [HOSTS_FILE]: utf16(HOSTS) }, ['ansible-misreads-file']],
-  ['UTF-16 variables', { [VARS]: utf16('kube_version: 1.33.7\r\n') }, ['ansible-misreads-file']],
+  ['UTF-16 variables', { [VARS]: utf16('kube_version: 1.33.4\r\n') }, ['ansible-misreads-file']],
 ])('%s gives the plan of a clean file', (_, files, blockers) => {
   const { json } = kplanJson(scratch({ ...CLEAN, ...files }), ['path']);
   expect([json.from.kubeVersion, ...stops(json), json.summary.nodeDrains]).toEqual([
-    '1.33.7',
+    '1.33.4',
     'v2.30.0 1.34.3',
     'v2.31.0 1.35.4',
     6,

@@ -1,0 +1,110 @@
+import { posix } from 'node:path';
+import { walkFolder } from '../ansible/files.js';
+import { foldersOf } from '../ansible/inventory.js';
+import { sameValue } from '../ansible/value.js';
+import { VarsFolder } from '../ansible/vars-files.js';
+import type { Release } from '../catalog/release.js';
+import { startDraft } from '../edit/draft.js';
+import type { Overlay } from '../edit/overlay.js';
+import { KplanError } from '../model/errors.js';
+import { listWords } from '../model/words.js';
+import { nodeVersions } from '../plan/kube-version.js';
+import type { Settings } from '../plan/settings.js';
+import { settingsOf } from '../plan/running.js';
+import type { ClusterView } from '../repository/cluster.js';
+
+/** The files of a cluster that an overlay edits or moves. The release decides only which groups load. */
+export function filesReached(view: ClusterView, tree: Overlay, release: Release): string[] {
+  try {
+    return filesRead(view, tree, release);
+  } catch (error) {
+    // A cluster that cannot be read, as with a dynamic inventory, is in the way only if an edit lies among its files.
+    if (!(error instanceof KplanError) || filesBeside(view).some((file) => tree.files.has(file))) throw error;
+    return [];
+  }
+}
+
+function filesBeside({ tree, inventory }: ClusterView): string[] {
+  const varsFolders = foldersOf(tree, inventory).flatMap((folder) =>
+    ['group_vars', 'host_vars'].map((name) => posix.join(folder, name)),
+  );
+  const files = varsFolders.flatMap((folder) =>
+    tree.kind(folder) === 'directory' ? walkFolder(tree, folder, () => true) : [],
+  );
+  return [...inventory.sources, ...files].map((file) => tree.realPath(file));
+}
+
+function filesRead(view: ClusterView, tree: Overlay, release: Release): string[] {
+  const before = settingsOf(view, release, release.defaultKubeVersion);
+  const after = before.with(startDraft(tree, view.inventory));
+  const read = [before, after].flatMap(({ variables, clusterHosts }) => [
+    ...variables.inventory.hostsFiles,
+    ...variables.files(clusterHosts),
+  ]);
+  const files = [...new Set(read.flatMap(({ file }) => file ?? []))];
+  const moved = (file: string): boolean =>
+    [...tree.moves.keys()].some((from) => file === from || file.startsWith(`${from}/`));
+  const edited = files.filter((file) => tree.files.has(file) || moved(file));
+  return edited.some(moved) ||
+    changedVariables(before, after).length > 0 ||
+    before.variables.inventory.topology !== after.variables.inventory.topology
+    ? edited
+    : [];
+}
+
+export function changedVariables(before: Settings, after: Settings): string[] {
+  const differs = (name: string): boolean =>
+    before
+      .read(name, before.clusterHosts)
+      .some((old) =>
+        after
+          .read(name, old.hosts)
+          .some((now) => !sameValue(now.value ?? now.definition?.value, old.value ?? old.definition?.value)),
+      );
+  return [...new Set([...before.names(), ...after.names()])].filter(differs);
+}
+
+/** The version that a cluster's files name once the overlay is laid over them, if they name one. */
+export function statedVersion(view: ClusterView, tree: Overlay, start: Settings, release: Release): string | undefined {
+  const [oldest] = nodeVersions(start.with(startDraft(tree, view.inventory), release));
+  return oldest?.reading.definition ? oldest.version : undefined;
+}
+
+/** A migration for one release is no gift to a cluster that stays on another. */
+export function refuseForeignMigrations(
+  view: ClusterView,
+  tree: Overlay,
+  release: Release,
+  files: readonly string[],
+): void {
+  const before = settingsOf(view, release);
+  const after = before.with(startDraft(tree, view.inventory));
+  const follows = (name: string): boolean =>
+    name === 'kube_version' || before.read(name).some(({ reads }) => reads.includes('kube_version'));
+  const sources = new Set(before.read('kube_version').flatMap(({ reads }) => reads));
+  const changed = changedVariables(before, after).filter((name) => !follows(name) && !sources.has(name));
+  if (changed.length === 0) return;
+  throw new KplanError(
+    'shared-file',
+    `${listWords(files)} is shared with ${view.cluster.name}, which stays on ${release.tag}, and the edits would change its ${listWords(changed)}. ` +
+      'Nothing was written. Upgrade both with --all, or give each cluster its own file.',
+  );
+}
+
+/** A link of another cluster to a renamed file would be left dangling. */
+export function refuseDanglingLinks(view: ClusterView, tree: Overlay): void {
+  if (tree.moves.size === 0) return;
+  for (const folder of foldersOf(view.tree, view.inventory)) {
+    const groups = new VarsFolder(view.tree, folder, 'group', []);
+    for (const name of groups.isEmpty ? [] : view.tree.list(groups.path)) {
+      const path = `${groups.path}/${name}`;
+      const target = view.tree.realPath(path);
+      const isLink = target !== `${view.tree.realPath(groups.path)}/${name}`;
+      if (!isLink || ![...tree.moves.keys()].some((from) => target === from || target.startsWith(`${from}/`))) continue;
+      throw new KplanError(
+        'shared-file',
+        `${path} is a link to ${target}, which this run renames. Nothing was written. Rename the groups of both clusters by hand.`,
+      );
+    }
+  }
+}
