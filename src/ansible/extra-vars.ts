@@ -31,10 +31,10 @@ export function parseInline(argument: string): [string, Value][] {
 }
 
 /** An `-e` argument without the variables that `drop` takes; undefined when nothing is left. */
-export function withoutVariables(argument: string, drop: (name: string) => boolean): string | undefined {
+export function withoutVariables(argument: string, drop: (name: string, value: Value) => boolean): string | undefined {
   if (argument.startsWith('@')) return argument;
   const variables = parseInline(argument);
-  const kept = variables.filter(([name]) => !drop(name));
+  const kept = variables.filter(([name, value]) => !drop(name, value));
   if (kept.length === variables.length) return argument;
   if (kept.length === 0) return undefined;
   return JSON.stringify(toJson(new Map(kept)));

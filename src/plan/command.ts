@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Definition } from '../ansible/definition.js';
 import { withoutVariables } from '../ansible/extra-vars.js';
-import { toJson } from '../ansible/value.js';
+import { sameValue, toJson } from '../ansible/value.js';
 import { mayHoldSecret } from '../model/secrets.js';
 import type { ClusterView, Pin } from '../repository/cluster.js';
 import { spell } from './inventory-settings.js';
@@ -69,18 +69,38 @@ export function playbookCommand(
     if (typeof extra !== 'string') return extra.standsIn ? [] : asArgument(extra);
     return extra.startsWith('@') ? `@${fromFolder(extra.slice(1))}` : extra;
   });
+  const ownArgs = withoutOverruled(cluster.ansibleArgs, settings);
   const argv = [
     'ansible-playbook',
     ...(hasInventory ? cluster.inventory.map(fromFolder) : ['$INVENTORY']).flatMap((path) => ['-i', path]),
     '--become',
     pin?.kind === 'galaxy' ? 'kubernetes_sigs.kubespray.upgrade_cluster' : 'upgrade-cluster.yml',
-    ...[...new Set(extraVars)].flatMap((extra) => ['-e', extra]),
+    ...[...new Set(extraVars)].filter((extra) => !ownArgs.includes(extra)).flatMap((extra) => ['-e', extra]),
     ...(hasInventory ? [] : ['-e', `kube_version=${spell(release, 'kube_version', kubeVersion)}`]),
     ...(invocation.vaultPasswordFiles ?? []).flatMap((file) => ['--vault-password-file', fromFolder(file)]),
-    ...relocateArguments(cluster.ansibleArgs, fromFolder),
+    ...relocateArguments(ownArgs, fromFolder),
     ...oneTimeArgs,
   ];
   return { cwd, argv };
+}
+
+/** The user's arguments come last and so win. A value in them that the plan has edited or outranked must go. */
+function withoutOverruled(args: readonly string[], settings: Settings): string[] {
+  const kept: string[] = [];
+  for (const [index, argument] of args.entries()) {
+    const joined = /^(--extra-vars=|-e)(.+)$/s.exec(argument);
+    const text = joined?.[2] ?? (/^(-e|--extra-vars)$/.test(args[index - 1] ?? '') ? argument : undefined);
+    const left =
+      text === undefined
+        ? argument
+        : withoutVariables(text, (name, value) => {
+            const [{ definition } = {}] = settings.read(name);
+            return definition?.scope.kind === 'extra' && !sameValue(definition.value, value);
+          });
+    if (left !== undefined) kept.push((joined?.[1] ?? '') + left);
+    else if (!joined) kept.pop();
+  }
+  return kept;
 }
 
 /** A variable of the repository's own playbook command. One that may be a secret is left to that command. */

@@ -37,7 +37,7 @@ export function noLegalPlan(deadEnd: DeadEnd): KplanError {
     .join(' with ');
   const advice =
     nearest === present
-      ? 'No run that leads towards it is legal.'
+      ? `No run that leads towards it is legal.${doubtAbout(present, graph)}`
       : `The nearest target that works: --to-tag ${nearest.release.tag} --to ${nearest.kubeVersion}`;
   const backwards = goingBack(deadEnd, last, wanted);
   const lines = backwards ?? [beyondCatalog(deadEnd, wanted) ?? ruleInTheWay(deadEnd, nearest, last, wanted), advice];
@@ -45,6 +45,11 @@ export function noLegalPlan(deadEnd: DeadEnd): KplanError {
     'no-legal-plan',
     [`No legal plan leads from ${present.release.tag} / ${present.kubeVersion} to ${target}.`, ...lines].join('\n'),
   );
+}
+
+function doubtAbout({ release, kubeVersion }: Point, { settings }: Graph): string {
+  if (acceptedVersions(release, settings).includes(kubeVersion)) return '';
+  return ` ${release.tag} itself does not accept ${kubeVersion}, so the start may be wrong: pass --from-tag and --from with what the cluster runs.`;
 }
 
 function goingBack({ present, pending }: DeadEnd, last: ReleaseRef, wanted: string): string[] | undefined {

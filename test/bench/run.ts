@@ -60,20 +60,7 @@ function review() {
   return times;
 }
 
-/** The shipped tags would be skipped, so every tag is offered again under a name that the catalog lacks. */
 function sync() {
-  const copy = join(scratch, 'kubespray.git');
-  git(scratch, 'clone', '-q', '--bare', '--shared', clone, copy);
-  const tags = git(copy, 'tag')
-    .split('\n')
-    .filter((tag) => /^v2\.(1[2-9]|[2-9]\d)\.\d+$/.test(tag));
-  for (const tag of tags)
-    git(
-      copy,
-      'tag',
-      tag.replace(/\d+$/, (patch) => `${100 + Number(patch)}`),
-      tag,
-    );
   const oracle = [
     join(packageRoot, 'test/fixtures/ansible-oracle.py'),
     '--clone',
@@ -81,13 +68,11 @@ function sync() {
     '--ansible-bin',
     dirname(ansibleInventory!),
   ];
-  const times = compare(
+  return compare(
     1,
-    kplan(scratch, 'catalog', 'sync', '--repo', copy),
+    kplan(scratch, 'catalog', 'sync', '--all', '--repo', clone),
     timed(scratch, ['python3', ...oracle, 'generate', '--out', 'oracle']),
   );
-  rmSync(join(scratch, 'data'), { recursive: true });
-  return times;
 }
 
 async function preflight() {

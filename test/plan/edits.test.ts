@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { restoreLeadingV } from '../../src/plan/edits/leading-v-edits.js';
 import { copyCase } from '../support/inventory.js';
-import { clusterFiles, codes, HOSTS, planIn, VARS } from '../support/planning.js';
+import { clusterFiles, codes, configPinning, HOSTS, planIn, VARS } from '../support/planning.js';
 import { scratch, type Files } from '../support/scratch.js';
 
 async function firstRun(files: Files | string, fromTag: string, target = {}) {
@@ -73,6 +73,14 @@ describe('kube_version', () => {
     const run = await firstRun(files, 'v2.27.1');
     expect([run.text('Makefile').split('\n')[0], run.text('up.sh')]).toEqual(['K8S ?= 1.32.8', command('1.32.8')]);
     expect(run.command.argv.slice(-2)).toEqual(['-e', 'kube_version=1.32.8']);
+  });
+
+  test("is edited in kplan.yaml's ansibleArgs, and the command does not repeat the old value", async () => {
+    const files = { ...clusterFiles(''), ...configPinning({ prod: 'v2.29.1' }) };
+    files['kplan.yaml'] += '    ansibleArgs: [-e, kube_version=1.33.5, -e, serial=1, --diff]\n';
+    const run = await firstRun(files, 'v2.29.1');
+    expect(run.text('kplan.yaml')).toContain('[-e, kube_version=1.34.3, -e, serial=1, --diff]');
+    expect(run.command.argv.slice(5)).toEqual(['-e', 'kube_version=1.34.3', '-e', 'serial=1', '--diff']);
   });
 
   test('is edited where a command puts the v before a variable', async () => {

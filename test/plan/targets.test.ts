@@ -144,7 +144,7 @@ describe('no legal plan', () => {
       ['v2.28.1', '1.32.8', { tag: 'v2.29.1', kubeVersion: '1.34' }],
       /does not accept[^]*--to-tag v2\.29\.1 --to 1\.33\.7/,
     ],
-    [['v2.28.1', '1.27.5', {}], /its minimum is 1\.3/],
+    [['v2.28.1', '1.27.5', {}], /its minimum is 1\.3[^]*start may be wrong: pass --from-tag and --from/],
     [['v2.23.3', '1.26.13', {}, ['arm']], /on arm[^]*nearest target that works/],
   ] as const)('%j names the rule and the nearest target', async (start, message) => {
     await expect(bare(...(start as unknown as Parameters<typeof bare>))).rejects.toThrow(message);
