@@ -4,6 +4,7 @@ import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { concealed, definitionOf, type Definition } from './definition.js';
 import { parseOnce, readAnsibleText, walkFolder } from './files.js';
+import { LIMITS, overLimit } from './limits.js';
 import { parseYaml } from './yaml.js';
 
 const EXTENSIONS = ['', '.yml', '.yaml', '.json'];
@@ -84,6 +85,7 @@ export function readVarsFile(
       const remedy = 'Write each variable as "name: value", with a space after the colon';
       throw new KplanError('invalid-yaml', `${file} is not a map of variables. ${remedy}; Ansible refuses it too.`);
     }
+    if (entries.length > LIMITS.variablesInFile) throw overLimit(file, 'sets more than 20,000 variables');
     const definitions = entries.map((entry) => definitionOf(entry, file, scope));
     return {
       file,

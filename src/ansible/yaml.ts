@@ -57,7 +57,8 @@ const EMPTY: Converted = { value: null, entries: [], size: 1 };
 
 /** Reads YAML or JSON as Ansible does. Errors give the place and never quote the text, which may be secret. */
 export function parseYaml(text: string, file: string): YamlDocument {
-  if (text.length > LIMITS.yamlCharacters) throw overLimit(file, 'is more than 4 MiB of YAML');
+  if (text.length > LIMITS.yamlCharacters) throw overLimit(file, 'is more than 8 MiB of YAML');
+  if (hasTooManyEntries(text)) throw overLimit(file, 'has more than 150,000 keys and list items');
   // PyYAML ends a line at a lone carriage return too.
   return parseSimpleYaml(text) ?? parseAnyYaml(text.replace(/\r(?!\n)/g, '\n'), file);
 }
@@ -80,6 +81,16 @@ export function parseAnyYaml(text: string, file: string): YamlDocument {
     throw invalid(reader, problem.pos[0], cause ?? problem.code);
   }
   return convert(document.contents, reader, 0, false);
+}
+
+/** Counted roughly and before parsing, which is what takes the time and the memory. */
+function hasTooManyEntries(text: string): boolean {
+  if (text.length < LIMITS.yamlEntries) return false;
+  let entries = 0;
+  for (const [mark] of text.matchAll(/^ *#.*|:(?!\w)|,|- /gm)) {
+    if (!mark.includes('#') && ++entries > LIMITS.yamlEntries) return true;
+  }
+  return false;
 }
 
 function isJson(text: string): boolean {

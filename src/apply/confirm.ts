@@ -21,7 +21,7 @@ export function confirmRun(tree: Overlay, member: Member, run: Run): void {
   const unmade = run.unmadeEdits.find(({ code }) => !isWaived(code, member));
   if (unmade) {
     const place = unmade.file === undefined ? '' : `${describePlace(unmade)}: `;
-    const remedy = `${unmade.remedy} Or pass --ignore ${unmade.code} to write the rest.`;
+    const remedy = `Pass --ignore ${unmade.code} to write the rest. ${unmade.remedy}`;
     throw new KplanError('cannot-edit', `${place}${unmade.message}\nNothing was written. ${remedy}`);
   }
   if (!isWaived('vault-not-read', member)) refuseOutrankedEdits(run);
@@ -35,13 +35,15 @@ export function confirmRun(tree: Overlay, member: Member, run: Run): void {
   );
 }
 
-function refuseOutrankedEdits({ edits, after }: Run): void {
+/** An unread vault may outrank an edited line, or set the very variable that is added because nothing seems to. */
+function refuseOutrankedEdits({ edits, before, after }: Run): void {
   for (const variable of new Set(['kube_version', ...edits.flatMap((edit) => edit.variable ?? [])])) {
-    const files = new Set(after.settings.read(variable).flatMap(({ outrankedBy }) => outrankedBy));
+    const isAdded = edits.some((edit) => edit.kind === 'add' && edit.variable === variable);
+    const files = new Set((isAdded ? before : after).settings.read(variable).flatMap(({ outrankedBy }) => outrankedBy));
     if (files.size === 0) continue;
     throw new KplanError(
       'cannot-edit',
-      `${listWords([...files])} is encrypted, and could outrank the edit of ${variable}. Nothing was written. ` +
+      `${listWords([...files])} is encrypted, and could outrank the edit of ${variable}, or set it already. Nothing was written. ` +
         'Pass --vault-password-file, or --ignore vault-not-read if you know that it does not.',
     );
   }

@@ -9,8 +9,11 @@ import type { Run } from '../plan/plan.js';
 import { planCluster } from '../plan/planner.js';
 import { compareReleases } from '../plan/rules.js';
 import type { Session } from '../plan/session.js';
+import { findStart } from '../plan/start.js';
 import type { Cluster, ClusterView } from '../repository/cluster.js';
+import type { RecordEntry } from '../repository/record-entry.js';
 import type { Member } from './member.js';
+import { entryFor } from './record.js';
 import { filesReached, refuseDanglingLinks, refuseForeignMigrations, statedVersion } from './shared-files.js';
 
 /** A selected cluster, with the first run of its plan. */
@@ -42,7 +45,7 @@ export async function findNeighbour(
   cluster: Cluster,
   { movers, tree, all }: Edits,
 ): Promise<Neighbour | undefined> {
-  if (cluster.inventory.some((source) => tree.base.kind(source) === 'missing')) return undefined;
+  if (isGone(cluster, tree)) return undefined;
   const view = await session.repository.view(cluster);
   const onPin = movers.find(({ plan }) => sharesPin(plan.view, view));
   const lead = onPin ?? movers[0];
@@ -75,6 +78,33 @@ export async function findNeighbour(
   const message = `${shared} is shared, so a run to ${describeState(target)} becomes pending for ${cluster.name} too${condition}.`;
   const findings = isUnderWay ? [] : [finding('shared-edit', { cluster: cluster.name, message })];
   return { request, plan, target, guessed, findings };
+}
+
+/**
+ * The start of a cluster whose shared pin was moved by hand. Once that move is committed nothing else would say that
+ * the cluster has yet to run it, and its migrations would be skipped.
+ */
+export async function findBystander(
+  session: Session,
+  cluster: Cluster,
+  { movers, tree }: Edits,
+): Promise<{ entry: RecordEntry; finding: Finding } | undefined> {
+  if (session.repository.record.has(cluster.name) || isGone(cluster, tree)) return undefined;
+  const own = await session.request(cluster);
+  const [was, now] = [own.committed?.release, own.view.release];
+  if (!was || !now || was.tag === now.tag || !movers.some(({ plan }) => sharesPin(plan.view, own.view)))
+    return undefined;
+  const start = findStart({ ...own, fromTag: undefined, from: undefined });
+  const message = `The pin is shared, so a run to ${now.tag} is pending for ${cluster.name} too. The record now notes its start.`;
+  const remedy = `\`kplan apply --cluster ${cluster.name}\` writes its migrations.`;
+  return {
+    entry: entryFor(start, undefined),
+    finding: finding('shared-edit', { cluster: cluster.name, message, remedy }),
+  };
+}
+
+function isGone({ inventory }: Cluster, tree: Overlay): boolean {
+  return inventory.some((source) => tree.base.kind(source) === 'missing');
 }
 
 function pastPendingRun(shared: string, { name }: Cluster, pending: Run): KplanError {

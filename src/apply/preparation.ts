@@ -5,12 +5,12 @@ import type { Plan, Run } from '../plan/plan.js';
 import { planCluster } from '../plan/planner.js';
 import { compareReleases } from '../plan/rules.js';
 import type { Session } from '../plan/session.js';
-import { firstRunBlockers } from '../plan/summary.js';
+import { firstRunBlockers, firstRunOnly } from '../plan/summary.js';
 import type { Cluster } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 import { confirmRun } from './confirm.js';
 import { nameOf, planOver, preparedEntry, type Member } from './member.js';
-import { findNeighbour, type Mover } from './neighbours.js';
+import { findBystander, findNeighbour, type Mover } from './neighbours.js';
 import { requireInventory } from './record.js';
 
 /** What `apply` is about to write. Each plan holds the one run that is prepared for its cluster, or none. */
@@ -53,15 +53,22 @@ export async function prepare(session: Session, { cluster, all }: Selection): Pr
   };
 
   for (const mover of movers) {
-    join(mover, plans.size === 0 ? { ...mover.plan, runs: [mover.run] } : planOver(tree, mover), true);
+    join(mover, plans.size === 0 ? firstRunOnly(mover.plan) : planOver(tree, mover), true);
     record.set(nameOf(mover), preparedEntry(mover));
   }
   for (const other of movers.length === 0 || isBlocked() ? [] : repository.clusters()) {
-    const neighbour = plans.has(other.name) ? undefined : await findNeighbour(session, other, { movers, tree, all });
-    if (!neighbour) continue;
-    join(neighbour, planOver(tree, neighbour), all);
-    findings.push(...neighbour.findings);
-    if (!neighbour.guessed) record.set(other.name, preparedEntry(neighbour));
+    if (plans.has(other.name)) continue;
+    const edits = { movers, tree, all };
+    const neighbour = await findNeighbour(session, other, edits);
+    const bystander = neighbour ? undefined : await findBystander(session, other, edits);
+    if (neighbour) {
+      join(neighbour, planOver(tree, neighbour), all);
+      findings.push(...neighbour.findings);
+      if (!neighbour.guessed) record.set(other.name, preparedEntry(neighbour));
+    } else if (bystander) {
+      findings.push(bystander.finding);
+      record.set(other.name, bystander.entry);
+    }
   }
   const idle = planned.filter((each) => !plans.has(nameOf(each))).map(({ plan }): Plan => ({ ...plan, runs: [] }));
   const blocked = movers.length > 0 ? isBlocked() : idle.some((plan) => firstRunBlockers(plan).length > 0);

@@ -9,5 +9,6 @@ export function listWords(words: readonly string[], most: number = 5, conjunctio
 }
 
 export function describePlace({ file, line }: { file?: string; line?: number }): string {
+  if (file === '.') return 'this checkout';
   return file !== undefined && line !== undefined ? `${file}:${line}` : (file ?? '');
 }

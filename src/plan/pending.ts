@@ -15,8 +15,8 @@ import { runningOf, settingsOf } from './running.js';
 export interface Pending {
   release: Release;
   kubeVersion: string;
-  /** `prepared` by apply; `pin` where only the pin was moved by hand, so that the version is still open. */
-  made: 'prepared' | 'pin' | 'by-hand';
+  /** `prepared` by apply, or what was moved by hand. With `pin` or `version` alone, the other half is still open. */
+  made: 'prepared' | 'pin' | 'version' | 'both';
 }
 
 export interface Standing {
@@ -76,7 +76,8 @@ export function compareWithStart(
     };
   }
   if (compareVersions(version, start.kubeVersion) > 0) {
-    return { pending: { release, kubeVersion: version, made: 'by-hand' }, pinsChanged, findings };
+    const made = release.tag === start.tag ? 'version' : 'both';
+    return { pending: { release, kubeVersion: version, made }, pinsChanged, findings };
   }
   const pending: Pending = { release, kubeVersion: start.kubeVersion, made: 'pin' };
   return { pending: release.tag === start.tag ? undefined : pending, pinsChanged, findings };

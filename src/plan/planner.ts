@@ -1,16 +1,14 @@
-import type { Release } from '../catalog/release.js';
 import type { Finding, NotChecked } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import { applyWaivers, type Waiver } from '../findings/waivers.js';
-import { acceptedVersions } from './accepted.js';
 import type { Invocation } from './command.js';
 import { Graph, pointOf } from './graph.js';
 import { reportOnInventory } from './inventory-report.js';
 import { judgeRun, type RunRequest } from './judge-run.js';
-import { compareWithStart, type Pending } from './pending.js';
+import { pendingStop, type Stop } from './pending-stop.js';
+import { compareWithStart } from './pending.js';
 import type { Plan, Run, Start, Target } from './plan.js';
 import { requireRoute, tryRoute, type RouteRequest } from './route.js';
-import type { Point } from './rules.js';
 import { startFindings } from './start-findings.js';
 import { findStart, type StartRequest } from './start.js';
 import { settingsOf } from './running.js';
@@ -24,11 +22,6 @@ export interface PlanRequest extends StartRequest {
   today: string;
   /** Stops after the pending run, if there is one, whatever the target is. */
   pendingOnly?: boolean;
-}
-
-interface Stop {
-  release: Release;
-  kubeVersion: string;
 }
 
 export function planCluster(request: PlanRequest): Plan {
@@ -59,7 +52,7 @@ export function planCluster(request: PlanRequest): Plan {
   };
   const { pending } = standing;
   if (pending) {
-    const stop = pendingStop(pending, routing);
+    const stop = pendingStop(pending, routing, view.pins.length > 0);
     const isSettingsRun = stop.release.tag === start.tag && stop.kubeVersion === start.kubeVersion;
     const preparesFor = isSettingsRun ? tryRoute(routing)?.[0] : undefined;
     runs.push(judge(stop, { pending: true, preparesFor }));
@@ -89,16 +82,6 @@ export function planCluster(request: PlanRequest): Plan {
     ...longPlan(runs),
   ];
   return assemble(request, start, runs, findings, [...view.notChecked, ...inventory.notChecked]);
-}
-
-/** A pin moved by hand keeps Kubernetes where it is, unless a target is given or the release refuses that version. */
-function pendingStop(pending: Pending, routing: RouteRequest): Stop {
-  const { release, kubeVersion, made } = pending;
-  const accepted = acceptedVersions(release, routing.graph.settings).includes(kubeVersion);
-  if (made !== 'pin' || (accepted && routing.wish.implied)) return pending;
-  const first = (point: Point): boolean => point.release.tag === release.tag;
-  const toRelease = { ...routing, wish: { release, implied: false }, first };
-  return tryRoute({ ...routing, first })?.[0] ?? (accepted ? undefined : tryRoute(toRelease)?.[0]) ?? pending;
 }
 
 const LONG_PLAN = 6;

@@ -44,7 +44,7 @@ export function startFindings({ view, record }: StartRequest, start: Start, prep
   }
   const missing =
     prepared?.edits.map((edit) =>
-      edit.kind === 'pin' ? `moving ${edit.file} to ${edit.to}` : `the edit of ${describePlace(edit)}`,
+      edit.kind === 'pin' ? `moving ${describePlace(edit)} to ${edit.to}` : `the edit of ${describePlace(edit)}`,
     ) ?? [];
   if (prepared && missing.length > 0) {
     const message = `The run to ${describeState(prepared)} is half made. It still needs ${listWords([...new Set(missing)])}.`;

@@ -1,6 +1,6 @@
 import type { Release } from '../catalog/release.js';
 import { isBlocking, type Finding } from '../findings/finding.js';
-import type { Plan } from './plan.js';
+import type { Plan, Run } from './plan.js';
 
 /** What a plan costs. */
 export interface Summary {
@@ -19,6 +19,20 @@ export function ansibleToInstall(release: Release): string {
 
 export function findingsOf(plan: Plan): Finding[] {
   return [...plan.findings, ...plan.runs.flatMap((run) => run.findings)];
+}
+
+/** The plan cut down to its first run, and to what bears on that. */
+export function firstRunOnly(plan: Plan): Plan {
+  const [first, ...later] = plan.runs;
+  const messagesOf = (runs: readonly Run[]): Set<string> =>
+    new Set(runs.flatMap((run) => run.notChecked.map(({ message }) => message)));
+  const [own, others] = [messagesOf(first ? [first] : []), messagesOf(later)];
+  return {
+    ...plan,
+    runs: plan.runs.slice(0, 1),
+    findings: plan.findings.filter(({ code }) => code !== 'long-plan'),
+    notChecked: plan.notChecked.filter(({ message }) => own.has(message) || !others.has(message)),
+  };
 }
 
 /** What stands in the way of the first run. */

@@ -141,7 +141,11 @@ export function recordForTerminal(
   { cluster, file, changed, from, to, findings }: Recorded,
   terminal: Terminal,
 ): string {
-  const was = from && !sameState(from, to) ? ` (it was at ${describeState(from)})` : '';
+  const was = !from
+    ? ''
+    : sameState(from, to)
+      ? ', with the settings that the inventory has now'
+      : ` (it was at ${describeState(from)})`;
   const line = changed
     ? `Recorded ${cluster} at ${describeState(to)}${was}. Commit ${file}.`
     : `${cluster} is recorded at ${describeState(to)} already. Nothing was written.`;

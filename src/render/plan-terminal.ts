@@ -2,7 +2,7 @@ import type { Edit } from '../edit/change.js';
 import { isBlocking, type Finding } from '../findings/finding.js';
 import { groupBy } from '../model/group-by.js';
 import { shellLine } from '../model/shell.js';
-import { listWords, plural } from '../model/words.js';
+import { describePlace, listWords, plural } from '../model/words.js';
 import type { Plan, Run } from '../plan/plan.js';
 import { findingsOf } from '../plan/summary.js';
 import { findingForTerminal, notCheckedForTerminal, shownFindings } from './findings.js';
@@ -123,7 +123,9 @@ function editLines(edits: readonly Edit[], terminal: Terminal): string[] {
     const where = lines.length === 0 ? '' : ` (${lines.length > 1 ? 'lines' : 'line'} ${listWords(lines)})`;
     const isExplained = words.isMigration(edit) && groups[index + 1]?.[0].reason !== edit.reason;
     return [
-      ...(groups[index - 1]?.[0].file === edit.file ? [] : [labelled(index === 0 ? 'Edits' : '', edit.file, terminal)]),
+      ...(groups[index - 1]?.[0].file === edit.file
+        ? []
+        : [labelled(index === 0 ? 'Edits' : '', describePlace({ file: edit.file }), terminal)]),
       wrap(plain(words.describeEdit(edit) + where), width, margin),
       ...(edit.commands ?? []).map((argv) => margin + shellLine(argv)),
       ...(isExplained ? [paint('dim', wrap(plain(edit.reason), width, `${margin}  why: `))] : []),

@@ -1,3 +1,5 @@
+import { KplanError } from '../model/errors.js';
+import type { FileTree } from '../model/file-tree.js';
 import { readAnsibleConfig, type AnsibleConfig, type Environment } from './ansible-config.js';
 import type { Cluster } from './cluster.js';
 import { NO_CONFIG, type Config, type ConfiguredCluster } from './config/config.js';
@@ -137,7 +139,7 @@ export class Layout implements CommandContext {
       named.find(isFile) ??
       nearest(this.#ansibleFiles, folder, place) ??
       nearest(this.#ansibleFiles, start, place) ??
-      home.find(isFile);
+      home.find((path) => isReadable(tree, path));
     const file = found === undefined ? undefined : tree.locate(found);
     const config = this.#ansibleConfigs.get(file) ?? readAnsibleConfig(tree, file, environment);
     this.#ansibleConfigs.set(file, config);
@@ -151,5 +153,15 @@ export class Layout implements CommandContext {
     const reading = this.clusters.filter(({ inventory }) => wanted.every((path) => real(inventory).includes(path)));
     const exact = reading.filter(({ inventory }) => inventory.length === wanted.length);
     return exact.length > 0 ? exact : reading;
+  }
+}
+
+/** Like Ansible, kplan passes over a home folder that it may not enter, as under another user id in a container. */
+function isReadable(tree: FileTree, path: string): boolean {
+  try {
+    return tree.kind(path) === 'file' && tree.read(path).length > 0;
+  } catch (error) {
+    if (error instanceof KplanError) return false;
+    throw error;
   }
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeAll } from '../../src/repository/write/transaction.js';
 import { copyCase } from '../support/inventory.js';
-import { KPLAN, kplan, kplanJson } from '../support/kplan.js';
+import { FIXTURES, KPLAN, kplan, kplanJson } from '../support/kplan.js';
 import { catalog, clusterFiles, codes, configPinning, galaxyPin, HOSTS, stops, VARS } from '../support/planning.js';
 import { commit, git, read, scratch, scratchRepository, write } from '../support/scratch.js';
 
@@ -168,6 +168,21 @@ describe('clusters that share a pin', () => {
     expect(varsOf(folder, 'b')).toContain('container_manager: docker');
   });
 
+  test('keep their start when the pin was moved by hand and only one is applied', () => {
+    const folder = pair('v2.17.1', 'kube_version: v1.21.6\n', 'kube_version: v1.21.6\n');
+    write(folder, galaxyPin('v2.18.2'));
+    expect(kplanJson(folder, ['apply', '--cluster', 'a']).json.findings).toMatchObject([
+      { code: 'shared-edit', cluster: 'b' },
+    ]);
+    commit(folder);
+    const [run] = pathOf(folder, '--cluster', 'b').runs;
+    expect([run.tag, run.pending, codes(run.edits)]).toEqual([
+      'v2.18.2',
+      true,
+      expect.arrayContaining(['container-manager-default-containerd']),
+    ]);
+  });
+
   test('are not pushed through an illegal step', () => {
     const folder = pair('v2.29.1', 'kube_version: 1.33.7\n', 'kube_version: 1.31.4\n');
     const { status, json } = kplanJson(folder, ['apply', '--cluster', 'a', '--all']);
@@ -242,6 +257,22 @@ describe('apply writes nothing', () => {
       stderr: expect.stringMatching(message),
     });
     expect(existsSync(join(folder, '.kplan-state.yaml'))).toBe(false);
+  });
+
+  test('when it would pin a default that an unread vault may set, although it goes on with a mere version', () => {
+    const vault = {
+      'inventory/prod/group_vars/all/vault.yml': read(
+        FIXTURES,
+        'inventories/whole-file-vault/group_vars/k8s_cluster/vault.yml',
+      ),
+    };
+    const at = (tag: string, version: string) =>
+      scratch({ ...clusterFiles(`kube_version: ${version}\n`), ...configPinning({ prod: tag }), ...vault });
+    expect(kplan(at('v2.17.1', 'v1.21.6'), ['apply'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('container_manager'),
+    });
+    expect(kplan(at('v2.29.1', '1.33.7'), ['apply']).status).toBe(0);
   });
 
   test('when the version comes from the environment', () => {

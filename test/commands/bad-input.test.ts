@@ -1,9 +1,11 @@
-import { readdirSync, symlinkSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeText } from '../../src/model/text.js';
-import { kplan, kplanJson } from '../support/kplan.js';
+import { KPLAN, kplan, kplanJson } from '../support/kplan.js';
 import { clusterFiles, configPinning, HOSTS, stops, VARS } from '../support/planning.js';
+import { findProgram } from '../support/programs.js';
 import { scratch, scratchRepository, type Files } from '../support/scratch.js';
 
 const HOSTS_FILE = 'inventory/prod/hosts.ini';
@@ -54,7 +56,9 @@ test.each<[string, string, string | Buffer, RegExp]>([
   ],
   ['a script for hosts', HOSTS_FILE, '#!/bin/sh\ntouch ran\n', /script/],
   ['a damaged record', '.kplan-state.yaml', 'version: 1\nclusters: [\n', /damaged/],
-  ['too much YAML', VARS, `a: ${'x'.repeat(5 << 20)}\n`, /limit/],
+  ['too much YAML', VARS, `a: ${'x'.repeat(9 << 20)}\n`, /limit/],
+  ['too many items', VARS, `a: [${'1,'.repeat(200_000)}]`, /list items/],
+  ['too many variables', VARS, chain(25_000, (n) => `a${n}: 1`), /variables/],
   ['deep brackets', VARS, `a: ${'['.repeat(50_000)}\n`, /nested/],
   ['deep indentation', VARS, chain(1500, (index) => `${' '.repeat(index)}a:`), /nested/],
   [
@@ -94,6 +98,31 @@ test.each([
   symlinkSync(target, join(folder, 'inventory/prod/group_vars', name));
   expectRefusal(folder, 'inventory/prod/group_vars/all', /loop|holds it/);
 });
+
+test.skipIf(process.getuid?.() === 0 && !findProgram('setpriv'))(
+  'an unreadable file is exit 2, and an unreadable home folder is not',
+  () => {
+    const [folder, home] = [scratch(CLEAN), scratch()];
+    // Root reads any file, unless it gives up the right to.
+    const asUser = process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
+    const [program, ...args] = [...asUser, process.execPath, KPLAN, 'path'];
+    const run = () =>
+      spawnSync(program!, args, {
+        cwd: folder,
+        env: { PATH: process.env.PATH, HOME: home, KPLAN_DATA_DIR: folder },
+        encoding: 'utf8',
+      });
+    chmodSync(home, 0);
+    const withClosedHome = run();
+    chmodSync(home, 0o700);
+    expect([withClosedHome.status, withClosedHome.stderr]).toEqual([0, '']);
+    chmodSync(join(folder, VARS), 0);
+    expect(run()).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`${VARS} cannot be read: permission is denied`),
+    });
+  },
+);
 
 test('a missing git is exit 2 in a git repository', () => {
   const { status, stderr } = kplan(scratchRepository(CLEAN), ['path'], { env: { PATH: '/nonexistent' } });

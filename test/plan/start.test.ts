@@ -96,6 +96,14 @@ describe('a repository that is ahead', () => {
     );
   });
 
+  test('by a version that its release cannot install is a blocker under a pin, and else goes with the next release', async () => {
+    const files = { ...clusterFiles('kube_version: 1.33.5\n'), ...record('v2.28.1', '1.32.8') };
+    expect(stops(await planIn(scratch(files)))[0]).toBe('v2.29.1 1.33.5 pending');
+    const pinned = scratch({ ...files, ...galaxyPin('v2.28.1') });
+    expect(codes((await planIn(pinned)).runs[0]?.findings)).toContain('kube-version-not-accepted');
+    expect(stops(await planIn(pinned, { target: { tag: 'v2.29.0' } }))).toEqual(['v2.29.0 1.33.5 pending']);
+  });
+
   test('by a component pin alone has a settings run pending', async () => {
     const folder = repositoryAt('v2.31.0', 'kube_version: 1.35.4\n');
     write(folder, { [VARS]: 'kube_version: 1.35.4\ncalico_version: 3.30.6\n' });
