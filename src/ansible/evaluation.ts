@@ -54,7 +54,8 @@ export class Evaluation {
   #resolve(name: string): Outcome {
     const { roles, layers, request } = this.#viewpoint;
     const overruled = roles?.outranksInventory(name) === true;
-    const definitions = this.definitions(name).filter(({ scope }) => !overruled || scope.kind === 'extra');
+    const loaded = this.definitions(name);
+    const definitions = overruled ? loaded.filter(({ scope }) => scope.kind === 'extra') : loaded;
     const definition = definitions.at(-1);
     const outrankedBy = layers.some((layer) => layer.hasUnread)
       ? unreadAfter(
@@ -64,7 +65,14 @@ export class Evaluation {
       : [];
     if (!definition) {
       const fallback = roles?.defaultOf(name) ?? (overruled ? {} : undefined);
-      return { name, status: fallback ? 'default' : 'unset', ...fallback, reads: [], secret: false, outrankedBy };
+      return {
+        name,
+        status: fallback ? 'default' : 'unset',
+        value: fallback?.value,
+        reads: [],
+        secret: false,
+        outrankedBy,
+      };
     }
     const merging = request.hashBehaviour === 'merge';
     const secret = (merging ? definitions : [definition]).some((each) => each.secret);

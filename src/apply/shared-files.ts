@@ -52,7 +52,7 @@ function filesRead(view: ClusterView, tree: Overlay, release: Release): string[]
     : [];
 }
 
-export function changedVariables(before: Settings, after: Settings): string[] {
+function changedVariables(before: Settings, after: Settings): string[] {
   const differs = (name: string): boolean =>
     before
       .read(name, before.clusterHosts)

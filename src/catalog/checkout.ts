@@ -33,7 +33,7 @@ async function readFacts(source: GitSource, name: string, commit: string): Promi
   }
 }
 
-export async function readTag(source: GitSource, tag: string, commit: string): Promise<Release> {
+async function readTag(source: GitSource, tag: string, commit: string): Promise<Release> {
   const [[facts], date] = await Promise.all([readFacts(source, tag, commit), source.dateOf(commit)]);
   return { tag, ...placeOfTag(tag), released: true, commit, date, ...facts };
 }

@@ -41,7 +41,7 @@ export const startFlags = {
   from: Flags.string({ helpValue: 'VERSION', description: 'The Kubernetes version that the cluster runs.' }),
 };
 
-export const targetFlags = {
+const targetFlags = {
   'to-tag': Flags.string({ helpValue: 'TAG', description: 'The Kubespray tag or line to reach.' }),
   to: Flags.string({ helpValue: 'VERSION', description: 'The Kubernetes version or minor to reach.' }),
   patch: Flags.boolean({ exclusive: ['to-tag', 'to'], description: 'Stay in this line and this Kubernetes minor.' }),

@@ -45,8 +45,8 @@ function intended(definitions: readonly Definition[], spliced: readonly Spliced[
 function winners(assignments: readonly Assignment[]): Map<string, { name: string; values: Value[] }> {
   const found = new Map<string, { name: string; values: Value[] }>();
   for (const { name, scope, value } of assignments) {
-    const key = JSON.stringify([name, scope.kind, scope.kind === 'extra' ? '' : scope.name]);
-    found.set(key, { name, values: [...(found.get(key)?.values ?? []), value] });
+    const key = `${name}\n${scope.kind}\n${scope.kind === 'extra' ? '' : scope.name}`;
+    if (!found.get(key)?.values.push(value)) found.set(key, { name, values: [value] });
   }
   return found;
 }

@@ -8,7 +8,7 @@ import type { NotChecked, Report } from '../findings/finding.js';
 import { notChecked } from '../findings/registry.js';
 import { KplanError } from '../model/errors.js';
 import { mayHoldSecret } from '../model/secrets.js';
-import { rolesOf } from '../plan/inventory-settings.js';
+import { rolesOf } from '../plan/roles.js';
 import { parseKubeVersion } from '../plan/kube-version.js';
 import type { PlanRequest } from '../plan/planner.js';
 import type { ClusterView } from '../repository/cluster.js';

@@ -3,7 +3,7 @@ import type { Release } from '../catalog/release.js';
 import type { Architecture } from '../model/state.js';
 import { compareVersions, minorOf } from '../model/version.js';
 import { listWords } from '../model/words.js';
-import { spell } from './inventory-settings.js';
+import { spell } from './roles.js';
 import { parseKubeVersion } from './kube-version.js';
 import type { Settings } from './settings.js';
 

@@ -3,7 +3,7 @@ import { KplanError } from '../model/errors.js';
 import type { Settings } from './settings.js';
 
 /** What Kubespray's worker plays use unless `serial` is set. */
-export const DEFAULT_SERIAL = '20%';
+const DEFAULT_SERIAL = '20%';
 
 function batchSize(serial: string | number, hostCount: number): number {
   const [, digits, percent] = /^([+-]?\d+)(%?)$/.exec(String(serial).trim()) ?? [];

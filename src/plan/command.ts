@@ -4,7 +4,7 @@ import { withoutVariables } from '../ansible/extra-vars.js';
 import { sameValue, toJson } from '../ansible/value.js';
 import { mayHoldSecret } from '../model/secrets.js';
 import type { ClusterView, Pin } from '../repository/cluster.js';
-import { spell } from './inventory-settings.js';
+import { spell } from './roles.js';
 import type { PlaybookCommand } from './plan.js';
 import type { Settings } from './settings.js';
 

@@ -2,7 +2,7 @@ import type { Reading } from '../ansible/definition.js';
 import { toText } from '../ansible/value.js';
 import { componentInputs, COMPONENTS, componentVersion, isUsed, managesComponent } from '../catalog/components.js';
 import { compareVersions, minorOf, withoutV } from '../model/version.js';
-import { spell } from './inventory-settings.js';
+import { spell } from './roles.js';
 import { placeOf, versionSeenBy } from './kube-version.js';
 import type { Component, ComponentChange } from './plan.js';
 import type { Settings } from './settings.js';

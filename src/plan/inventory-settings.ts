@@ -1,14 +1,12 @@
 import type { Definition, Reading } from '../ansible/definition.js';
-import type { Roles } from '../ansible/evaluation.js';
 import type { Inventory } from '../ansible/inventory.js';
 import { membershipOf, NODE_GROUPS, RENAMED_GROUPS, type Membership } from '../ansible/membership.js';
-import { fromJson, toText, type Value } from '../ansible/value.js';
+import { toText, type Value } from '../ansible/value.js';
 import { Variables } from '../ansible/variables.js';
-import { componentVersion } from '../catalog/components.js';
 import type { Release } from '../catalog/release.js';
 import type { Architecture } from '../model/state.js';
-import { minorOf } from '../model/version.js';
 import { readArchitectures } from '../repository/architectures.js';
+import { rolesOf } from './roles.js';
 import type { Settings } from './settings.js';
 
 const ARCHITECTURE_VARIABLES = ['image_arch', 'host_architecture', 'ansible_architecture'];
@@ -87,28 +85,6 @@ export class InventorySettings implements Settings {
   with(inventory: Inventory, release: Release = this.release, kubeVersion: string = this.kubeVersion): Settings {
     return new InventorySettings(inventory, release, kubeVersion, this.#givenArchitectures);
   }
-}
-
-/** A version as a release spells it in a variable. */
-export function spell(release: Release, variable: string, version: string): string {
-  const withV = variable === 'kube_version' ? release.leadingV : release.leadingVVariables.includes(variable);
-  return withV ? `v${version}` : version;
-}
-
-export function rolesOf(release: Release, kubeVersion: string): Roles {
-  const versionOf = (name: string): string | undefined => {
-    if (name === 'kube_version') return release.defaultKubeVersion;
-    return name === 'kube_major_version' ? minorOf(kubeVersion) : componentVersion(release, name, kubeVersion);
-  };
-  return {
-    outranksInventory: (name) => release.roleVars.includes(name),
-    defaultOf(name) {
-      const version = name.endsWith('_version') ? versionOf(name) : undefined;
-      if (version !== undefined) return { value: spell(release, name, version) };
-      if (Object.hasOwn(release.defaults, name)) return { value: fromJson(release.defaults[name] ?? null) };
-      return Object.hasOwn(release.templatedDefaults, name) ? {} : undefined;
-    },
-  };
 }
 
 type Roster = (group: string) => readonly string[];

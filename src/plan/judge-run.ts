@@ -98,7 +98,7 @@ export function judgeRun(request: RunRequest): Run {
   };
 }
 
-export function draftOf(view: ClusterView): Draft {
+function draftOf(view: ClusterView): Draft {
   const { extraVars } = view.inventory;
   const onOtherCommands = (view.commandVersions ?? []).filter((definition) => !extraVars.includes(definition));
   return startDraft(view.tree, {

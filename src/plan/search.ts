@@ -10,7 +10,7 @@ export interface Goal {
   kubeVersion: string;
 }
 
-export function isAt(point: Point, { release, anyOfLine, kubeVersion }: Goal): boolean {
+function isAt(point: Point, { release, anyOfLine, kubeVersion }: Goal): boolean {
   return (
     point.kubeVersion === kubeVersion &&
     (anyOfLine ? point.release.line === release.line : point.release.tag === release.tag)

@@ -2,7 +2,7 @@ import type { Finding } from '../findings/finding.js';
 import { finding } from '../findings/registry.js';
 import { describeState, sameState } from '../model/state.js';
 import { describePlace, listWords } from '../model/words.js';
-import { spell } from './inventory-settings.js';
+import { spell } from './roles.js';
 import { nodeVersions } from './kube-version.js';
 import type { Run, Start } from './plan.js';
 import { notAccepted } from './rules.js';

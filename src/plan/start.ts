@@ -1,6 +1,6 @@
 import type { Catalog, Release } from '../catalog/release.js';
 import { KplanError } from '../model/errors.js';
-import { describeState, sameState } from '../model/state.js';
+import { sameState } from '../model/state.js';
 import type { ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 import { nodeVersions, parseKubeVersion, placeOf } from './kube-version.js';
@@ -111,9 +111,4 @@ function startVersion(
   const onCommand =
     definition.scope.kind === 'extra' && definition.file !== undefined ? ' (-e, which outranks the inventory)' : '';
   return [oldest.version, { source: 'repository', description: placeOf(oldest.reading) + onCommand }];
-}
-
-export function describeStart(start: Start): string {
-  const basis = { given: 'as given', recorded: 'as recorded', assumed: 'assumed from the repository' }[start.basis];
-  return `${describeState(start)}, ${basis}`;
 }

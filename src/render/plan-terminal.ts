@@ -50,7 +50,7 @@ export function findingsForTerminal(findings: readonly Finding[], verbose: boole
 }
 
 /** What was detected and from where, and whether a run is pending. */
-export function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal): string[] {
+function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal): string[] {
   const { start } = plan;
   const release = words.describeRelease(start.settings.release);
   const column = Math.max(release.length, start.kubeVersion.length) + 2;

@@ -47,14 +47,17 @@ export class WorkTree implements RepositoryTree {
 
   realPath(path: string): string {
     let real = this.#realPaths.get(path);
-    if (real === undefined) {
-      const absolute = resolve(this.#place.cwd, path);
-      real = this.locate(
-        this.#stat(path) ? realpathSync.native(absolute) : join(this.realPath(dirname(absolute)), basename(absolute)),
-      );
-      this.#realPaths.set(path, real);
-    }
+    if (real === undefined) this.#realPaths.set(path, (real = this.#follow(path)));
     return real;
+  }
+
+  #follow(path: string): string {
+    // A listing has already told that most paths are no links, which spares a fleet thousands of system calls.
+    if (this.#listed.get(path)?.isFile()) return under(this, this.realPath(dirname(path)), basename(path));
+    const absolute = resolve(this.#place.cwd, path);
+    return this.locate(
+      this.#stat(path) ? realpathSync.native(absolute) : join(this.realPath(dirname(absolute)), basename(absolute)),
+    );
   }
 
   kind(path: string): 'file' | 'directory' | 'missing' {

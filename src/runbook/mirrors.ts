@@ -4,7 +4,7 @@ import type { Release } from '../catalog/release.js';
 import { compareVersions } from '../model/version.js';
 import { listWords } from '../model/words.js';
 import { relocateArguments } from '../plan/command.js';
-import { spell } from '../plan/inventory-settings.js';
+import { spell } from '../plan/roles.js';
 import type { Settings } from '../plan/settings.js';
 import { LIMIT, TASK_CHOICES, takeOptions } from './ansible-arguments.js';
 import type { Ansible } from './ansible.js';

@@ -21,7 +21,7 @@ export const OPTION_VARIABLES = {
 const AFTER_A_FAILURE =
   'Mend the cause, uncordon any node that was left cordoned, and repeat this same run. Do not go on to the next.';
 
-export function serialFor({ options, run }: RunContext): string {
+function serialFor({ options, run }: RunContext): string {
   return options.serial ?? serialOf(run.after.settings);
 }
 

@@ -64,7 +64,7 @@ export function targetsPastEndOfLife(clusters: readonly ScheduledCluster[]): Fin
   );
 }
 
-export function describeWay({ easings, finish }: Outcome, zone: Zone): string {
+function describeWay({ easings, finish }: Outcome, zone: Zone): string {
   const changes = easings.map(({ words }) => words);
   return `${listWords(changes, changes.length)} (finishes ${zone.dayAt(finish - 1)})`;
 }

@@ -15,7 +15,7 @@ const DEFAULTS = {
 } satisfies ScheduleConfig;
 
 export type Defaulted = keyof typeof DEFAULTS;
-export const EVERY_DAY: number[] = [1, 2, 3, 4, 5, 6, 7];
+const EVERY_DAY: number[] = [1, 2, 3, 4, 5, 6, 7];
 
 /** kplan.yaml's `schedule` with the defaults filled in. Durations are whole minutes. */
 export interface Rules {

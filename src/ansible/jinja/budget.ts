@@ -1,12 +1,12 @@
 import { TemplateError } from './error.js';
 
-export const TEMPLATE_LIMITS = { steps: 2_000_000, size: 1_000_000, nesting: 100 } as const;
+const TEMPLATE_LIMITS = { steps: 2_000_000, size: 1_000_000, nesting: 100 } as const;
 
 // One budget covers a value and all the variables that it reads, which come back in through `withBudget`.
 let steps = 0;
 let depth = 0;
 
-export function overBudget(what: string): never {
+function overBudget(what: string): never {
   throw new TemplateError('limit', `the template ${what}, which is over kplan's limit`);
 }
 

@@ -36,7 +36,7 @@ export function findRemovedApi(apiVersion: string | undefined, name: string): Re
   return apis?.find((api) => api.resource === lower || api.kind.toLowerCase() === lower);
 }
 
-export function groupOf(apiVersion: string): string {
+function groupOf(apiVersion: string): string {
   return apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
 }
 

@@ -8,7 +8,7 @@ import { CannotEdit } from '../../edit/splice.js';
 import { finding } from '../../findings/registry.js';
 import { compareVersions } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
-import { spell } from '../inventory-settings.js';
+import { spell } from '../roles.js';
 import { nodeVersions, type NodeVersion } from '../kube-version.js';
 import type { Worksheet } from './worksheet.js';
 

@@ -31,6 +31,7 @@ export function hostsOf(settings: Settings, group: string = 'k8s_cluster'): read
 
 /** The names that stand for themselves, and those of the inventory that fit a pattern. */
 export function expandNames(patterns: string | string[], settings: Settings): string[] {
+  if (typeof patterns === 'string' && !patterns.includes('*')) return [patterns];
   return [patterns]
     .flat()
     .flatMap((pattern) =>
