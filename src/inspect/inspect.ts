@@ -10,7 +10,8 @@ import { KplanError } from '../model/errors.js';
 import { mayHoldSecret } from '../model/secrets.js';
 import { rolesOf } from '../plan/roles.js';
 import { parseKubeVersion } from '../plan/kube-version.js';
-import type { PlanRequest } from '../plan/planner.js';
+import type { Plan } from '../plan/plan.js';
+import { planCluster, type PlanRequest } from '../plan/planner.js';
 import type { ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 
@@ -26,6 +27,8 @@ export interface Inspection extends Report {
   view: ClusterView;
   release: Release | undefined;
   record: RecordEntry | undefined;
+  /** Up to its pending run; undefined where no plan could start. */
+  standing: Plan | undefined;
   groups: ReadonlyMap<string, readonly string[]>;
   variables: Inspected[];
   neverLoaded: Unloaded[];
@@ -54,6 +57,7 @@ export function inspect(request: PlanRequest, asked: readonly string[], every: b
     view,
     release,
     record,
+    standing: standingOf(request),
     groups: variables.groups,
     variables: names.flatMap((name) =>
       variables.read(name, hosts).flatMap((reading) => describe(variables, reading, asked.includes(name))),
@@ -62,6 +66,16 @@ export function inspect(request: PlanRequest, asked: readonly string[], every: b
     findings: [...view.findings, ...[...hostsFiles, ...variables.files(hosts)].flatMap(({ findings }) => findings)],
     notChecked: [...view.notChecked, ...gaps(variables, release, view, every && !fits && asked.length === 0)],
   };
+}
+
+/** People inspect an inventory because `path` refuses it, so that is no reason to stop here. */
+function standingOf(request: PlanRequest): Plan | undefined {
+  try {
+    return planCluster({ ...request, pendingOnly: true });
+  } catch (error) {
+    if (error instanceof KplanError) return undefined;
+    throw error;
+  }
 }
 
 function releaseOf({ catalog, view, record, fromTag }: PlanRequest): Release | undefined {

@@ -6,14 +6,15 @@ import { describeState } from '../model/state.js';
 import { describePlace, listWords, plural } from '../model/words.js';
 import type { inspectSchema } from '../schemas/plan.js';
 import { notCheckedForTerminal } from './findings.js';
+import { startJson } from './plan-json.js';
 import { findingsForTerminal, joinSections } from './plan-terminal.js';
-import { describeRelease } from './plan-words.js';
+import { describeRelease, describeStanding } from './plan-words.js';
 import { plain, wrap, type Terminal } from './terminal.js';
 
 type InspectJson = Omit<z.infer<typeof inspectSchema>, 'schemaVersion'>;
 
 export function inspectionJson(inspection: Inspection): InspectJson {
-  const { view, release, record, groups, variables, neverLoaded, findings, notChecked } = inspection;
+  const { view, release, record, standing, groups, variables, neverLoaded, findings, notChecked } = inspection;
   const byHost = new Map((groups.get('all') ?? []).map((host) => [host, [] as Inspected[]]));
   for (const variable of variables) for (const host of variable.hosts) byHost.get(host)?.push(variable);
   const table = <Cell>(cell: (variable: Inspected) => Cell): Record<string, Record<string, Cell>> =>
@@ -24,6 +25,8 @@ export function inspectionJson(inspection: Inspection): InspectJson {
     cluster: view.cluster.name,
     release: release?.tag ?? null,
     recorded: record ? { tag: record.tag, kubeVersion: record.kubeVersion, prepared: record.prepared } : null,
+    from: standing ? { tag: standing.start.tag, kubeVersion: standing.start.kubeVersion } : null,
+    start: standing ? startJson(standing) : null,
     pins: view.pins.map(({ kind, ref, description, file, line }) => ({ kind, ref, description, file, line })),
     groups: {
       kube_control_plane: [],
@@ -48,20 +51,24 @@ export function inspectionJson(inspection: Inspection): InspectJson {
 }
 
 export function inspectionForTerminal(inspection: Inspection, verbose: boolean, terminal: Terminal): string {
-  const { view, release, record, groups, variables } = inspection;
+  const { view, release, standing, groups, variables } = inspection;
   const { paint, width } = terminal;
   const row = (label: string, text: string, column: number = 11): string =>
     wrap(plain(text), width, `  ${plain(label).padEnd(column)}`);
   const shown = [...groups].filter(([name, hosts]) => name !== 'all' && (name !== 'ungrouped' || hosts.length > 0));
   const column = Math.min(30, Math.max(...shown.map(([name]) => name.length)) + 2);
-  const pending = record?.prepared ? `; the run to ${describeState(record.prepared)} is pending` : '';
   return joinSections([
     [
       `${paint('bold', plain(view.cluster.name))}   ${plural(groups.get('all')?.length ?? 0, 'host')}`,
       row('Inventory', view.cluster.inventory.join(', ')),
       ...view.pins.map((pin) => row('Pin', `${pin.ref}, ${pin.description}`)),
       row('Read as', release ? `Kubespray ${describeRelease(release)} would` : 'Ansible alone would'),
-      row('Record', record ? describeState(record) + pending : 'none'),
+      row(
+        'Start',
+        standing
+          ? `${describeState(standing.start)}, ${describeStanding(standing)}`
+          : 'not known; `kplan path` says why',
+      ),
     ],
     [
       paint('bold', 'Groups'),
@@ -96,7 +103,7 @@ function variableSection(
       .flatMap((each) => [
         wrap(
           plain(
-            `${describeValue(each)} on ${each.hosts.length === everyone ? 'every host' : listWords(each.hosts, 4)}`,
+            `${describeValue(each)} on ${each.hosts.length === everyone ? (each.status === 'unset' ? 'any host' : 'every host') : listWords(each.hosts, 4)}`,
           ),
           width,
           '  ',

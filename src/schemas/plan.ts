@@ -66,6 +66,8 @@ export const inspectSchema = resultSchema.extend({
   cluster: z.string(),
   release: z.string().nullable(),
   recorded: stateSchema.extend({ prepared: stateSchema.optional() }).nullable(),
+  from: stateSchema.nullable(),
+  start: startSchema.nullable(),
   pins: z.array(placeSchema.extend({ kind: z.string(), ref: z.string(), description: z.string() })),
   groups: z.record(z.string(), z.array(z.string())),
   hosts: z.record(z.string(), z.record(z.string(), z.unknown())),

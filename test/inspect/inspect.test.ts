@@ -36,6 +36,16 @@ test('includes the groups that the release adds, and leaves its defaults out', (
   });
 });
 
+test('says where a plan would start, and goes on where none could', () => {
+  const folder = scratch(clusterFiles('kube_version: 1.33.7\n'));
+  const { json } = kplanJson(folder, ['inspect', '--from-tag', 'v2.29.1', '--from', '1.33.5']);
+  expect(json).toMatchObject({
+    from: { tag: 'v2.29.1', kubeVersion: '1.33.5' },
+    start: { basis: 'given', pending: true },
+  });
+  expect(kplanJson(folder, ['inspect'])).toMatchObject({ status: 0, json: { from: null, start: null } });
+});
+
 test('gives "unknown" with its place for a template that cannot be evaluated', () => {
   const folder = scratch(
     clusterFiles("a: \"{{ lookup('pipe', 'id') }}\"\nb: \"{{ ansible_hostname | default('x') }}\"\n"),
