@@ -31,7 +31,12 @@ export function readAnsibleText(bytes: Buffer, file: string, passwords: readonly
   return { text, encoding, bom, secret: false, findings: [misread] };
 }
 
-const parsed = new WeakMap<Buffer, Map<string, unknown>>();
+let parsed = new WeakMap<Buffer, Map<string, unknown>>();
+
+/** Between the clusters of a fleet, whose files the tree keeps, and whose parsed forms are many times larger. */
+export function forgetParsedFiles(): void {
+  parsed = new WeakMap();
+}
 
 /** A plan reads the inventory again after each edit; only the files that changed are parsed again. */
 export function parseOnce<Result>(bytes: Buffer, key: string, parse: () => Result): Result {

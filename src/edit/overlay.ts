@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { parseOnce } from '../ansible/files.js';
 import type { FileTree } from '../model/file-tree.js';
 import { decodeText, encodeText, lineAt, type DecodedText } from '../model/text.js';
 import { applySplices, orderSplices, type Splice } from './splice.js';
 
 export interface EditedFile {
-  bytes: Buffer;
+  decoded: DecodedText;
+  readonly bytes: Buffer;
   /** Each round of splices, with the lines that it added or removed. */
   history: { splices: Splice[]; shifts: LineShift[] }[];
 }
@@ -14,6 +14,18 @@ interface LineShift {
   first: number;
   added: number;
   removed: number;
+}
+
+/** Encoded only when it is read: a plan moves a pin in a fleet's large kplan.yaml, and never reads that again. */
+function editedFile(decoded: DecodedText, history: EditedFile['history']): EditedFile {
+  let bytes: Buffer | undefined;
+  return {
+    decoded,
+    history,
+    get bytes() {
+      return (bytes ??= encodeText(decoded));
+    },
+  };
 }
 
 function lineShifts(text: string, splices: readonly Splice[]): LineShift[] {
@@ -25,6 +37,7 @@ function lineShifts(text: string, splices: readonly Splice[]): LineShift[] {
   });
 }
 
+const decodedOnDisk = new WeakMap<Buffer, DecodedText>();
 const NEW_FILE: DecodedText = { text: '', encoding: 'utf8', bom: false };
 
 /**
@@ -46,13 +59,13 @@ export class Overlay implements FileTree {
 
   withSplices(file: string, splices: readonly Splice[]): Overlay {
     const decoded = this.decode(file);
-    const bytes = encodeText({ ...decoded, text: applySplices(decoded.text, splices) });
+    const edited = { ...decoded, text: applySplices(decoded.text, splices) };
     const ordered = orderSplices(splices);
     const history = [
       ...(this.files.get(file)?.history ?? []),
       { splices: ordered, shifts: lineShifts(decoded.text, ordered) },
     ];
-    return new Overlay(this.base, new Map(this.files).set(file, { bytes, history }), this.moves);
+    return new Overlay(this.base, new Map(this.files).set(file, editedFile(edited, history)), this.moves);
   }
 
   withMove(path: string, name: string): Overlay {
@@ -63,8 +76,11 @@ export class Overlay implements FileTree {
 
   /** By real path; empty for a file that is yet to be made. */
   decode(file: string): DecodedText {
-    const bytes = this.files.get(file)?.bytes ?? (this.base.kind(file) === 'file' ? this.base.read(file) : undefined);
-    return bytes ? parseOnce(bytes, 'text', () => decodeText(bytes, file)) : NEW_FILE;
+    const edited = this.files.get(file);
+    if (edited) return edited.decoded;
+    if (this.base.kind(file) !== 'file') return NEW_FILE;
+    const bytes = this.base.read(file);
+    return decodedOnDisk.get(bytes) ?? decodedOnDisk.set(bytes, decodeText(bytes, file)).get(bytes)!;
   }
 
   /** The line on disk that a line of the edited file stands for; undefined for one that an edit added. */

@@ -1,3 +1,4 @@
+import { forgetParsedFiles } from '../ansible/files.js';
 import { KplanError } from '../model/errors.js';
 import type { PlanRequest } from '../plan/planner.js';
 import type { Session } from '../plan/session.js';
@@ -57,6 +58,7 @@ export async function readFleet(session: Session, scope: Scope, today: string): 
   const members: Member[] = [];
   const unreadable: Unreadable[] = [];
   for (const cluster of clusters) {
+    forgetParsedFiles();
     const isChosen = cluster.name === chosen?.name;
     // With --cluster, --from-tag and --from speak of that one.
     const start = chosen && !isChosen ? { fromTag: undefined, from: undefined } : {};

@@ -9,7 +9,11 @@ export class TemplateError extends Error {
   readonly kind: TemplateErrorKind;
 
   constructor(kind: TemplateErrorKind, message: string) {
+    // It is an answer and not a fault, and a stack trace would cost more than the template did.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
     this.name = 'TemplateError';
     this.kind = kind;
   }

@@ -19,23 +19,18 @@ function isPlainDefault(release: Release, name: string): boolean {
   return isRead(release, name) && !release.roleVars.includes(name) && !release.disputedDefaults?.includes(name);
 }
 
-const differences = oncePerReleases((before, after) => {
-  const declared = [...Object.keys(before.defaults), ...Object.keys(before.templatedDefaults)];
-  const changes = (name: string): boolean => {
-    const [old, now] = [literalDefault(before, name), literalDefault(after, name)];
-    if (old === now || old === undefined || now === undefined || VERSION_DATA.test(name)) return false;
-    return defaultSpelling(before, name) !== defaultSpelling(after, name);
-  };
-  const stillRead = new Set(after.undeclaredReads);
-  return {
-    unread: new Set(
-      [...declared, ...before.undeclaredReads].filter((name) => !stillRead.has(name) && !isRead(after, name)),
-    ),
-    removed: new Set(declared.filter((name) => !isDeclared(after, name))),
-    overridden: new Set(after.roleVars.filter((name) => !before.roleVars.includes(name))),
-    changed: declared.filter((name) => changes(name) && isPlainDefault(before, name) && isPlainDefault(after, name)),
-  };
-});
+const changedDefaults = oncePerReleases((before, after) =>
+  Object.keys(before.defaults).filter((name) => {
+    const [old, now] = [before.defaults[name], literalDefault(after, name)];
+    if (old === now || now === undefined || JSON.stringify(old) === JSON.stringify(now) || VERSION_DATA.test(name))
+      return false;
+    return (
+      defaultSpelling(before, name) !== defaultSpelling(after, name) &&
+      isPlainDefault(before, name) &&
+      isPlainDefault(after, name)
+    );
+  }),
+);
 
 function unreadVariable(name: string, { before, after }: Step, definitions: readonly Definition[]): Finding[] {
   const { settings } = after;
@@ -53,9 +48,9 @@ function unreadVariable(name: string, { before, after }: Step, definitions: read
   ];
 }
 
-function brokenTemplate(definition: Definition, removed: ReadonlySet<string>, settings: Settings): Finding[] {
+function brokenTemplate(definition: Definition, isRemoved: (name: string) => boolean, settings: Settings): Finding[] {
   const { name, file, line, value } = definition;
-  const gone = variablesReadBy(definition).find((read) => removed.has(read) && settings.definitions(read).length === 0);
+  const gone = variablesReadBy(definition).find((read) => isRemoved(read) && settings.definitions(read).length === 0);
   if (
     gone === undefined ||
     !isRead(settings.release, name) ||
@@ -119,19 +114,23 @@ function changedDefault(name: string, { before, after }: Step): Finding[] {
 export function judgeReleaseChanges(step: Step, named: ReadonlySet<string>): Finding[] {
   if (step.before.tag === step.after.tag) return [];
   const { settings } = step.after;
-  const { unread, removed, overridden, changed } = differences(step);
+  const [was, now] = [step.before.settings.release, settings.release];
+  const isRemoved = (name: string): boolean => isDeclared(was, name) && !isDeclared(now, name);
+  const isUnread = (name: string): boolean =>
+    !isRead(now, name) && (isDeclared(was, name) || was.undeclaredReads.includes(name));
+  const isOverridden = (name: string): boolean => now.roleVars.includes(name) && !was.roleVars.includes(name);
   const covered = coveredOnRun(step);
   const isNews = (name: string): boolean => !named.has(name) && !covered.some((pattern) => nameMatches(pattern, name));
   const names = settings.names();
   const definitions = settings.templates();
   return [
-    ...definitions.flatMap((definition) => brokenTemplate(definition, removed, settings)),
+    ...definitions.flatMap((definition) => brokenTemplate(definition, isRemoved, settings)),
     ...names
-      .filter((name) => unread.has(name) && isNews(name))
+      .filter((name) => isUnread(name) && isNews(name))
       .flatMap((name) => unreadVariable(name, step, definitions)),
-    ...names
-      .filter((name) => overridden.has(name) && isNews(name))
-      .flatMap((name) => overriddenVariable(name, settings)),
-    ...changed.filter(isNews).flatMap((name) => changedDefault(name, step)),
+    ...names.filter((name) => isOverridden(name) && isNews(name)).flatMap((name) => overriddenVariable(name, settings)),
+    ...changedDefaults(step)
+      .filter(isNews)
+      .flatMap((name) => changedDefault(name, step)),
   ];
 }
