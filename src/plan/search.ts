@@ -17,6 +17,10 @@ function isAt(point: Point, { release, anyOfLine, kubeVersion }: Goal): boolean 
   );
 }
 
+function fewestRuns({ release, kubeVersion }: Point, goal: Goal): number {
+  return Math.max(minorsBetween(release.line, goal.release.line), minorsBetween(kubeVersion, goal.kubeVersion));
+}
+
 /** Each is positive where its first state is the better one. A criterion is tried on every run before the next is. */
 const PREFERENCES: readonly ((a: Point, b: Point) => number)[] = [
   (a, b) => minorsBetween(b.kubeVersion, a.kubeVersion) || compareVersions(b.release.line, a.release.line),
@@ -44,8 +48,9 @@ export function routerTo(graph: Graph, goal: Goal): Router {
   const routeFrom: Router = (from, first) => {
     if (isAt(from, goal)) return [];
     let chosen: Point[] | undefined;
-    for (const next of graph.successors(from, goal.release, goal.kubeVersion)) {
-      if (first && !first(next)) continue;
+    // The furthest come first, so that most others cannot win and are never followed.
+    for (const next of graph.successors(from, goal.release, goal.kubeVersion).reverse()) {
+      if ((first && !first(next)) || (chosen && 1 + fewestRuns(next, goal) > chosen.length)) continue;
       if (!best.has(next)) {
         const rest = routeFrom(next);
         best.set(next, rest && [next, ...rest]);
