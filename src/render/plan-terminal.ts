@@ -55,16 +55,13 @@ function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal)
   const release = words.describeRelease(start.settings.release);
   const column = Math.max(release.length, start.kubeVersion.length) + 2;
   const endOfLife = words.describeEndOfLife(start.kubeVersion, today);
-  const row = (label: string, value: string, note: string): string => {
-    const lead = `  ${label.padEnd(12)}${value.padEnd(column)}`;
-    const fits = note.split(' ').every((word) => lead.length + word.length <= width);
-    return fits ? wrap(plain(note), width, lead) : `${lead.trimEnd()}\n${wrap(plain(note), width, ' '.repeat(14))}`;
-  };
+  const row = (label: string, value: string, note: string): string =>
+    wrap(plain(note), width, `  ${label.padEnd(12)}${value.padEnd(column)}`);
   return [
     `${paint('bold', plain(words.clusterName(plan)))}   ${plain(words.describeCluster(plan))}`,
     row('Kubespray', release, start.tagOrigin.description),
-    row('Kubernetes', start.kubeVersion, start.kubeVersionOrigin.description),
-    ...(endOfLife ? [row('', '', endOfLife)] : []),
+    row('Kubernetes', start.kubeVersion, endOfLife ?? 'end of life not known'),
+    wrap(plain(start.kubeVersionOrigin.description), width, ' '.repeat(14)),
     wrap(words.describeStanding(plan), width, `  ${'Start'.padEnd(12)}`),
   ];
 }
