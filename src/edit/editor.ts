@@ -5,6 +5,7 @@ import type { Change, Edit } from './change.js';
 import { confirmAdditions, confirmChanges } from './confirm.js';
 import { describeChange, type Cause } from './describe.js';
 import { withSplices, withTree, type Draft } from './draft.js';
+import { closeFlowMaps } from './flow-maps.js';
 import { CannotEdit } from './splice.js';
 
 /** A draft, and its variables as the release that is being edited for sees them. */
@@ -32,9 +33,10 @@ export function makeChanges(
   const { draft, variables, hosts } = piece;
   const context = { tree: draft.tree, variables, hosts };
   const comment = `kplan: ${cause.reason.replace(/\s+/g, ' ')}`;
-  const spliced = changes
-    .map((change) => spliceChange(change, comment, context))
-    .filter(({ splices }) => splices.length > 0);
+  const spliced = closeFlowMaps(
+    draft.tree,
+    changes.map((change) => spliceChange(change, comment, context)).filter(({ splices }) => splices.length > 0),
+  );
   const tree = withSplices(
     draft.tree,
     spliced.flatMap(({ file, splices }) => splices.map((splice) => ({ ...splice, file }))),

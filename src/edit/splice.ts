@@ -22,7 +22,10 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   let result = '';
   let at = 0;
   for (const splice of orderSplices(splices)) {
-    result += text.slice(at, splice.start) + splice.text;
+    result += text.slice(at, splice.start);
+    // Each addition to a last line that has no line break brings one, and one is enough.
+    const isEnded = splice.start === text.length && !text.endsWith('\n') && result.endsWith('\n');
+    result += isEnded ? splice.text.replace(/^\r?\n/, '') : splice.text;
     at = splice.end;
   }
   return result + text.slice(at);

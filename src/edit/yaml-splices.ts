@@ -18,7 +18,11 @@ function isBlockCollection(text: string, written: YamlText): boolean {
 /** The fewest characters that turn one value into another: items that stay keep their comments and quotes. */
 export function setYaml(text: string, place: YamlPlace, old: Value, value: Value): Splice[] {
   if (sameValue(old, value)) return [];
-  return editParts(text, place, old, value) ?? replaceWhole(text, place, old, value);
+  return (
+    editParts(text, place, old, value) ??
+    editBlockText(text, place, old, value) ??
+    replaceWhole(text, place, old, value)
+  );
 }
 
 function editParts(text: string, { written }: YamlPlace, old: Value, value: Value): Splice[] | undefined {
@@ -50,6 +54,22 @@ function matchParts(old: Value, value: Value): (Value | undefined)[] | undefined
   let kept = 0;
   const matched = old.map((item) => (sameValue(item, value[kept]) ? value[kept++] : undefined));
   return kept === value.length ? matched : undefined;
+}
+
+/** Text under `|` or `>` keeps its lines: it is edited word by word, or as its only line. */
+function editBlockText(text: string, { written }: YamlPlace, old: Value, value: Value): Splice[] | undefined {
+  if (written.style !== 'block' || typeof old !== 'string' || typeof value !== 'string') return undefined;
+  const body = afterLine(text, written.start + 1);
+  for (const unit of [/\S+/g, /\S(?:.*\S)?/g]) {
+    const found = [...text.slice(body, written.end).matchAll(unit)];
+    const [olds, news] = [old.match(unit) ?? [], value.match(unit) ?? []];
+    const isAligned = found.length === olds.length && found.every(([part], index) => part === olds[index]);
+    if (!isAligned || old.replace(unit, 'x') !== value.replace(unit, 'x')) continue;
+    return found.flatMap(({ 0: part, index }, nth) =>
+      part === news[nth] ? [] : { start: body + index, end: body + index + part.length, text: news[nth] ?? '' },
+    );
+  }
+  return undefined;
 }
 
 function replaceWhole(text: string, { key, written, inFlow }: YamlPlace, old: Value, value: Value): Splice[] {
@@ -89,7 +109,15 @@ export function addYamlBeside(text: string, beside: YamlPlace, name: string, val
     return { start, end: start, text: `${JSON.stringify(name)}: ${inlineYaml(value, 'double')},${gap}` };
   }
   const lines = [`# ${comment}`, ...entryYaml(name, value)].map((line) => ' '.repeat(indent.length) + line);
-  return insertLines(text, afterLine(text, beside.written.end), lines);
+  return insertLines(text, aboveOpenText(text, beside) ?? afterLine(text, beside.written.end), lines);
+}
+
+/** A line break after text under `|` or `>` that ends the file without one would become part of that text. */
+function aboveOpenText(text: string, place: YamlPlace | undefined): number | undefined {
+  let written = place?.written;
+  while (written?.parts?.length) written = written.parts.at(-1)?.written;
+  const isOpen = written?.style === 'block' && written.end === text.length && !text.endsWith('\n');
+  return isOpen && place?.key ? lineStart(text, place.key.start) : undefined;
 }
 
 /** A new entry at the end of a file of variables, whose last entry is given. */
@@ -107,5 +135,5 @@ export function appendYaml(
   if (last?.inFlow) return addYamlBeside(text, last, name, value, comment);
   const indent = ' '.repeat(last?.key ? last.key.start - lineStart(text, last.key.start) : 0);
   const lines = [`# ${comment}`, ...entryYaml(name, value)].map((line) => indent + line);
-  return insertLines(text, /^\.\.\.(\s|$)/m.exec(text)?.index ?? text.length, lines);
+  return insertLines(text, /^\.\.\.(\s|$)/m.exec(text)?.index ?? aboveOpenText(text, last) ?? text.length, lines);
 }
