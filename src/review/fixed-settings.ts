@@ -5,8 +5,20 @@ import { finding, notChecked } from '../findings/registry.js';
 import { showValue } from '../edit/describe.js';
 import type { Settings } from '../plan/settings.js';
 
+interface FixedSetting {
+  variable: string;
+  harm: string;
+  group?: string;
+  /** Whether it binds the cluster as it runs. */
+  binds?: (running: Settings) => boolean;
+  isFlag?: boolean;
+}
+
+const hasIpv6 = (running: Settings): boolean =>
+  ['ipv6_stack', 'enable_dual_stack_networks'].some((name) => isTrue(running.value(name)));
+
 /** What the upgrade playbook cannot change under a running cluster, and what happens when it tries. */
-const FIXED: readonly { variable: string; harm: string; group?: string; needs?: readonly string[] }[] = [
+const FIXED: readonly FixedSetting[] = [
   { variable: 'kube_network_plugin', harm: 'The old plugin is not removed, and pods lose their network' },
   { variable: 'container_manager', harm: 'The old runtime is removed from under the running pods' },
   { variable: 'kube_pods_subnet', harm: 'Nodes and pods keep their old addresses' },
@@ -17,15 +29,29 @@ const FIXED: readonly { variable: string; harm: string; group?: string; needs?: 
   {
     variable: 'kube_pods_subnet_ipv6',
     harm: 'Nodes and pods keep their old addresses',
-    needs: ['ipv6_stack', 'enable_dual_stack_networks'],
+    binds: hasIpv6,
   },
   {
     variable: 'kube_service_addresses_ipv6',
     harm: 'Services keep the old range',
-    needs: ['ipv6_stack', 'enable_dual_stack_networks'],
+    binds: hasIpv6,
   },
   { variable: 'cluster_name', harm: 'Certificates, tokens and DNS names keep the old one' },
   { variable: 'etcd_deployment_type', harm: 'A second etcd starts beside the one that holds the data', group: 'etcd' },
+  {
+    variable: 'kube_encrypt_secret_data',
+    harm: 'The API server can no longer read the Secrets that it encrypted',
+    group: 'kube_control_plane',
+    binds: (running) => isTrue(running.value('kube_encrypt_secret_data')),
+    isFlag: true,
+  },
+  ...['calico_ipip_mode', 'calico_vxlan_mode', 'calico_pool_blocksize'].map((variable) => ({
+    variable,
+    harm: 'The run stops where the inventory differs from the running pool',
+    group: 'kube_control_plane',
+    binds: (running: Settings) =>
+      running.value('kube_network_plugin') === 'calico' && running.value(variable) !== undefined,
+  })),
 ];
 
 function textOf({ value }: Reading): string | undefined {
@@ -50,8 +76,8 @@ function hostsOf(settings: Settings, group: string = 'k8s_cluster'): readonly st
  */
 export function changedFixedSettings(before: Settings, after: Settings, migrated: () => Settings): Report {
   const report: Report = { findings: [], notChecked: [] };
-  for (const { variable, harm, group, needs } of FIXED) {
-    if (needs && !needs.some((name) => isTrue(before.value(name)))) continue;
+  for (const { variable, harm, group, binds, isFlag } of FIXED) {
+    if (binds && !binds(before)) continue;
     const earlier = new Set(hostsOf(before, group));
     const kept = hostsOf(after, group).filter((host) => earlier.has(host));
     const pairs = after
@@ -67,7 +93,7 @@ export function changedFixedSettings(before: Settings, after: Settings, migrated
     const changed = set.find(
       (pair) =>
         isKnown(pair) &&
-        textOf(pair.was) !== textOf(pair.now) &&
+        (isFlag ? isTrue(pair.was.value) !== isTrue(pair.now.value) : textOf(pair.was) !== textOf(pair.now)) &&
         !migrated()
           .read(variable, kept.length > 0 ? pair.now.hosts : undefined)
           .every((each) => each.definition && textOf(each) === textOf(pair.now)),
