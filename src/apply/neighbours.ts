@@ -72,7 +72,8 @@ export async function findNeighbour(
   const isUnderWay = pending !== undefined && (pending.kind === 'upgrade' || own.record?.prepared !== undefined);
   if (isUnderWay && !sameState(pending, target)) throw pastPendingRun(shared, cluster, pending);
   if (follows && movesPin && !all) throw sharedPin(shared, cluster);
-  if (release.tag !== lead.run.tag) refuseForeignMigrations(view, tree, release, files);
+  const isThereAlready = plan.start.tag === lead.run.tag && lead.plan.start.tag !== lead.run.tag;
+  if (release.tag !== lead.run.tag || isThereAlready) refuseForeignMigrations(view, tree, release, files);
   if (!pending && sameState(plan.start, target) && files.length === 0) return undefined;
   const condition = guessed ? `, if it too is on ${plan.start.tag}, which nothing in the repository says` : '';
   const message = `${shared} is shared, so a run to ${describeState(target)} becomes pending for ${cluster.name} too${condition}.`;

@@ -12,6 +12,7 @@ import { confirmRun } from './confirm.js';
 import { nameOf, planOver, preparedEntry, type Member } from './member.js';
 import { findBystander, findNeighbour, type Mover } from './neighbours.js';
 import { requireInventory } from './record.js';
+import { refuseCrossedMigrations, refuseOverriddenSettings } from './shared-files.js';
 
 /** What `apply` is about to write. Each plan holds the one run that is prepared for its cluster, or none. */
 export interface Preparation {
@@ -42,11 +43,13 @@ export async function prepare(session: Session, { cluster, all }: Selection): Pr
   const plans = new Map<string, Plan>();
   const record = new Map<string, RecordEntry>();
   const findings: Finding[] = [];
+  const members: Member[] = [];
   const written: [Member, Run][] = [];
   const isBlocked = (): boolean => [...plans.values()].some((plan) => firstRunBlockers(plan).length > 0);
   const join = (member: Member, plan: Plan, writes: boolean): void => {
     const [run] = plan.runs;
     plans.set(nameOf(member), plan);
+    members.push(member);
     if (!run || !writes) return;
     tree = run.tree;
     written.push([member, run]);
@@ -56,6 +59,7 @@ export async function prepare(session: Session, { cluster, all }: Selection): Pr
     join(mover, plans.size === 0 ? firstRunOnly(mover.plan) : planOver(tree, mover), true);
     record.set(nameOf(mover), preparedEntry(mover));
   }
+  if (!isBlocked()) refuseCrossedMigrations(movers, tree);
   for (const other of movers.length === 0 || isBlocked() ? [] : repository.clusters()) {
     if (plans.has(other.name)) continue;
     const edits = { movers, tree, all };
@@ -72,6 +76,14 @@ export async function prepare(session: Session, { cluster, all }: Selection): Pr
   }
   const idle = planned.filter((each) => !plans.has(nameOf(each))).map(({ plan }): Plan => ({ ...plan, runs: [] }));
   const blocked = movers.length > 0 ? isBlocked() : idle.some((plan) => firstRunBlockers(plan).length > 0);
+  if (!blocked && plans.size > 1) {
+    const runs = written.map(([, run]) => run);
+    refuseOverriddenSettings(
+      members.map(({ plan }) => plan),
+      runs,
+      tree,
+    );
+  }
   if (!blocked) for (const [member, run] of written) confirmRun(tree, member, run);
   return { blocked, plans: [...plans.values(), ...idle], tree, record, findings };
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { walkFolder } from '../ansible/files.js';
 import { foldersOf } from '../ansible/inventory.js';
-import { sameValue } from '../ansible/value.js';
+import { sameValue, type Value } from '../ansible/value.js';
 import { VarsFolder } from '../ansible/vars-files.js';
 import type { Release } from '../catalog/release.js';
 import { startDraft } from '../edit/draft.js';
@@ -9,9 +9,14 @@ import type { Overlay } from '../edit/overlay.js';
 import { KplanError } from '../model/errors.js';
 import { listWords } from '../model/words.js';
 import { nodeVersions } from '../plan/kube-version.js';
+import { onceRenamed } from '../plan/legacy-groups.js';
+import type { Plan, Run } from '../plan/plan.js';
 import type { Settings } from '../plan/settings.js';
 import { settingsOf } from '../plan/running.js';
 import type { ClusterView } from '../repository/cluster.js';
+
+const OWN_FILE_REMEDY =
+  'Set that in a file which only one of them reads. Clusters on the same release can go together with --all.';
 
 /** The files of a cluster that an overlay edits or moves. The release decides only which groups load. */
 export function filesReached(view: ClusterView, tree: Overlay, release: Release): string[] {
@@ -52,7 +57,11 @@ function filesRead(view: ClusterView, tree: Overlay, release: Release): string[]
     : [];
 }
 
-function changedVariables(before: Settings, after: Settings): string[] {
+function changedVariables(
+  before: Settings,
+  after: Settings,
+  names: Iterable<string> = new Set([...before.names(), ...after.names()]),
+): string[] {
   const differs = (name: string): boolean =>
     before
       .read(name, before.clusterHosts)
@@ -61,16 +70,16 @@ function changedVariables(before: Settings, after: Settings): string[] {
           .read(name, old.hosts)
           .some((now) => !sameValue(now.value ?? now.definition?.value, old.value ?? old.definition?.value)),
       );
-  return [...new Set([...before.names(), ...after.names()])].filter(differs);
+  return [...names].filter(differs);
 }
 
 /** The version that a cluster's files name once the overlay is laid over them, if they name one. */
 export function statedVersion(view: ClusterView, tree: Overlay, start: Settings, release: Release): string | undefined {
-  const [oldest] = nodeVersions(start.with(startDraft(tree, view.inventory), release));
+  const [oldest] = nodeVersions(onceRenamed(start.with(startDraft(tree, view.inventory), release)));
   return oldest?.reading.definition ? oldest.version : undefined;
 }
 
-/** A migration for one release is no gift to a cluster that stays on another. */
+/** A migration for one release is no gift to a cluster that stays on another, or has run that release without it. */
 export function refuseForeignMigrations(
   view: ClusterView,
   tree: Overlay,
@@ -79,16 +88,75 @@ export function refuseForeignMigrations(
 ): void {
   const before = settingsOf(view, release);
   const after = before.with(startDraft(tree, view.inventory));
+  // A template may follow the version, but not be rewritten for another release's spelling of it.
+  const written = (settings: Settings, name: string): Value => settings.definitions(name).map(({ value }) => value);
   const follows = (name: string): boolean =>
-    name === 'kube_version' || before.read(name).some(({ reads }) => reads.includes('kube_version'));
+    name === 'kube_version' ||
+    (before.read(name).some(({ reads }) => reads.includes('kube_version')) &&
+      sameValue(written(before, name), written(after, name)));
   const sources = new Set(before.read('kube_version').flatMap(({ reads }) => reads));
   const changed = changedVariables(before, after).filter((name) => !follows(name) && !sources.has(name));
   if (changed.length === 0) return;
   throw new KplanError(
     'shared-file',
     `${listWords(files)} is shared with ${view.cluster.name}, which stays on ${release.tag}, and the edits would change its ${listWords(changed)}. ` +
-      'Nothing was written. Upgrade both with --all, or give each cluster its own file.',
+      `Nothing was written. ${OWN_FILE_REMEDY}`,
   );
+}
+
+/** Nor may clusters that move between different releases hand each other their migrations. */
+export function refuseCrossedMigrations(movers: readonly { plan: Plan; run: Run }[], tree: Overlay): void {
+  const hopOf = ({ before, tag }: Run): string => `${before.tag} ${tag}`;
+  const migrated = movers.flatMap(({ run }) =>
+    run.edits.flatMap(({ variable }) => (variable && variable !== 'kube_version' ? { variable, hop: hopOf(run) } : [])),
+  );
+  for (const { plan, run } of movers) {
+    const foreign = new Set(migrated.filter(({ hop }) => hop !== hopOf(run)).map(({ variable }) => variable));
+    if (foreign.size === 0) continue;
+    const alone = run.after.settings;
+    const changed = changedVariables(alone, alone.with(startDraft(tree, plan.view.inventory)), foreign);
+    if (changed.length === 0) continue;
+    throw new KplanError(
+      'shared-file',
+      `${plan.view.cluster.name} shares a file with a cluster on another release, whose edits would change its ${listWords(changed)}. ` +
+        `Nothing was written. ${OWN_FILE_REMEDY}`,
+    );
+  }
+}
+
+/** A default that is pinned for one cluster must not outrank what another has chosen. */
+export function refuseOverriddenSettings(plans: readonly Plan[], runs: readonly Run[], tree: Overlay): void {
+  const added = new Set(
+    runs.flatMap(({ edits, before }) =>
+      edits.flatMap(({ kind, variable = '' }) =>
+        kind === 'add' && variable !== 'kube_version' && !before.settings.names().includes(variable) ? variable : [],
+      ),
+    ),
+  );
+  for (const { view, start } of added.size > 0 ? plans : []) {
+    const before = settingsOf(view, start.settings.release, start.kubeVersion);
+    const chosen = before.names().filter((name) => added.has(name));
+    if (chosen.length === 0) continue;
+    const after = before.with(startDraft(tree, view.inventory));
+    const overridden = chosen.filter((name) => isOutranked(name, before, after));
+    if (overridden.length === 0) continue;
+    throw new KplanError(
+      'shared-file',
+      `${view.cluster.name} sets its own ${listWords(overridden)}, which a line added to a shared file would outrank. ` +
+        'Nothing was written. Set that for the other clusters in files which only they read.',
+    );
+  }
+}
+
+/** Another file wins now, with another value. An edit of the line itself is the cluster's own migration. */
+function isOutranked(name: string, before: Settings, after: Settings): boolean {
+  return before
+    .read(name, before.clusterHosts)
+    .some(({ definition: old, hosts }) =>
+      after
+        .read(name, hosts)
+        .some(({ definition: now }) => old && now && now.file !== old.file && !sameValue(now.value, old.value)),
+    );
 }
 
 /** A link of another cluster to a renamed file would be left dangling. */

@@ -27,8 +27,13 @@ export function placeVariable(variables: Variables, name: string, hosts: readonl
       ? BROAD_GROUPS.filter(reaches)
       : spellings.filter((each) => each !== undefined).filter((each) => variables.groups.has(each));
   const own = folders.slice(0, request.sources.length).toReversed();
+  // A file that is linked into a group's folder is shared, and what is added is for this cluster alone.
+  const isLinkedIn = ({ path = '', file }: VarsFile, entry: string | undefined): boolean =>
+    path !== entry && file !== posix.join(tree.realPath(posix.dirname(path)), posix.basename(path));
   for (const candidate of groups) {
-    const files = own.flatMap((folder) => folder.groups.filesFor(candidate)).filter(isWritable);
+    const files = own.flatMap(({ groups: vars }) =>
+      vars.filesFor(candidate).filter((file) => isWritable(file) && !isLinkedIn(file, vars.entryFor(candidate))),
+    );
     const best = files.toSorted((a, b) => fitness(b, name, variables) - fitness(a, name, variables))[0];
     if (best?.file !== undefined) return { file: best.file, group: candidate, last: best.definitions.at(-1) };
   }

@@ -29,7 +29,7 @@ export function componentsOf(settings: Settings, recordedPins?: Readonly<Record<
     const outcomes = settings
       .read(variable, hosts)
       .map((reading) =>
-        reading.definition && !recordedPins
+        reading.definition && (!recordedPins || mayBeUnrecorded(reading))
           ? pinnedVersion(reading)
           : defaultVersion(settings, variable, hosts, seenBy(hosts[0] ?? '')),
       );
@@ -40,6 +40,11 @@ export function componentsOf(settings: Settings, recordedPins?: Readonly<Record<
 }
 
 type Resolved = Pick<Component, 'version' | 'pinned' | 'why'>;
+
+/** The record lacks a pin that could not be read when it was written, which does not mean that none ran. */
+function mayBeUnrecorded(reading: Reading): boolean {
+  return reading.secret || pinnedVersion(reading).version === null;
+}
 
 function pinnedVersion(reading: Reading): Resolved {
   const text = reading.value === undefined ? undefined : withoutV(toText(reading.value));

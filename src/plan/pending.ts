@@ -7,6 +7,7 @@ import type { ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record-entry.js';
 import { pinsOf } from './components.js';
 import { nodeVersions, placeOf } from './kube-version.js';
+import { onceRenamed } from './legacy-groups.js';
 import type { Start } from './plan.js';
 import { compareReleases } from './rules.js';
 import { runningOf, settingsOf } from './running.js';
@@ -37,8 +38,7 @@ export function compareWithStart(
   const prepared = record && sameState(record, start) ? record.prepared : undefined;
   const pinned = view.release ?? (prepared && catalog.load(prepared.tag)) ?? startRelease;
   const release = compareReleases(pinned, startRelease) > 0 ? pinned : startRelease;
-  const settings = settingsOf(view, release);
-  const [oldest] = nodeVersions(settings);
+  const [oldest] = nodeVersions(onceRenamed(settingsOf(view, release)));
   const stated = view.versionProblem === undefined && oldest?.reading.definition ? oldest.version : undefined;
   // With no kube_version, moving the pin is a Kubernetes upgrade to the new default.
   const byDefault =

@@ -11,9 +11,10 @@ import type { Settings } from './settings.js';
 /** Gives a finding about a variable the line that sets it. */
 export function placed(about: Finding, settings: Settings): Finding {
   if (about.variable === undefined || about.file !== undefined) return about;
-  const definition = settings
-    .read(about.variable, settings.clusterHosts)
-    .find((reading) => reading.definition)?.definition;
+  const readings = settings.read(about.variable, settings.clusterHosts);
+  // Where hosts differ, a run is judged by the oldest version.
+  const [oldest] = about.variable === 'kube_version' && readings.length > 1 ? nodeVersions(settings) : [];
+  const definition = oldest?.reading.definition ?? readings.find((reading) => reading.definition)?.definition;
   return definition?.file === undefined ? about : { ...about, file: definition.file, line: definition.line };
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { asSet, RENAMED_GROUPS } from '../../ansible/membership.js';
+import { RENAMED_GROUPS } from '../../ansible/membership.js';
 import { sameValue } from '../../ansible/value.js';
 import type { Edit } from '../../edit/change.js';
 import { allDefinitions } from '../../edit/confirm.js';
@@ -9,16 +9,14 @@ import { makeChanges, type Edited, type Workpiece } from '../../edit/editor.js';
 import { rewriteTemplates } from '../../edit/rewrite-templates.js';
 import { CannotEdit } from '../../edit/splice.js';
 import { listWords } from '../../model/words.js';
+import { needsNewGroupNames, onceRenamed } from '../legacy-groups.js';
 import type { Settings } from '../settings.js';
 import type { Worksheet } from './worksheet.js';
 
-/** From v2.27, `k8s_cluster` is built from the new group names only, and the plays pass the other nodes by. */
 export function editGroupNames(sheet: Worksheet): void {
   const { settings, draft } = sheet;
-  if (settings.release.grouping !== 'derived') return;
-  const members = asSet(settings.variables.groups.get('k8s_cluster') ?? []);
+  if (!needsNewGroupNames(settings)) return;
   const renames = [...RENAMED_GROUPS].filter(([old]) => draft.topology.groups.has(old));
-  if (renames.length === 0 || settings.hosts('k8s_cluster').every((host) => members.has(host))) return;
   const reason = `${settings.release.tag} no longer builds k8s_cluster from the old group names`;
   const cause: Cause = { code: 'legacy-group-names', severity: 'blocker', reason };
   const mention = draft.hostsFiles.flatMap(({ file, statements }) =>
@@ -29,10 +27,7 @@ export function editGroupNames(sheet: Worksheet): void {
   const remedy = `Rename ${listWords(renames.map(([old, now]) => `${old} to ${now}`))}, in the hosts file and in group_vars together.`;
   sheet.attempt(cause, { ...mention, remedy }, (piece) => {
     const renamed = renameGroups(piece, new Map(renames), cause);
-    confirmSameValues(
-      settings.with(draft, { ...settings.release, grouping: 'mapped' }),
-      settings.with(renamed.piece.draft),
-    );
+    confirmSameValues(onceRenamed(settings), settings.with(renamed.piece.draft));
     const changes = rewriteTemplates(allDefinitions(renamed.piece.variables), renameInTemplate);
     const rewritten = makeChanges(renamed.piece, changes, cause);
     return { piece: rewritten.piece, edits: [...renamed.edits, ...rewritten.edits] };
