@@ -49,6 +49,7 @@ export function judgeRun(request: RunRequest): Run {
   const { catalog, view, before, release, kubeVersion, previous, preparesFor } = request;
   const draft = previous?.draft ?? draftOf(view);
   const sheet = new Worksheet(draft, before.settings.with(draft, release, kubeVersion));
+  const unedited = sheet.settings;
   const open: OpenStep = { catalog, before, ansibleArgs: view.cluster.ansibleArgs };
   const pinned = previous?.release ?? view.release;
   const mends = view.cluster.inventory.length > 0 ? editForRun(sheet, open, { view, pinned, preparesFor }) : [];
@@ -65,7 +66,7 @@ export function judgeRun(request: RunRequest): Run {
     ...(sheet.unmade.some(({ code }) => code === 'legacy-group-names') ? [] : missingGroups(after.settings)),
     ...componentsGoingDown(components, release.tag),
     ...downloadProblems(after.settings),
-  ].map((each) => placed(each, after.settings));
+  ].map((each) => placed(each, after.settings, unedited));
   const unknown = after.components.filter(({ version }) => version === null);
   const sameState = before.tag === release.tag && before.kubeVersion === kubeVersion;
   return {

@@ -9,12 +9,12 @@ import { notAccepted } from './rules.js';
 import type { Settings } from './settings.js';
 
 /** Gives a finding about a variable the line that sets it. */
-export function placed(about: Finding, settings: Settings): Finding {
+export function placed(about: Finding, settings: Settings, unedited: Settings = settings): Finding {
   if (about.variable === undefined || about.file !== undefined) return about;
-  const readings = settings.read(about.variable, settings.clusterHosts);
-  // Where hosts differ, a run is judged by the oldest version.
-  const [oldest] = about.variable === 'kube_version' && readings.length > 1 ? nodeVersions(settings) : [];
-  const definition = oldest?.reading.definition ?? readings.find((reading) => reading.definition)?.definition;
+  // Where hosts differ, a run is judged by those with the oldest version.
+  const [oldest] = about.variable === 'kube_version' ? nodeVersions(unedited) : [];
+  const hosts = oldest?.reading.definition ? oldest.reading.hosts : settings.clusterHosts;
+  const definition = settings.read(about.variable, hosts).find((reading) => reading.definition)?.definition;
   return definition?.file === undefined ? about : { ...about, file: definition.file, line: definition.line };
 }
 

@@ -143,7 +143,7 @@ describe('YAML', () => {
     ['a: [x, "y", z]\n', ['y'], 'a: ["y"]\n'],
     ['a: # c\n  enabled: false\n  dir: x\n# end\nb: 1\n', [], 'a: [] # c\n# end\nb: 1\n'],
     ['a:\n  k: 1 # c\n  l: 2\n', { k: 3 }, 'a:\n  k: 3 # c\n'],
-    ['a: >-\n  x\nb: 1\n', 'y', 'a: y\nb: 1\n'],
+    ['a: >-\n  x\nb: 1\n', 'y', 'a: >-\n  y\nb: 1\n'],
   ])('%j set to %j', (text, value, expected) => {
     expect(edited(text, set(value))).toBe(expected);
   });
