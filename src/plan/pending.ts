@@ -61,8 +61,11 @@ export function compareWithStart(
     findings.push(behind(message, { variable: 'kube_version', file, line }));
   }
   const atStart = settingsOf(view, startRelease, start.kubeVersion);
-  const pinsChanged =
-    JSON.stringify(pinsOf(runningOf(atStart).components)) !== JSON.stringify(pinsOf(start.components));
+  const [ran, written] = [pinsOf(start.components), runningOf(atStart).components];
+  // A pin that cannot be read today, as without the vault password, is not known to differ.
+  const pinsChanged = written.some(({ variable, version, pinned }) =>
+    pinned ? version !== null && version !== ran[variable] : variable in ran,
+  );
 
   const halfway =
     prepared &&

@@ -50,9 +50,16 @@ function validateInventory(folder: string, tag: string) {
   const standIns = JSON.stringify({ ansible_connection: 'local', ansible_become: false });
   return spawnSync(playbook!, ['-i', join(folder, INVENTORY), '-e', standIns, 'play.yml'], {
     cwd: roles,
+    // Kubespray's conditions predate ansible-core 2.19, which wants booleans.
+    env: { ...process.env, ANSIBLE_ALLOW_BROKEN_CONDITIONALS: 'true' },
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'pipe'],
   });
+}
+
+function hasAddressFilters() {
+  const args = ['localhost', '-m', 'debug', '-a', `msg={{ '192.0.2.0/24' | ansible.utils.ipaddr('net') }}`];
+  return spawnSync(join(dirname(playbook!), 'ansible'), args, { stdio: ['ignore', 'pipe', 'pipe'] }).status === 0;
 }
 
 const OLD_NAMES = HA_HOSTS.replaceAll('kube_control_plane', 'kube-master')
@@ -60,28 +67,37 @@ const OLD_NAMES = HA_HOSTS.replaceAll('kube_control_plane', 'kube-master')
   .replace('k8s_cluster', 'k8s-cluster');
 
 describe.skipIf(!KUBESPRAY_CLONE || !playbook)("Kubespray's sample, carried by apply and record to v2.31.0", () => {
-  test.each([
+  test.for([
     ['v2.12.10', OLD_NAMES],
     ['v2.18.2', HA_HOSTS],
-  ])('from %s resolves in real Ansible as predicted after every run', { timeout: 900_000 }, (start, hosts) => {
-    const folder = sampleOf(start, hosts);
-    const { json: plan } = kplanJson(folder, ['path']);
-    expect([plan.to.tag, plan.summary.blockers]).toEqual(['v2.31.0', 0]);
-    for (const run of plan.runs) {
-      expect(kplan(folder, ['apply']).status, run.tag).toBe(0);
-      const resolved = resolveInAnsible(folder, run.tag);
-      const compared = [{ variable: 'kube_version', to: run.kubeVersion }, ...run.components].filter(
-        ({ variable }) => resolved[variable],
-      );
-      expect(compared.length).toBeGreaterThan(5);
-      for (const { variable, to } of compared)
-        expect(resolved[variable].replace(/^v/, ''), `${run.tag} ${variable}`).toBe(to);
-      if (Number(run.tag.split('.')[1]) >= 28) {
-        const { status, stdout, stderr } = validateInventory(folder, run.tag);
-        expect(status, `${run.tag}\n${stdout.slice(-2000)}${stderr}`).toBe(0);
+  ])(
+    'from %s resolves in real Ansible as predicted after every run',
+    { timeout: 900_000 },
+    ([start = '', hosts = ''], context) => {
+      const canValidate = hasAddressFilters();
+      const folder = sampleOf(start, hosts);
+      const { json: plan } = kplanJson(folder, ['path']);
+      expect([plan.to.tag, plan.summary.blockers]).toEqual(['v2.31.0', 0]);
+      for (const run of plan.runs) {
+        expect(kplan(folder, ['apply']).status, run.tag).toBe(0);
+        const resolved = resolveInAnsible(folder, run.tag);
+        const compared = [{ variable: 'kube_version', to: run.kubeVersion }, ...run.components].filter(
+          ({ variable }) => resolved[variable],
+        );
+        expect(compared.length).toBeGreaterThan(5);
+        for (const { variable, to } of compared)
+          expect(resolved[variable].replace(/^v/, ''), `${run.tag} ${variable}`).toBe(to);
+        if (canValidate && Number(run.tag.split('.')[1]) >= 28) {
+          const { status, stdout, stderr } = validateInventory(folder, run.tag);
+          expect(status, `${run.tag}\n${stdout.slice(-2000)}${stderr}`).toBe(0);
+        }
+        expect(kplanJson(folder, ['record']).json.to).toEqual({ tag: run.tag, kubeVersion: run.kubeVersion });
       }
-      expect(kplanJson(folder, ['record']).json.to).toEqual({ tag: run.tag, kubeVersion: run.kubeVersion });
-    }
-    expect(kplanJson(folder, ['path']).json.runs).toEqual([]);
-  });
+      expect(kplanJson(folder, ['path']).json.runs).toEqual([]);
+      context.skip(
+        !canValidate,
+        'the components were as predicted, but validate_inventory needs ansible.utils and netaddr',
+      );
+    },
+  );
 });

@@ -150,6 +150,13 @@ describe('hosts that disagree', () => {
   });
 });
 
+test('a recorded pin that cannot be read today makes no run pending', async () => {
+  const state =
+    'version: 1\nclusters:\n  prod: {tag: v2.31.0, kubeVersion: 1.35.4, componentPins: {calico_version: 3.30.6}}\n';
+  const vars = 'kube_version: 1.35.4\ncalico_version: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  00\n';
+  expect((await planIn(repositoryAt('v2.31.0', vars, { '.kplan-state.yaml': state }))).runs).toEqual([]);
+});
+
 test('a component pin that cannot be evaluated is not checked, and never guessed', async () => {
   const plan = await planIn(
     repositoryAt('v2.30.0', "kube_version: 1.34.3\netcd_version: \"{{ lookup('file', 'x') }}\"\n"),

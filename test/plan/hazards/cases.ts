@@ -68,6 +68,7 @@ export const CASES: Case[] = [
   ['external-ca-no-auto-renew', '2.20 2.21', 'kube_external_ca_mode: true; auto_renew_certificates: true', 'auto_renew_certificates: true', { auto_renew_certificates: false }],
   ['calico-blocksize-default-26', '2.19 2.20', 'kube_network_node_prefix: 25', 'calico_pool_blocksize: 24', { calico_pool_blocksize: 25 }],
   ['calico-blocksize-default-26', '2.19 2.20', 'enable_dual_stack_networks: true', '>2.20 2.21', { calico_pool_blocksize: 24, calico_pool_blocksize_ipv6: 116 }],
+  ['calico-blocksize-default-26', '2.19 2.20', 'calico_pool_blocksize: 26', 'calico_pool_blocksize: 24', undefined, { earlier: '' }],
   ['dockershim-to-cri-dockerd', '2.19 2.20', 'container_manager: docker', 'container_manager: docker; cri_dockerd_enabled: true'],
   ['image-repo-k8s-gcr', '2.19 2.20', 'kube_image_repo: k8s.gcr.io', 'kube_image_repo: mirror.test', { kube_image_repo: null }],
   ['image-repo-k8s-gcr', '2.27 2.27', 'kube_image_repo: k8s.gcr.io', '', { kube_image_repo: null }],
