@@ -41,6 +41,7 @@ try {
     bundle.main(['path', '--cluster', 'prod']).then(() => { bundle.saveBytecode(); process.exitCode = 0; });`;
   execFileSync(process.execPath, ['-e', warmUp, join(root, 'bin/bundle.js')], {
     cwd: example,
+    env: { ...process.env, HOME: example, SHELL: 'sh' },
     stdio: ['ignore', 'ignore', 'inherit'],
   });
 } finally {

@@ -8,8 +8,6 @@ export async function main(argv: string[]): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 2));
   }
-  // Without SHELL, oclif asks the password file, and crashes under a user id that has no entry there.
-  process.env.SHELL ??= 'sh';
   settings.enableAutoTranspile = false;
   try {
     await run(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, {

@@ -71,6 +71,16 @@ test('a closed pipe ends quietly', () => {
   expect(stderr).toBe('');
 });
 
+test.skipIf(process.getuid?.() !== 0 || !findProgram('setpriv'))(
+  'it runs under a user id with no name and no home, as in a container',
+  () => {
+    const nameless = ['--reuid=4242', '--inh-caps=+dac_override', '--ambient-caps=+dac_override'];
+    const args = [...nameless, process.execPath, KPLAN, 'path', '--from-tag', 'v2.30.0'];
+    const { status, stderr } = spawnSync(findProgram('setpriv')!, args, { cwd: scratch(), env: {}, encoding: 'utf8' });
+    expect([status, stderr]).toEqual([0, '']);
+  },
+);
+
 test('a plan fits 80 columns, with no colour in a pipe', () => {
   const { stdout } = kplan(scratch(), ['path', '--from-tag', 'v2.12.0', '--from', '1.16.3', '--verbose'], {
     env: { FORCE_COLOR: '1' },
