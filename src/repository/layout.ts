@@ -1,12 +1,10 @@
-import { KplanError } from '../model/errors.js';
-import type { FileTree } from '../model/file-tree.js';
 import { readAnsibleConfig, type AnsibleConfig, type Environment } from './ansible-config.js';
 import type { Cluster } from './cluster.js';
 import { NO_CONFIG, type Config, type ConfiguredCluster } from './config/config.js';
 import { discoverInventories, nameClusters, type FoundCluster } from './discovery.js';
 import { resolveSources } from './hosts-files.js';
 import { heedHints, hintOf } from './inventory-hints.js';
-import { fromRoot, lineage, parentOf, sniffText, type Place, type RepositoryTree } from './paths.js';
+import { fromRoot, lineage, orElse, parentOf, sniffText, type Place, type RepositoryTree } from './paths.js';
 import type { CommandContext } from './scripts/command-paths.js';
 import { runsKubespray } from './scripts/command-variables.js';
 import { findPlaybookCommands, type PlaybookCommand } from './scripts/playbook-commands.js';
@@ -139,7 +137,8 @@ export class Layout implements CommandContext {
       named.find(isFile) ??
       nearest(this.#ansibleFiles, folder, place) ??
       nearest(this.#ansibleFiles, start, place) ??
-      home.find((path) => isReadable(tree, path));
+      // Like Ansible, kplan passes over a home folder that it may not enter, as under another user id in a container.
+      home.find((path) => orElse(() => isFile(path) && tree.read(path).length > 0, false));
     const file = found === undefined ? undefined : tree.locate(found);
     const config = this.#ansibleConfigs.get(file) ?? readAnsibleConfig(tree, file, environment);
     this.#ansibleConfigs.set(file, config);
@@ -153,15 +152,5 @@ export class Layout implements CommandContext {
     const reading = this.clusters.filter(({ inventory }) => wanted.every((path) => real(inventory).includes(path)));
     const exact = reading.filter(({ inventory }) => inventory.length === wanted.length);
     return exact.length > 0 ? exact : reading;
-  }
-}
-
-/** Like Ansible, kplan passes over a home folder that it may not enter, as under another user id in a container. */
-function isReadable(tree: FileTree, path: string): boolean {
-  try {
-    return tree.kind(path) === 'file' && tree.read(path).length > 0;
-  } catch (error) {
-    if (error instanceof KplanError) return false;
-    throw error;
   }
 }
