@@ -59,11 +59,12 @@ function sourcesOf(piece: Workpiece, reading: Reading, definition: Definition): 
   const read = reading.reads.flatMap((name) => piece.variables.readFor(reading.hosts[0] ?? '', name).definition ?? []);
   const origin = syntax.kind === 'yaml' ? (syntax.anchored ?? (syntax.merged ? syntax.written : undefined)) : undefined;
   if (!origin) return read;
-  const holders = allDefinitions(piece.variables, (each) => each === file).filter(
+  const inFile = allDefinitions(piece.variables, (each) => each === file);
+  const holders = inFile.filter(
     ({ syntax: other }) =>
       other.kind === 'yaml' && !other.merged && other.written.start <= origin.start && origin.end <= other.written.end,
   );
-  const mergedFrom = allDefinitions(piece.variables, (each) => each === file).filter(
+  const mergedFrom = inFile.filter(
     ({ syntax: other }) =>
       other.kind === 'yaml' &&
       syntax.kind === 'yaml' &&
