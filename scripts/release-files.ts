@@ -1,6 +1,6 @@
 import { readCommit, readTags } from '../src/catalog/checkout.js';
 import { GitSource } from '../src/catalog/git-source.js';
-import { comparePlaces, indexEntry, isSupportedTag } from '../src/catalog/refs.js';
+import { compareReleases, indexEntry, isSupportedTag } from '../src/catalog/refs.js';
 import type { Release } from '../src/catalog/release.js';
 
 /** One field a line: compact, and still readable in a diff. */
@@ -22,7 +22,7 @@ export async function releaseFiles(clone: string, master: string): Promise<Map<s
   const commit = await source.resolve(master);
   if (commit === undefined) throw new Error(`${clone} has no commit ${master}.`);
   releases.push({ ...(await readCommit(source, commit, releases)), tag: 'master' });
-  releases.sort(comparePlaces);
+  releases.sort(compareReleases);
   const files = new Map([
     [
       'index.json',

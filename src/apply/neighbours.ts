@@ -7,7 +7,7 @@ import { compareVersions } from '../model/version.js';
 import { describePlace, listWords } from '../model/words.js';
 import type { Run } from '../plan/plan.js';
 import { planCluster } from '../plan/planner.js';
-import { compareReleases } from '../plan/rules.js';
+import { compareReleases } from '../catalog/refs.js';
 import type { Session } from '../plan/session.js';
 import { findStart } from '../plan/start.js';
 import type { Cluster, ClusterView } from '../repository/cluster.js';

@@ -3,7 +3,7 @@ import { Overlay } from '../edit/overlay.js';
 import type { Finding } from '../findings/finding.js';
 import type { Plan, Run } from '../plan/plan.js';
 import { planCluster } from '../plan/planner.js';
-import { compareReleases } from '../plan/rules.js';
+import { compareReleases } from '../catalog/refs.js';
 import type { Session } from '../plan/session.js';
 import { firstRunBlockers, firstRunOnly } from '../plan/summary.js';
 import type { Cluster } from '../repository/cluster.js';

@@ -1,6 +1,6 @@
 import { KplanError } from '../model/errors.js';
 import { compareVersions, minorOf } from '../model/version.js';
-import { comparePlaces, findRef, indexEntry, OLDEST_TAG } from './refs.js';
+import { compareReleases, findRef, indexEntry, OLDEST_TAG } from './refs.js';
 import type { Catalog, IndexEntry, Release } from './release.js';
 import { shippedIndex, shippedRelease } from './shipped.js';
 import { defaultDataFolder, readStored, storedTags } from './store.js';
@@ -27,13 +27,13 @@ export function openCatalog(options: { dataFolder?: string } = {}): OpenCatalog 
     const folder = options.dataFolder ?? defaultDataFolder();
     const synced = storedTags(folder).filter((tag) => !findRef(shippedIndex(), tag));
     for (const tag of synced) added.set(tag, readStored(folder, tag));
-    return (sorted = [...shippedIndex(), ...[...added.values()].map(indexEntry)].sort(comparePlaces));
+    return (sorted = [...shippedIndex(), ...[...added.values()].map(indexEntry)].sort(compareReleases));
   }
 
   function add(release: Release): Release {
     if (refs().some((ref) => ref.tag === release.tag)) return catalog.load(release.tag);
     added.set(release.tag, release);
-    sorted = [...refs(), indexEntry(release)].sort(comparePlaces);
+    sorted = [...refs(), indexEntry(release)].sort(compareReleases);
     return release;
   }
 

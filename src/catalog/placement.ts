@@ -1,6 +1,6 @@
 import { compareVersions, minorOf, minorsBetween, nextMinor } from '../model/version.js';
 import type { GitSource } from './git-source.js';
-import { comparePlaces, placeOfTag, type Place } from './refs.js';
+import { compareReleases, placeOfTag, type Place } from './refs.js';
 import type { IndexEntry } from './release.js';
 
 /** What a tree says of itself. */
@@ -36,7 +36,7 @@ export async function placeInHistory(
   if (compareVersions(byContent.line, base.line) > 0) return { line: byContent.line, rank: UNRELEASED + fraction };
 
   const line = nextMinor(base.line);
-  const later = known.filter((ref) => comparePlaces(ref, { line, rank: UNRELEASED }) > 0 && ref.rank <= 0);
+  const later = known.filter((ref) => compareReleases(ref, { line, rank: UNRELEASED }) > 0 && ref.rank <= 0);
   const next = later.find((ref) => ref.released || ref.tag === 'master');
   const master =
     base.rank === 0 && next && (await source.resolve(next.commit)) ? await source.history(next.commit) : undefined;

@@ -18,7 +18,7 @@ export function placeOfTag(tag: string): Place {
 }
 
 /** Negative where `a` is the older. */
-export function comparePlaces(a: Place, b: Place): number {
+export function compareReleases(a: Place, b: Place): number {
   return compareVersions(a.line, b.line) || a.rank - b.rank;
 }
 

@@ -4,7 +4,8 @@ import { compareVersions, minorOf, minorsBetween, nextMinor } from '../model/ver
 import { acceptedVersions } from './accepted.js';
 import type { Graph } from './graph.js';
 import { knownBroken } from './hazards/index.js';
-import { brokenRules, compareReleases, type Point } from './rules.js';
+import { compareReleases } from '../catalog/refs.js';
+import { brokenRules, type Point } from './rules.js';
 import { reachable, type Goal } from './search.js';
 import { isMinor, type Wish } from './target.js';
 

@@ -5,7 +5,8 @@ import { acceptedVersions } from './accepted.js';
 import { hostsOfComponent, versionOf } from './components.js';
 import { knownBroken } from './hazards/index.js';
 import type { Running } from './plan.js';
-import { compareReleases, raisesAboveDefault, tripsCalicoGuard, tripsEtcdGuard, type Point } from './rules.js';
+import { compareReleases } from '../catalog/refs.js';
+import { raisesAboveDefault, tripsCalicoGuard, tripsEtcdGuard, type Point } from './rules.js';
 import type { Settings } from './settings.js';
 
 export function pointOf({ settings, kubeVersion, components }: Running): Point {

@@ -9,7 +9,7 @@ import { pinsOf } from './components.js';
 import { nodeVersions, placeOf } from './kube-version.js';
 import { onceRenamed } from './legacy-groups.js';
 import type { Start } from './plan.js';
-import { compareReleases } from './rules.js';
+import { compareReleases } from '../catalog/refs.js';
 import { runningOf, settingsOf } from './running.js';
 
 /** The run by which the repository is ahead of the start. */

@@ -1,4 +1,5 @@
-import type { Release, ReleaseRef } from '../catalog/release.js';
+import { compareReleases } from '../catalog/refs.js';
+import type { Release } from '../catalog/release.js';
 import type { Finding } from '../findings/finding.js';
 import { finding, type Code } from '../findings/registry.js';
 import { compareVersions, minorOf, minorsBetween, nextMinor } from '../model/version.js';
@@ -14,10 +15,6 @@ export interface Point {
 }
 
 const LAST_ETCD_BEFORE_3_6 = '3.5.26';
-
-export function compareReleases(a: ReleaseRef, b: ReleaseRef): number {
-  return compareVersions(a.line, b.line) || a.rank - b.rank;
-}
 
 export function raisesAboveDefault(from: string, release: Release, to: string): boolean {
   return minorsBetween(from, to) > 0 && minorsBetween(release.defaultKubeVersion, to) > 0;

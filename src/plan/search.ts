@@ -1,7 +1,8 @@
 import type { ReleaseRef } from '../catalog/release.js';
 import { compareVersions, minorsBetween } from '../model/version.js';
 import type { Graph } from './graph.js';
-import { compareReleases, type Point } from './rules.js';
+import { compareReleases } from '../catalog/refs.js';
+import type { Point } from './rules.js';
 
 /** A Kubernetes version on one release, or on any release of that one's line. */
 export interface Goal {

@@ -4,7 +4,8 @@ import { compareVersions, minorOf, withoutV } from '../model/version.js';
 import { acceptedVersions } from './accepted.js';
 import type { Graph } from './graph.js';
 import type { Target } from './plan.js';
-import { compareReleases, type Point } from './rules.js';
+import { compareReleases } from '../catalog/refs.js';
+import type { Point } from './rules.js';
 import type { Goal } from './search.js';
 
 /** A target with its tag looked up. `implied` is one that nobody typed for this command. */

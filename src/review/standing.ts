@@ -4,7 +4,7 @@ import { KplanError } from '../model/errors.js';
 import type { State } from '../model/state.js';
 import { compareVersions } from '../model/version.js';
 import { nodeVersions, placeOf } from '../plan/kube-version.js';
-import { compareReleases } from '../plan/rules.js';
+import { compareReleases } from '../catalog/refs.js';
 import type { Settings } from '../plan/settings.js';
 import { settingsOf } from '../plan/running.js';
 import type { ClusterView } from '../repository/cluster.js';

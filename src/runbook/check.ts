@@ -11,7 +11,7 @@ import { describeState, sameState } from '../model/state.js';
 import { compareVersions } from '../model/version.js';
 import { describePlace, listWords } from '../model/words.js';
 import type { Plan } from '../plan/plan.js';
-import { compareReleases } from '../plan/rules.js';
+import { compareReleases } from '../catalog/refs.js';
 import type { Session } from '../plan/session.js';
 import type { Settings } from '../plan/settings.js';
 

@@ -1,4 +1,4 @@
-import { comparePlaces, findRef, placeOfTag } from '../../catalog/refs.js';
+import { compareReleases, findRef, placeOfTag } from '../../catalog/refs.js';
 import type { Catalog, Release } from '../../catalog/release.js';
 import { isRead, literalDefault } from '../../catalog/variables.js';
 import { compareVersions } from '../../model/version.js';
@@ -10,13 +10,13 @@ function hasReached(release: Release, tag: string): boolean | undefined {
   const wanted = placeOfTag(tag);
   // The entries for the line that master is heading for were made from master.
   const place = release.tag === 'master' ? { line: release.line, rank: 0 } : release;
-  if (comparePlaces(place, wanted) >= 0) return true;
+  if (compareReleases(place, wanted) >= 0) return true;
   return !release.released && place.line === wanted.line && place.rank > wanted.rank - 1 ? undefined : false;
 }
 
 /** A commit between tags has the change if the hazard's variables are no longer as the tag before had them. */
 function showsChange(hazard: Hazard, release: Release, catalog: Catalog): boolean | undefined {
-  const earlier = catalog.refs.findLast((ref) => ref.released && comparePlaces(ref, release) < 0);
+  const earlier = catalog.refs.findLast((ref) => ref.released && compareReleases(ref, release) < 0);
   const later = findRef(catalog.refs, hazard.since) ?? catalog.find('master');
   if (!earlier || !later) return undefined;
   const stateIn = (each: Release, name: string): string =>
