@@ -56,7 +56,7 @@ export function loadInventory(tree: FileTree, request: InventoryRequest, cache: 
 }
 
 function noteSecrets({ statements }: HostsFile, { secrets }: InventoryRequest): void {
-  secrets?.add(secretsOf(statements.flatMap((each) => (each.kind === 'variable' ? each.definition : []))));
+  secrets?.add(secretsOf(statements.filter((each) => each.kind === 'variable').map(({ definition }) => definition)));
   secrets?.allow(statements.map((each) => ('name' in each ? each.name : undefined)));
 }
 

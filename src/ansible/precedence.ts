@@ -1,3 +1,4 @@
+import { joined } from '../model/collections.js';
 import type { Definition } from './definition.js';
 import type { Inventory } from './inventory.js';
 import { isTemplate } from './jinja/render.js';
@@ -29,8 +30,8 @@ export class Layer {
   }
 
   templates(): readonly Definition[] {
-    return (this.#templates ??= this.files.flatMap(({ definitions }) =>
-      definitions.filter(({ value }) => holdsTemplate(value)),
+    return (this.#templates ??= joined(this.files.map(({ definitions }) => definitions)).filter(({ value }) =>
+      holdsTemplate(value),
     ));
   }
 
@@ -61,11 +62,11 @@ function inline(definitions: readonly Definition[]): VarsFile[] {
 /** Hosts files before `group_vars`; there `all` from every folder before any other group, folder by folder. */
 export function groupFiles({ folders }: Inventory, { groups }: Cohort): VarsFile[] {
   const named = groups.filter((group) => group.name !== 'all');
-  return [
-    ...groups.flatMap((group) => inline(group.definitions)),
-    ...folders.flatMap((folder) => folder.groups.filesFor('all')),
-    ...folders.flatMap((folder) => named.flatMap((group) => folder.groups.filesFor(group.name))),
-  ];
+  return joined([
+    ...groups.map((group) => inline(group.definitions)),
+    ...folders.map((folder) => folder.groups.filesFor('all')),
+    ...folders.map((folder) => joined(named.map((group) => folder.groups.filesFor(group.name)))),
+  ]);
 }
 
 export function hostFiles({ topology, folders }: Inventory, host: string): VarsFile[] {
@@ -87,7 +88,8 @@ export interface HostVariables {
 }
 
 export function indexHostVariables({ topology, folders, cache }: Inventory): HostVariables {
-  const inHostsFiles = (): Layer => new Layer([...topology.hosts.values()].flatMap((host) => inline(host.definitions)));
+  const inHostsFiles = (): Layer =>
+    new Layer(inline(joined([...topology.hosts.values()].map((host) => host.definitions))));
   const own = cache.get(topology, 'host variables', inHostsFiles);
   const used = folders.map(({ hosts }) => hosts).filter((folder) => !folder.isEmpty);
   const loaded = used.flatMap((folder) =>

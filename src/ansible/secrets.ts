@@ -1,3 +1,4 @@
+import { joined } from '../model/collections.js';
 import { isSecretName, revealsNothing, secretSpans } from '../model/secret-shapes.js';
 import type { Definition } from './definition.js';
 import { Encrypted, Float, toText, type Value, type ValueMap } from './value.js';
@@ -33,5 +34,5 @@ export function holdsSecret(name: string, value: Value): boolean {
 
 /** All that was decrypted counts. */
 export function secretsOf(definitions: readonly Definition[]): string[] {
-  return definitions.flatMap(({ name, value, secret }) => secretsIn(name, value, secret));
+  return joined(definitions.map(({ name, value, secret }) => secretsIn(name, value, secret)));
 }

@@ -1,3 +1,4 @@
+import { joined } from '../model/collections.js';
 import type { Definition } from './definition.js';
 import { Evaluation, type Roles } from './evaluation.js';
 import type { Inventory } from './inventory.js';
@@ -20,7 +21,7 @@ export class Variables {
   readonly #membership: Membership;
   readonly #extra: Layer;
   readonly #groupLayers = new Map<Cohort, Layer>();
-  readonly #layersByHosts = new WeakMap<readonly string[], Layer[]>();
+  readonly #layersByHosts = new Map<readonly string[], Layer[]>();
   readonly #evaluations = new Map<Cohort | string, Evaluation>();
   #hostVariables: HostVariables | undefined;
 
@@ -39,6 +40,24 @@ export class Variables {
 
   asSet(hosts: readonly string[]): ReadonlySet<string> {
     return this.inventory.cache.get(hosts, 'set', () => new Set(hosts));
+  }
+
+  /** Those of `hosts` that are among `others`. Like lists are one object, because results are kept by list. */
+  among(hosts: readonly string[], others: readonly string[]): readonly string[] {
+    return hosts === others ? hosts : this.#split(hosts, others).inside;
+  }
+
+  outside(hosts: readonly string[], others: readonly string[]): readonly string[] {
+    return others.length === 0 ? hosts : this.#split(hosts, others).outside;
+  }
+
+  #split(hosts: readonly string[], others: readonly string[]): Record<'inside' | 'outside', readonly string[]> {
+    return this.inventory.cache.ofAll([hosts, others], 'split', () => {
+      const members = this.asSet(others);
+      const inside = hosts.filter((host) => members.has(host));
+      if (inside.length === hosts.length) return { inside: hosts, outside: [] };
+      return { inside, outside: inside.length === 0 ? hosts : hosts.filter((host) => !members.has(host)) };
+    });
   }
 
   readFor(host: string, name: string): Reading {
@@ -72,7 +91,7 @@ export class Variables {
     const ofHosts = [...this.#ofHosts.byName].filter(([, all]) => all.some((each) => isFor(each, wanted)));
     const layers = this.#sharedLayers(hosts).slice(0, -1);
     const others = [...this.#extra.names(), ...ofHosts.map(([name]) => name)];
-    const all = (): string[] => [...new Set([...layers.flatMap((layer) => [...layer.names()]), ...others])];
+    const all = (): string[] => [...new Set(joined([...layers.map((layer) => [...layer.names()]), others]))];
     return this.inventory.cache.ofAll(layers, `names ${others.join()}`, all);
   }
 
@@ -80,15 +99,20 @@ export class Variables {
   definitions(name: string, hosts: readonly string[]): Definition[] {
     const layers = this.#sharedLayers(hosts);
     const shared = definitionsIn(layers, name);
+    return (shared.length > 1 ? [...new Set(shared)] : shared).concat(this.#setByHosts(name, hosts));
+  }
+
+  #setByHosts(name: string, hosts: readonly string[]): readonly Definition[] {
+    const all = this.#ofHosts.byName.get(name);
+    if (!all) return [];
     const wanted = this.asSet(hosts);
-    const own = this.#ofHosts.byName.get(name)?.filter((each) => isFor(each, wanted)) ?? [];
-    return (shared.length > 1 ? [...new Set(shared)] : shared).concat(own);
+    return all.filter((each) => isFor(each, wanted));
   }
 
   /** Every definition with a template in it that any of the hosts loads. */
   templates(hosts: readonly string[]): Definition[] {
     const wanted = this.asSet(hosts);
-    const shared = new Set(this.#sharedLayers(hosts).flatMap((layer) => layer.templates()));
+    const shared = new Set(joined(this.#sharedLayers(hosts).map((layer) => layer.templates())));
     return [...shared, ...this.#ofHosts.templates.filter((each) => isFor(each, wanted))];
   }
 
@@ -96,7 +120,7 @@ export class Variables {
   files(hosts: readonly string[]): VarsFile[] {
     const folders = this.inventory.folders.filter((folder) => !folder.hosts.isEmpty);
     const ofHosts = folders.flatMap((folder) => hosts.flatMap((host) => folder.hosts.filesFor(host)));
-    const files = [...this.#sharedLayers(hosts).flatMap((layer) => layer.files), ...ofHosts];
+    const files = joined([...this.#sharedLayers(hosts).map((layer) => layer.files), ofHosts]);
     return [...new Set(files)].filter(({ file }) => file !== undefined);
   }
 
@@ -129,9 +153,12 @@ export class Variables {
     if (reads.some((each) => NAMES_THE_HOST.includes(each))) return this.asSet(members);
     const { byName, withUnreadFiles } = this.#ofHosts;
     if (!byName.has(name) && withUnreadFiles.length === 0 && !reads.some((each) => byName.has(each))) return NOBODY;
-    const scopes = [name, ...reads].flatMap((each) => byName.get(each) ?? []).map(({ scope }) => scope);
-    const hosts = [...scopes.flatMap((scope) => (scope.kind === 'host' ? scope.name : [])), ...withUnreadFiles];
-    return new Set(hosts.filter((host) => this.asSet(members).has(host)));
+    const wanted = this.asSet(members);
+    const hosts = new Set<string>();
+    for (const { scope } of joined([name, ...reads].map((each) => byName.get(each) ?? [])))
+      if (scope.kind === 'host' && wanted.has(scope.name)) hosts.add(scope.name);
+    for (const host of withUnreadFiles) if (wanted.has(host)) hosts.add(host);
+    return hosts;
   }
 
   #evaluationOf(subject: Cohort | string): Evaluation {

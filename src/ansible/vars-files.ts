@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Finding } from '../findings/finding.js';
 import { KplanError } from '../model/errors.js';
+import type { FileTree } from '../model/file-tree.js';
 import { concealed, type Definition, definitionOf } from './definition.js';
 import { type InventoryFiles, parseFile, readAnsibleText, walkFolder } from './files.js';
 import { LIMITS, tooMany } from '../model/limits.js';
@@ -21,29 +22,43 @@ export interface VarsFile {
   findings: readonly Finding[];
 }
 
+/** What a folder holds. A plan reads its inventory again after each edit, and most edits leave this as it is. */
+interface Listing {
+  names: ReadonlySet<string>;
+  brokenLink: VarsFile[];
+  /** By group or host. */
+  paths: Map<string, { path: string; isBroken: boolean }[]>;
+}
+
+function listingOf(tree: FileTree, folder: string): Listing {
+  const [found, parent] = [tree.kind(folder), posix.dirname(folder)];
+  const isListed =
+    found === 'missing' && tree.kind(parent) === 'directory' && tree.list(parent).includes(posix.basename(folder));
+  return {
+    names: new Set(found === 'directory' ? tree.list(folder) : []),
+    brokenLink: isListed ? [brokenLink(folder)] : [],
+    paths: new Map(),
+  };
+}
+
 /** A `group_vars` or `host_vars` folder. */
 export class VarsFolder {
   readonly path: string;
   readonly #files: InventoryFiles;
   readonly #kind: 'group' | 'host';
-  readonly #names: ReadonlySet<string>;
-  readonly #brokenLink: VarsFile[];
+  readonly #listing: Listing;
   readonly #loaded = new Map<string, VarsFile[]>();
 
   constructor(files: InventoryFiles, parent: string, kind: 'group' | 'host') {
-    const { tree } = files;
+    const { tree, cache } = files;
     this.path = posix.join(parent, `${kind}_vars`);
     this.#files = files;
     this.#kind = kind;
-    const found = tree.kind(this.path);
-    this.#names = new Set(found === 'directory' ? tree.list(this.path) : []);
-    const isListed =
-      found === 'missing' && tree.kind(parent) === 'directory' && tree.list(parent).includes(`${kind}_vars`);
-    this.#brokenLink = isListed ? [brokenLink(this.path)] : [];
+    this.#listing = cache.get(tree.layout ?? tree, `listing ${this.path}`, () => listingOf(tree, this.path));
   }
 
   get isEmpty(): boolean {
-    return this.#names.size + this.#brokenLink.length === 0;
+    return this.#listing.names.size + this.#listing.brokenLink.length === 0;
   }
 
   /** The one file or folder that Ansible takes for a name: the first that exists hides the others. */
@@ -54,19 +69,28 @@ export class VarsFolder {
   filesFor(name: string): VarsFile[] {
     let files = this.#loaded.get(name);
     if (!files) {
-      const entry = this.entryFor(name);
-      files = (entry === undefined ? this.#entriesFor(name) : this.#pathsIn(entry)).map((path) =>
-        this.#files.tree.kind(path) === 'missing'
-          ? brokenLink(path)
-          : readVarsFile(this.#files, path, { kind: this.#kind, name }),
+      const scope = { kind: this.#kind, name };
+      files = this.#pathsFor(name).map(({ path, isBroken }) =>
+        isBroken ? brokenLink(path) : readVarsFile(this.#files, path, scope),
       );
-      this.#loaded.set(name, (files = [...this.#brokenLink, ...files]));
+      this.#loaded.set(name, (files = this.#listing.brokenLink.concat(files)));
     }
     return files;
   }
 
+  #pathsFor(name: string): { path: string; isBroken: boolean }[] {
+    let paths = this.#listing.paths.get(name);
+    if (!paths) {
+      const entry = this.entryFor(name);
+      const found = entry === undefined ? this.#entriesFor(name) : this.#pathsIn(entry);
+      paths = found.map((path) => ({ path, isBroken: this.#files.tree.kind(path) === 'missing' }));
+      this.#listing.paths.set(name, paths);
+    }
+    return paths;
+  }
+
   #entriesFor(name: string): string[] {
-    return EXTENSIONS.filter((extension) => this.#names.has(name + extension)).map((extension) =>
+    return EXTENSIONS.filter((extension) => this.#listing.names.has(name + extension)).map((extension) =>
       posix.join(this.path, name + extension),
     );
   }

@@ -22,7 +22,10 @@ export interface ComponentKind {
   runtime?: string;
 }
 
-export function isUsed({ usedWhen }: ComponentKind, read: (name: string) => Value | undefined): boolean {
+export function isUsed(
+  { usedWhen }: Pick<ComponentKind, 'usedWhen'>,
+  read: (name: string) => Value | undefined,
+): boolean {
   if (!usedWhen) return true;
   return usedWhen.some((use) =>
     typeof use === 'string' ? isTrue(read(use)) : use.includes(toText(read(use[0]) ?? null), 1),

@@ -1,3 +1,4 @@
+import { memoize } from '../model/cache.js';
 import { pick } from '../model/collections.js';
 import { compareVersions, minorOf, nextMinor } from '../model/version.js';
 import type { IndexEntry, LoadedState, Release, ReleaseRef } from './release.js';
@@ -16,9 +17,10 @@ export function isSupportedTag(name: string): boolean {
 
 export type ReleasePlace = Pick<ReleaseRef, 'line' | 'rank'>;
 
-export function placeOfTag(tag: string): ReleasePlace {
-  return { line: minorOf(tag), rank: Number(tag.split('.')[2]) };
-}
+export const placeOfTag: (tag: string) => Readonly<ReleasePlace> = memoize((tag) => ({
+  line: minorOf(tag),
+  rank: Number(tag.split('.')[2]),
+}));
 
 /** Negative where `a` is the older. */
 export function compareReleases(a: ReleasePlace, b: ReleasePlace): number {

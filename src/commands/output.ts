@@ -31,7 +31,10 @@ export function printAside(text: string): void {
 
 /** Each string is masked by itself, so that the JSON stays valid. */
 export function printValue(value: object): void {
-  const masked = (_: string, item: unknown): unknown => (typeof item === 'string' ? known.mask(item) : item);
+  // The clusters of a fleet repeat one another's findings.
+  const done = new Map<string, string>();
+  const masked = (_: string, item: unknown): unknown =>
+    typeof item === 'string' ? (done.get(item) ?? done.set(item, known.mask(item)).get(item)) : item;
   process.stdout.write(`${JSON.stringify(value, masked, 2)}\n`);
 }
 

@@ -2,6 +2,7 @@ import type { Definition } from '../ansible/definition.js';
 import { valueIfKnown } from '../ansible/reading.js';
 import { sameValue, sameValues, type Value } from '../ansible/value.js';
 import type { Variables } from '../ansible/variables.js';
+import { joined } from '../model/collections.js';
 import { CannotEdit } from '../model/splice.js';
 import { listWords } from '../model/words.js';
 import type { Spliced } from './change-splices.js';
@@ -12,9 +13,9 @@ type Assignment = Pick<Definition, 'name' | 'scope' | 'value'>;
 export function allDefinitions(variables: Variables, wanted: (file: string) => boolean = () => true): Definition[] {
   const inHostsFiles = variables.inventory.hostsFiles
     .filter(({ file }) => wanted(file))
-    .flatMap(({ statements }) => statements.flatMap((each) => (each.kind === 'variable' ? each.definition : [])));
+    .map(({ statements }) => statements.filter((each) => each.kind === 'variable').map(({ definition }) => definition));
   const files = variables.files(variables.groups.get('all') ?? []).filter(({ file = '' }) => wanted(file));
-  return [...inHostsFiles, ...files.flatMap(({ definitions }) => definitions)];
+  return joined([...inHostsFiles, ...files.map(({ definitions }) => definitions)]);
 }
 
 function position({ file, syntax }: Definition): string {

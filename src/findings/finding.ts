@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections.js';
+import { groupBy, joined } from '../model/collections.js';
 import { listWords } from '../model/words.js';
 import { type Code, CODES } from './codes.js';
 
@@ -61,10 +61,10 @@ export function verdictOf({ findings, notChecked }: Report): Verdict {
 /** What could not be checked for several of them is listed once. */
 export function mergeReports(reports: readonly Partial<Report>[]): Report {
   const notChecked = new Map<string, NotChecked>();
-  for (const item of reports.flatMap((report) => report.notChecked ?? [])) {
+  for (const item of joined(reports.map((report) => report.notChecked ?? []))) {
     if (!notChecked.get(item.message)?.affectsVerdict) notChecked.set(item.message, item);
   }
-  return { findings: reports.flatMap((report) => report.findings ?? []), notChecked: [...notChecked.values()] };
+  return { findings: joined(reports.map((report) => report.findings ?? [])), notChecked: [...notChecked.values()] };
 }
 
 /** Lists each item once, with the clusters that it concerns unless that is all of them. */

@@ -5,17 +5,19 @@ import type { Finding } from '../findings/finding.js';
 import { placeOf, showValue } from '../inventory/readings.js';
 import type { Settings } from '../inventory/settings.js';
 import { listWords } from '../model/words.js';
-import { hostsOf, type Match, matchAll } from './conditions.js';
+import { allOf, hostsOf } from './conditions.js';
 import { evidenceUrls, findFix } from './fixes-upstream.js';
+import type { Match } from './matcher.js';
 import type { Transition } from './transition.js';
 import { breakagesOf } from './window.js';
 
 export function matchHazard(hazard: Hazard, transition: Transition, kubeVersion?: string): Match {
-  return matchAll(
-    hazard.when,
-    hostsOf(transition.after, hazard.hosts),
-    kubeVersion === undefined ? transition : { ...transition, kubeVersion },
-  );
+  const { after } = transition;
+  const { matcher, group } = after.facts.cache.get(hazard, 'matcher', () => ({
+    matcher: allOf(hazard.when),
+    group: hazard.hosts,
+  }));
+  return matcher(hostsOf(after, group), kubeVersion === undefined ? transition : { ...transition, kubeVersion });
 }
 
 function shown(reading: Reading): string {

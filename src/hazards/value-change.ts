@@ -32,11 +32,12 @@ function compare(was: Reading, now: Reading, { before, after }: Transition): Val
 /** Against what the same hosts ran with. If all hosts are renamed at once, against what the cluster ran with. */
 export function changeOf(now: Reading, transition: Transition): ValueChange | undefined {
   const { before, after } = transition;
-  const earlier = before.variables.asSet(before.clusterHosts);
-  const kept = now.hosts.filter((host) => earlier.has(host));
+  const knownBefore = (hosts: readonly string[]): readonly string[] =>
+    before.variables.among(hosts, before.clusterHosts);
+  const kept = knownBefore(now.hosts);
   // A host that is new to the inventory has not run with anything.
-  if (kept.length === 0 && after.clusterHosts.some((host) => earlier.has(host))) return undefined;
-  const readings = before.read(now.name, kept.length === now.hosts.length ? now.hosts : kept);
+  if (kept.length === 0 && knownBefore(after.clusterHosts).length > 0) return undefined;
+  const readings = before.read(now.name, kept);
   const changes = readings.flatMap((was) => compare(was, now, transition) ?? []);
   return changes.find(({ isCertain }) => isCertain) ?? changes[0];
 }

@@ -45,11 +45,11 @@ export function componentsOf(settings: Settings): Component[] {
 }
 
 /** Nodes may differ, as in their container runtime. */
-export function isUsedBySome({ usedWhen, ...kind }: ComponentKind, settings: Settings): boolean {
+export function isUsedBySome({ usedWhen }: ComponentKind, settings: Settings): boolean {
   const holds = (use: NonNullable<typeof usedWhen>[number]): boolean =>
     settings
       .read(typeof use === 'string' ? use : use[0])
-      .some((reading) => isUsed({ ...kind, usedWhen: [use] }, () => valueIfKnown(reading)));
+      .some((reading) => isUsed({ usedWhen: [use] }, () => valueIfKnown(reading)));
   return usedWhen?.some(holds) ?? true;
 }
 
@@ -100,7 +100,9 @@ function pinnedVersion(reading: Reading): Resolved {
 
 function defaultVersion(settings: Settings, variable: string, hosts: readonly string[], kubeVersion: string): Resolved {
   const { release } = settings;
-  const inputs = componentInputs(release, variable).filter((name) => settings.isSet(name));
+  const inputs = settings.facts.cache
+    .get(release, `inputs of ${variable}`, () => componentInputs(release, variable))
+    .filter((name) => settings.isSet(name));
   const overridden = inputs.flatMap((name) => settings.read(name, hosts)).find(({ definition }) => definition);
   if (!overridden) {
     const version = componentVersion(release, variable, kubeVersion) ?? null;

@@ -9,6 +9,7 @@ import type { VarsFile } from '../ansible/vars-files.js';
 import type { LoadedState, Release } from '../catalog/release.js';
 import type { Facts } from '../facts/facts.js';
 import { readArchitectures } from '../model/architectures.js';
+import { joined } from '../model/collections.js';
 import type { FileTree } from '../model/file-tree.js';
 import type { Architecture } from '../model/state.js';
 import type { FactsOf } from '../repository/node-facts.js';
@@ -46,7 +47,7 @@ export class Settings implements LoadedState {
   readonly #source: Source;
   readonly #roles: Roles;
   readonly #results = new Map<string, unknown>();
-  readonly #readings = new WeakMap<readonly string[], Map<string, Reading[]>>();
+  readonly #readings = new Map<readonly string[], Map<string, Reading[]>>();
   readonly #hosts = new Map<string, readonly string[]>();
   #unread?: boolean;
   #nameSet?: ReadonlySet<string>;
@@ -136,8 +137,9 @@ export class Settings implements LoadedState {
     const { groups } = this.variables;
     return this.draft.cache.get(groups, group, () => {
       const spellings = [group, ...[...RENAMED_GROUPS].flatMap(([old, now]) => (now === group ? old : []))];
-      const parts = Object.hasOwn(UNIONS, group) ? (UNIONS[group] ?? []).flatMap((part) => this.hosts(part)) : [];
-      return [...new Set(parts.concat(spellings.flatMap((name) => groups.get(name) ?? [])))];
+      const parts = Object.hasOwn(UNIONS, group) ? (UNIONS[group] ?? []).map((part) => this.hosts(part)) : [];
+      const lists = [...parts, ...spellings.map((name) => groups.get(name) ?? [])];
+      return [...new Set(joined(lists))];
     });
   }
 
@@ -155,8 +157,7 @@ export class Settings implements LoadedState {
   #areInCluster(hosts: readonly string[]): boolean {
     if (hosts.length === 0) return false;
     if (hosts === this.hosts('k8s_cluster') || hosts === this.clusterHosts) return true;
-    const members = this.variables.asSet(this.clusterHosts);
-    return this.draft.cache.get(hosts, 'in cluster', () => hosts.every((host) => members.has(host)));
+    return this.variables.among(hosts, this.clusterHosts) === hosts;
   }
 
   get #hasUnreadFiles(): boolean {

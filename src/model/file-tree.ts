@@ -5,6 +5,8 @@
  * only outside the repository. Symbolic links are followed. Failures are `KplanError`s that name the file.
  */
 export interface FileTree {
+  /** Shared by trees that differ only in what their files hold. */
+  readonly layout?: object;
   /** The one spelling of a path, which may be absolute or hold `..`. Links are left as they are. */
   locate(path: string): string;
   /** Where a path leads once links are followed: two paths to one file give the same answer. */

@@ -62,12 +62,19 @@ export class Overlay implements FileTree {
   readonly files: ReadonlyMap<string, EditedFile>;
   /** From the old name of a file, folder or link to its new one in the same folder. */
   readonly moves: ReadonlyMap<string, string>;
+  readonly layout: object;
   #newFiles?: string[];
 
-  constructor(base: FileTree, files: Overlay['files'] = new Map(), moves: Overlay['moves'] = new Map()) {
+  constructor(
+    base: FileTree,
+    files: Overlay['files'] = new Map(),
+    moves: Overlay['moves'] = new Map(),
+    layout: object = {},
+  ) {
     this.base = base;
     this.files = files;
     this.moves = moves;
+    this.layout = layout;
   }
 
   withSplices(file: string, splices: readonly Splice[]): Overlay {
@@ -78,7 +85,8 @@ export class Overlay implements FileTree {
   withAll(splices: readonly (Splice & { file: string })[]): Overlay {
     const files = new Map(this.files);
     for (const [file, own] of groupBy(splices, (splice) => splice.file)) files.set(file, this.#spliced(file, own));
-    return new Overlay(this.base, files, this.moves);
+    const addsFile = splices.some(({ file }) => files.get(file)?.isNew && !this.files.has(file));
+    return new Overlay(this.base, files, this.moves, addsFile ? {} : this.layout);
   }
 
   #spliced(file: string, splices: readonly Splice[]): EditedFile {

@@ -18,7 +18,9 @@ const parse = memoize(
 );
 
 export function compareVersions(a: string, b: string): number {
-  const [left, right] = [parse(a), parse(b)];
+  if (a === b) return 0;
+  const left = parse(a);
+  const right = parse(b);
   return left.compareMain(right) || left.comparePre(right);
 }
 
@@ -30,7 +32,8 @@ export function minorOf(version: string): string {
 
 /** How many minors `to` lies above `from`; negative below, and infinite across majors. */
 export function minorsBetween(from: string, to: string): number {
-  const [a, b] = [parse(from), parse(to)];
+  const a = parse(from);
+  const b = parse(to);
   return a.major === b.major ? b.minor - a.minor : (b.major - a.major) * Infinity;
 }
 

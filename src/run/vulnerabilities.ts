@@ -70,16 +70,17 @@ export function summariseVulnerabilities(
 ): VulnerabilityChange | undefined {
   const { facts } = after;
   if (facts.projects.vulnerabilities instanceof KplanError) return undefined;
-  const { fixed, introduced, remaining } = compareVulnerabilities(
-    facts,
-    installedOn(before, addons),
-    installedOn(after, addons),
-  );
-  return {
-    fixed: countBySeverity(fixed),
-    introduced: countBySeverity(introduced),
-    remaining: countBySeverity(remaining),
-  };
+  const [was, now] = [installedOn(before, addons), installedOn(after, addons)];
+  const versions = [was, now].map((side) => side.map(({ project, version }) => [project, version]));
+  // Most clusters of a fleet have the same versions.
+  return facts.cache.get(facts.projects, JSON.stringify(versions), () => {
+    const { fixed, introduced, remaining } = compareVulnerabilities(facts, was, now);
+    return {
+      fixed: countBySeverity(fixed),
+      introduced: countBySeverity(introduced),
+      remaining: countBySeverity(remaining),
+    };
+  });
 }
 
 /** Such as "2026-08-21, which is over 90 days old". The age is given only where it matters. */

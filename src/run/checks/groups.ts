@@ -18,8 +18,8 @@ function incompleteGroup(settings: Settings): Finding[] {
   const spelled = (group: string): string =>
     release.grouping === 'none' ? ([...RENAMED_GROUPS].find(([, now]) => now === group)?.[0] ?? group) : group;
   const lacking = ['kube_control_plane', 'k8s_cluster'].filter((group) => {
-    const members = variables.asSet(variables.groups.get(spelled(group)) ?? []);
-    return members.size === 0 || settings.hosts(group).some((host) => !members.has(host));
+    const members = variables.groups.get(spelled(group)) ?? [];
+    return members.length === 0 || variables.outside(settings.hosts(group), members).length > 0;
   });
   return lacking.slice(0, 1).map((group) =>
     finding('group-missing', {

@@ -1,7 +1,7 @@
 import { isUnknown, type Reading } from '../../ansible/reading.js';
 import type { Hazard, NodeCondition } from '../../facts/hazards.js';
 import { finding, type Finding, mergeReports, notChecked } from '../../findings/finding.js';
-import type { Match } from '../../hazards/conditions.js';
+import type { Match } from '../../hazards/matcher.js';
 import { describeNodes, nodesWithSystem, systemsInFacts } from '../../hazards/node-systems.js';
 import { workaroundFor } from '../fixes/workarounds.js';
 import { findingOf, matchHazard } from '../../hazards/match.js';
@@ -10,7 +10,6 @@ import type { ValueChange } from '../../hazards/value-change.js';
 import { hazardsOnRun, isPastCuration } from '../../hazards/window.js';
 import { spelling, unknownValue } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
-import { Cache } from '../../model/cache.js';
 import { listWords } from '../../model/words.js';
 import { actionsFor } from '../fixes/fix-rules.js';
 import type { CheckResult } from './check.js';
@@ -87,12 +86,10 @@ function describeTags({ fires, since, until }: Hazard): string {
   return until === undefined ? `Kubespray from ${since}` : `Kubespray before ${until}`;
 }
 
-function judgeHazard(hazard: Hazard, transition: Transition): CheckResult {
+function judgeMatch(hazard: Hazard, match: Match, transition: Transition): CheckResult {
   const { after } = transition;
-  if (isSettledByFacts(hazard.code, after)) return {};
-  const match = matchHazard(hazard, transition);
   const { hosts, subjects, unknown, change } = match;
-  if (hosts.length === 0) return {};
+  if (isSettledByFacts(hazard.code, after)) return {};
   if (hazard.fires === 'crossing' && subjects.length > 0 && subjects.every((each) => wasSetToDefault(each, transition)))
     return {};
   const found = findingOf(hazard, match, after.release, after.facts.catalog);
@@ -115,13 +112,11 @@ function judgeHazard(hazard: Hazard, transition: Transition): CheckResult {
 }
 
 export function judgeHazards(transition: Transition, hazards: readonly Hazard[]): Required<CheckResult> {
-  // The last search for fixes has judged many of them on these very settings.
-  const known = transition.after
-    .once('hazards', () => new Cache())
-    .get(transition.before, '', () => new Map<Hazard, CheckResult>());
-  const results = hazards.map(
-    (hazard) => known.get(hazard) ?? known.set(hazard, judgeHazard(hazard, transition)).get(hazard)!,
-  );
+  const results: CheckResult[] = [];
+  for (const hazard of hazards) {
+    const match = matchHazard(hazard, transition);
+    if (match.hosts.length > 0) results.push(judgeMatch(hazard, match, transition));
+  }
   return {
     ...mergeReports(results),
     fixes: results.flatMap(({ fixes = [] }) => fixes),

@@ -65,7 +65,10 @@ export function runChecks(transition: Transition): Report & { oneTimeArgs: strin
 /** The fixes that a run still needs. It is asked after every edit, so it runs only the checks that have such fixes. */
 export function findFixes(transition: Transition, which: 'all' | 'before-minor' = 'all'): Fix[] {
   const isWanted = ({ beforeMinor }: { beforeMinor?: boolean }): boolean => which === 'all' || beforeMinor === true;
-  const hazards = hazardsOnRun(transition).filter((hazard) => (hazard.fix ?? hazard.workaround) && isWanted(hazard));
+  const onRun = hazardsOnRun(transition);
+  const hazards = transition.after.facts.cache.get(onRun, which, () =>
+    onRun.filter((hazard) => (hazard.fix ?? hazard.workaround) && isWanted(hazard)),
+  );
   const results = [
     judgeHazards(transition, hazards),
     checkKubernetesOptions(transition),

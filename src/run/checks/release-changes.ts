@@ -8,6 +8,7 @@ import type { Transition } from '../../hazards/transition.js';
 import { hazardsOnRun, isPastCuration } from '../../hazards/window.js';
 import { defaultSpelling, isNewlyIgnored, placeOf, spelling, variablesReadBy } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
+import { Cache } from '../../model/cache.js';
 import type { CheckResult } from './check.js';
 import { isFeatureInUse } from './features.js';
 
@@ -20,7 +21,8 @@ function isPlainDefault(release: Release, name: string): boolean {
 
 function changedDefaults(before: Release, after: Release): string[] {
   return Object.keys(before.defaults).filter((name) => {
-    const [old, now] = [before.defaults[name], literalDefault(after, name)];
+    const old = before.defaults[name];
+    const now = literalDefault(after, name);
     if (old === now || now === undefined || JSON.stringify(old) === JSON.stringify(now) || VERSION_DATA.test(name))
       return false;
     return (
@@ -114,13 +116,14 @@ export function checkReleaseChanges(transition: Transition, covered: ReadonlySet
   if (before.tag === after.tag) return {};
   const [was, now] = [before.release, after.release];
   const isRemoved = (name: string): boolean => isDeclared(was, name) && !isDeclared(now, name);
-  const isUnread = (name: string): boolean =>
-    !isRead(now, name) && (isDeclared(was, name) || was.undeclaredReads.includes(name));
-  const isOverridden = (name: string): boolean => now.roleVars.includes(name) && !was.roleVars.includes(name);
-  const { curated, changed } = after.facts.cache.ofAll([was, now], 'changes', () => ({
+  const { curated, changed, overridden, unread } = after.facts.cache.ofAll([was, now], 'changes', () => ({
     curated: hazardsOnRun(transition).flatMap(coveredNames),
     changed: changedDefaults(was, now),
+    overridden: new Set(now.roleVars.filter((name) => !was.roleVars.includes(name))),
+    unread: new Cache(),
   }));
+  const isUnread = (name: string): boolean =>
+    unread.get(was, name, () => !isRead(now, name) && (isDeclared(was, name) || was.undeclaredReads.includes(name)));
   const isNews = (name: string): boolean =>
     !covered.has(name) && !curated.some((pattern) => nameMatches(pattern, name));
   const names = after.names();
@@ -130,7 +133,7 @@ export function checkReleaseChanges(transition: Transition, covered: ReadonlySet
     ...names
       .filter((name) => isUnread(name) && isNews(name))
       .flatMap((name) => unreadVariable(name, transition, definitions)),
-    ...names.filter((name) => isOverridden(name) && isNews(name)).flatMap((name) => overriddenVariable(name, after)),
+    ...names.filter((name) => overridden.has(name) && isNews(name)).flatMap((name) => overriddenVariable(name, after)),
     ...changed.filter(isNews).flatMap((name) => changedDefault(name, transition)),
   ];
   return { findings };

@@ -3,7 +3,7 @@ import { isTrue, toText } from '../../ansible/value.js';
 import type { Clause, Requirement } from '../../catalog/release.js';
 import type { Condition } from '../../facts/hazards.js';
 import { finding, type Finding, type Report } from '../../findings/finding.js';
-import { hostsOf, matchAll } from '../../hazards/conditions.js';
+import { allOf, hostsOf } from '../../hazards/conditions.js';
 import type { Transition } from '../../hazards/transition.js';
 import { isEmpty, placeOf, unknownValue } from '../../inventory/readings.js';
 import { listWords } from '../../model/words.js';
@@ -61,7 +61,7 @@ export function checkRequirements(transition: Transition, covered: ReadonlySet<s
     // Up to v2.27 a task turns this switch into the deployment type before anything is asserted.
     if (requirement.variable === 'etcd_deployment_type' && possibly(after.first('etcd_kubeadm_enabled'), isTrue))
       continue;
-    const match = matchAll(requirement.when.map(conditionOf), hostsOf(after, requirement.group), transition);
+    const match = allOf(requirement.when.map(conditionOf))(hostsOf(after, requirement.group), transition);
     if (match.hosts.length === 0) continue;
     for (const reading of after.read(requirement.variable, match.hosts)) {
       const broken = breaks(requirement, reading);

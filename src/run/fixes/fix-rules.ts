@@ -4,7 +4,7 @@ import { fromJson, mapScalars, sameValue, toText, type Value } from '../../ansib
 import { literalDefault } from '../../catalog/release.js';
 import type { FixAction } from '../../edit/edit.js';
 import type { FixRule } from '../../facts/hazards.js';
-import { expandNames } from '../../hazards/conditions.js';
+import { expandNames } from '../../hazards/variable-tests.js';
 import type { Transition } from '../../hazards/transition.js';
 import { variablesReadBy } from '../../inventory/readings.js';
 import { RESHAPERS } from './reshapes.js';
