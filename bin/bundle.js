@@ -7,10 +7,7 @@ const { Script } = require('node:vm');
 const filename = path.join(__dirname, '../dist/kplan.cjs');
 const cacheFile = `${filename}.bytecode`;
 const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-const script = new Script(`(function (module, require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
-  filename,
-  cachedData,
-});
+const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
 
 script.runInThisContext()(module, require, filename);
 module.exports = { ...module.exports, saveBytecode: () => writeFileSync(cacheFile, script.createCachedData()) };

@@ -20,6 +20,9 @@ await build({
   outfile: 'dist/kplan.cjs',
   external: [...NOT_BUNDLED, ...NEVER_LOADED],
   plugins: [fullZodOutside],
+  // bin/bundle.js calls this function. To wrap the text there would copy all of it at every start.
+  banner: { js: '(function (module, require, __filename) {' },
+  footer: { js: '})' },
 });
 
 // V8 compiles a function when it is first called, so the bytecode is saved after a plan has been made.

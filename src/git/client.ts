@@ -61,6 +61,8 @@ export async function askGit(folder: string, args: readonly string[], options: G
       unsafe: { allowUnsafeFsMonitor: true, allowUnsafeConfigEnvCount: true },
       input: () => options.input,
       timeout: options.silenceMs === undefined ? undefined : { block: options.silenceMs },
+      // Only a transfer can leave a helper behind that holds the output open. Elsewhere the wait for that delays the exit.
+      completion: options.silenceMs === undefined ? { onExit: false } : undefined,
       errors(error, { exitCode, stdOut, stdErr }) {
         result = { ok: exitCode === 0, stdout: Buffer.concat(stdOut), stderr: Buffer.concat(stdErr).toString() };
         return exitCode >= 0 && !(error instanceof GitPluginError) ? undefined : error;
