@@ -72,6 +72,17 @@ test('a closed pipe ends quietly', () => {
   expect(stderr).toBe('');
 });
 
+test('a slow reader gets all of an output that is larger than a pipe holds', () => {
+  const pipeline = '"$0" "$1" path --from-tag v2.12.0 --from 1.16.3 --json | (sleep 1; cat)';
+  const { stdout } = spawnSync('sh', ['-c', pipeline, process.execPath, KPLAN], { cwd: scratch(), encoding: 'utf8' });
+  expect(stdout.length).toBeGreaterThan(65_536);
+  expect(JSON.parse(stdout).from.tag).toBe('v2.12.0');
+});
+
+test("a command's help lists the commands below it", () => {
+  expect(kplan(scratch(), ['runbook', '--help']).stdout).toMatch(/COMMANDS\n +runbook check/);
+});
+
 test.skipIf(process.getuid?.() !== 0 || !findProgram('setpriv'))(
   'it runs under a user id with no name and no home, as in a container',
   () => {
