@@ -10,7 +10,6 @@ import { changeOf } from './value-change.js';
 
 /** The names that stand for themselves, and those of the inventory that fit a pattern. */
 export function expandNames(patterns: readonly string[], settings: Settings): readonly string[] {
-  if (!patterns.some((pattern) => pattern.includes('*'))) return patterns;
   const names = settings.names();
   return settings.draft.cache.get(names, patterns.join(), () =>
     patterns.flatMap((pattern) =>
@@ -29,6 +28,7 @@ export function variableMatcher(test: VariableTest): Matcher {
   if (test.var === 'kube_version') return versionMatcher(test);
   const { before: isBefore, changes, set, reads } = test;
   const patterns = [test.var].flat();
+  const hasWildcard = patterns.some((pattern) => pattern.includes('*'));
   const matchReading = readingMatcher(test);
   return (hosts, question) => {
     const { before, after } = question;
@@ -36,7 +36,7 @@ export function variableMatcher(test: VariableTest): Matcher {
     const readers = reads === undefined ? undefined : readersOf(reads, settings);
     if (readers?.size === 0) return NO_MATCH;
     const matches: Match[] = [];
-    for (const name of expandNames(patterns, settings)) {
+    for (const name of hasWildcard ? expandNames(patterns, settings) : patterns) {
       if (readers?.has(name) === false) continue;
       if ((changes || set) && !settings.isSet(name) && !(changes && before.isSet(name))) continue;
       for (const reading of settings.read(name, hosts)) {
