@@ -1,3 +1,5 @@
+import type { Cache } from './cache.js';
+
 /**
  * The files of a work tree or a commit, or either with edits laid over it.
  *
@@ -7,6 +9,8 @@
 export interface FileTree {
   /** Shared by trees that differ only in what their files hold. */
   readonly layout?: object;
+  /** For what all the overlays on this tree share. */
+  readonly cache?: Cache;
   /** The one spelling of a path, which may be absolute or hold `..`. Links are left as they are. */
   locate(path: string): string;
   /** Where a path leads once links are followed: two paths to one file give the same answer. */

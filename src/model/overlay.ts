@@ -4,6 +4,8 @@ import type { FileTree } from './file-tree.js';
 import { applySplices, CannotEdit, orderSplices, type Splice } from './splice.js';
 import { decodeText, encodeLike, lineAt } from './text.js';
 
+const LARGE_FILE_BYTES = 50_000;
+
 export interface EditedFile {
   text: string;
   readonly bytes: Buffer;
@@ -32,15 +34,6 @@ function editedFile(text: string, original: Buffer, history: EditedFile['history
       return (bytes ??= encodeLike(text, original));
     },
   };
-}
-
-/** Every cluster of a fleet moves its pin in the same large kplan.yaml. */
-let lastDecoded: { bytes: Buffer; text: string } | undefined;
-
-function textOf(bytes: Buffer, file: string): string {
-  if (bytes.length < 50_000) return decodeText(bytes, file);
-  if (lastDecoded?.bytes !== bytes) lastDecoded = { bytes, text: decodeText(bytes, file) };
-  return lastDecoded.text;
 }
 
 function lineShifts(text: string, splices: readonly Splice[]): LineShift[] {
@@ -91,7 +84,7 @@ export class Overlay implements FileTree {
 
   #spliced(file: string, splices: readonly Splice[]): EditedFile {
     const original = this.files.get(file)?.original ?? this.#original(file);
-    const text = this.files.get(file)?.text ?? textOf(original, file);
+    const text = this.files.get(file)?.text ?? this.#decode(original, file);
     const earlier = this.files.get(file)?.history;
     if (!earlier && text.includes('\uFFFD') && !encodeLike(text, original).equals(original)) {
       throw new CannotEdit(`${file} is not valid UTF-8, so saving it would change other characters`);
@@ -109,7 +102,13 @@ export class Overlay implements FileTree {
 
   /** By real path; empty for a file that is yet to be made. */
   text(file: string): string {
-    return this.files.get(file)?.text ?? textOf(this.#original(file), file);
+    return this.files.get(file)?.text ?? this.#decode(this.#original(file), file);
+  }
+
+  /** Every cluster of a fleet moves its pin in the same large kplan.yaml. */
+  #decode(bytes: Buffer, file: string): string {
+    const decode = (): string => decodeText(bytes, file);
+    return bytes.length >= LARGE_FILE_BYTES && this.base.cache ? this.base.cache.get(bytes, 'text', decode) : decode();
   }
 
   #original(file: string): Buffer {

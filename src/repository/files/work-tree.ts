@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { Cache } from '../../model/cache.js';
 import { LIMITS, tooLarge } from '../../model/limits.js';
 import { KplanError, systemCode, unreadable } from '../../model/errors.js';
 import { fromRoot, locatePath, under, type Place, type RepositoryTree } from './paths.js';
@@ -14,6 +15,7 @@ export function leadsOutside(path: string): KplanError {
 
 /** The files on disk. Each is read once, so a command sees one consistent version and can tell when it changed. */
 export class WorkTree implements RepositoryTree {
+  readonly cache: Cache = new Cache();
   readonly #place: Place;
   readonly #confined: boolean;
   readonly #contents = new Map<string, Buffer>();
