@@ -3,7 +3,7 @@ import { Cache } from '../model/cache.js';
 import type { FileTree } from '../model/file-tree.js';
 import { readExtraVars } from './extra-vars.js';
 import type { InventoryFiles } from './files.js';
-import type { HostsFile, Statement } from './hosts/hosts-file.js';
+import { definitionsOf, type HostsFile, type Statement } from './hosts/hosts-file.js';
 import { readSource } from './hosts/sources.js';
 import type { InventoryRequest } from './inventory-request.js';
 import { secretsOf } from './secrets.js';
@@ -55,9 +55,9 @@ export function loadInventory(tree: FileTree, request: InventoryRequest, cache: 
   };
 }
 
-function noteSecrets({ statements }: HostsFile, { secrets }: InventoryRequest): void {
-  secrets?.add(secretsOf(statements.filter((each) => each.kind === 'variable').map(({ definition }) => definition)));
-  secrets?.allow(statements.map((each) => ('name' in each ? each.name : undefined)));
+function noteSecrets(file: HostsFile, { secrets }: InventoryRequest): void {
+  secrets?.add(secretsOf(definitionsOf(file)));
+  secrets?.allow(file.statements.map((each) => ('name' in each ? each.name : undefined)));
 }
 
 /** Most edits leave the hosts files alone, and thousands of hosts are then not sorted into groups again. */

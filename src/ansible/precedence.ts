@@ -48,11 +48,9 @@ function holdsTemplate(value: Value): boolean {
     : value instanceof Map && [...value.values()].some(holdsTemplate);
 }
 
-/** The last wins. A loop, because `flatMap` is many times slower and every look-up comes through here. */
+/** The last wins. */
 export function definitionsIn(layers: readonly Layer[], name: string): Definition[] {
-  const found: Definition[] = [];
-  for (const layer of layers) for (const definition of layer.definitions(name)) found.push(definition);
-  return found;
+  return joined(layers.map((layer) => layer.definitions(name)));
 }
 
 function inline(definitions: readonly Definition[]): VarsFile[] {

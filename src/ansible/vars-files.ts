@@ -26,8 +26,6 @@ export interface VarsFile {
 interface Listing {
   names: ReadonlySet<string>;
   brokenLink: VarsFile[];
-  /** By group or host. */
-  paths: Map<string, { path: string; isBroken: boolean }[]>;
 }
 
 function listingOf(tree: FileTree, folder: string): Listing {
@@ -37,7 +35,6 @@ function listingOf(tree: FileTree, folder: string): Listing {
   return {
     names: new Set(found === 'directory' ? tree.list(folder) : []),
     brokenLink: isListed ? [brokenLink(folder)] : [],
-    paths: new Map(),
   };
 }
 
@@ -79,14 +76,11 @@ export class VarsFolder {
   }
 
   #pathsFor(name: string): { path: string; isBroken: boolean }[] {
-    let paths = this.#listing.paths.get(name);
-    if (!paths) {
+    return this.#files.cache.get(this.#listing, name, () => {
       const entry = this.entryFor(name);
       const found = entry === undefined ? this.#entriesFor(name) : this.#pathsIn(entry);
-      paths = found.map((path) => ({ path, isBroken: this.#files.tree.kind(path) === 'missing' }));
-      this.#listing.paths.set(name, paths);
-    }
-    return paths;
+      return found.map((path) => ({ path, isBroken: this.#files.tree.kind(path) === 'missing' }));
+    });
   }
 
   #entriesFor(name: string): string[] {

@@ -7,7 +7,7 @@ import { RootHelp } from './root-help.js';
 
 export { COMMANDS };
 
-/** oclif describes and sorts every command that it is given, and the sort alone takes a twentieth of a plan. */
+/** oclif describes and sorts every command that it is given, and that sort is slow the first time. */
 function commandsFor([name = '']: readonly string[]): typeof COMMANDS {
   if (!Object.hasOwn(COMMANDS, name) || name === 'completion') return COMMANDS;
   return Object.fromEntries(Object.entries(COMMANDS).filter(([id]) => id === name || id.startsWith(`${name}:`)));

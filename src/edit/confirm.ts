@@ -1,4 +1,5 @@
 import type { Definition } from '../ansible/definition.js';
+import { definitionsOf } from '../ansible/hosts/hosts-file.js';
 import { valueIfKnown } from '../ansible/reading.js';
 import { sameValue, sameValues, type Value } from '../ansible/value.js';
 import type { Variables } from '../ansible/variables.js';
@@ -11,9 +12,7 @@ type Assignment = Pick<Definition, 'name' | 'scope' | 'value'>;
 
 /** Every definition that the inventory loads, for any host. */
 export function allDefinitions(variables: Variables, wanted: (file: string) => boolean = () => true): Definition[] {
-  const inHostsFiles = variables.inventory.hostsFiles
-    .filter(({ file }) => wanted(file))
-    .map(({ statements }) => statements.filter((each) => each.kind === 'variable').map(({ definition }) => definition));
+  const inHostsFiles = variables.inventory.hostsFiles.filter(({ file }) => wanted(file)).map(definitionsOf);
   const files = variables.files(variables.groups.get('all') ?? []).filter(({ file = '' }) => wanted(file));
   return joined([...inHostsFiles, ...files.map(({ definitions }) => definitions)]);
 }

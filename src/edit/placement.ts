@@ -17,10 +17,8 @@ const BROAD_GROUPS = ['k8s_cluster', 'k8s-cluster', 'all'];
 /** The file in which a new variable reaches `hosts`, or `group`: where its reader would look for it. */
 export function placeVariable(variables: Variables, name: string, hosts: readonly string[], group?: string): Placement {
   const { tree, folders, request } = variables.inventory;
-  const reaches = (candidate: string): boolean => {
-    const members = variables.asSet(variables.groups.get(candidate) ?? []);
-    return hosts.every((host) => members.has(host));
-  };
+  const reaches = (candidate: string): boolean =>
+    variables.outside(hosts, variables.groups.get(candidate) ?? []).length === 0;
   const spellings = [group, ...[...RENAMED_GROUPS].filter(([, now]) => now === group).map(([old]) => old)];
   const groups =
     group === undefined

@@ -13,11 +13,8 @@ import { breakagesOf } from './window.js';
 
 export function matchHazard(hazard: Hazard, transition: Transition, kubeVersion?: string): Match {
   const { after } = transition;
-  const { matcher, group } = after.facts.cache.get(hazard, 'matcher', () => ({
-    matcher: allOf(hazard.when),
-    group: hazard.hosts,
-  }));
-  return matcher(hostsOf(after, group), kubeVersion === undefined ? transition : { ...transition, kubeVersion });
+  const matcher = after.facts.cache.get(hazard, 'matcher', () => allOf(hazard.when));
+  return matcher(hostsOf(after, hazard.hosts), kubeVersion === undefined ? transition : { ...transition, kubeVersion });
 }
 
 function shown(reading: Reading): string {

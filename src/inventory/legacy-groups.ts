@@ -6,8 +6,7 @@ export function needsNewGroupNames(settings: Settings): boolean {
   const { release, variables } = settings;
   if (release.grouping !== 'derived') return false;
   if (![...RENAMED_GROUPS.keys()].some((old) => variables.inventory.topology.groups.has(old))) return false;
-  const members = variables.asSet(variables.groups.get('k8s_cluster') ?? []);
-  return settings.hosts('k8s_cluster').some((host) => !members.has(host));
+  return variables.outside(settings.hosts('k8s_cluster'), variables.groups.get('k8s_cluster') ?? []).length > 0;
 }
 
 /** The values that the nodes have once a run's edits have renamed their groups. */

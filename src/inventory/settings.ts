@@ -156,8 +156,7 @@ export class Settings implements LoadedState {
 
   #areInCluster(hosts: readonly string[]): boolean {
     if (hosts.length === 0) return false;
-    if (hosts === this.hosts('k8s_cluster') || hosts === this.clusterHosts) return true;
-    return this.variables.among(hosts, this.clusterHosts) === hosts;
+    return hosts === this.hosts('k8s_cluster') || this.variables.among(hosts, this.clusterHosts) === hosts;
   }
 
   get #hasUnreadFiles(): boolean {

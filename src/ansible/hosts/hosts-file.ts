@@ -19,6 +19,10 @@ export interface HostsFile {
   listed?: boolean;
 }
 
+export function definitionsOf({ statements }: HostsFile): Definition[] {
+  return statements.filter((each) => each.kind === 'variable').map(({ definition }) => definition);
+}
+
 /** The text of the line is left out, because a host line often holds a password. */
 export function invalidHosts(file: string, line: number | undefined, cause: string): KplanError {
   const place = line === undefined ? file : `${file}:${line}`;

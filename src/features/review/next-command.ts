@@ -40,14 +40,14 @@ function forHosts(
 ): { command?: PlaybookCommand; notes: string[] } {
   const [was, now] = [earlier?.settings, declared.settings];
   if (!was?.hasHosts || !now.hasHosts) return { command: upgrade, notes: [] };
-  const lacking = (from: Settings, other: Settings): string[] =>
-    from.clusterHosts.filter((host) => !other.variables.asSet(other.clusterHosts).has(host));
+  const lacking = (from: Settings, other: Settings): readonly string[] =>
+    from.variables.outside(from.clusterHosts, other.clusterHosts);
   const [added, removed] = [lacking(now, was), lacking(was, now)];
   if (added.length + removed.length === 0) return { command: upgrade, notes: [] };
 
   const leaders = new Set([...now.hosts('kube_control_plane'), ...now.hosts('etcd')]);
   const playbook = added.some((host) => leaders.has(host)) ? 'cluster' : 'scale';
-  const kept = was.clusterHosts.filter((host) => !removed.includes(host));
+  const kept = was.variables.among(was.clusterHosts, now.clusterHosts);
   const written = (settings: Settings, name: string): Value[] =>
     kept.map((host) => settings.variables.definitionsFor(host, name).at(-1)?.value ?? null);
   const isHostsOnly =

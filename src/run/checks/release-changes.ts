@@ -8,7 +8,6 @@ import type { Transition } from '../../hazards/transition.js';
 import { hazardsOnRun, isPastCuration } from '../../hazards/window.js';
 import { defaultSpelling, isNewlyIgnored, placeOf, spelling, variablesReadBy } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
-import { Cache } from '../../model/cache.js';
 import type { CheckResult } from './check.js';
 import { isFeatureInUse } from './features.js';
 
@@ -116,14 +115,15 @@ export function checkReleaseChanges(transition: Transition, covered: ReadonlySet
   if (before.tag === after.tag) return {};
   const [was, now] = [before.release, after.release];
   const isRemoved = (name: string): boolean => isDeclared(was, name) && !isDeclared(now, name);
-  const { curated, changed, overridden, unread } = after.facts.cache.ofAll([was, now], 'changes', () => ({
+  const { cache } = after.facts;
+  const changes = cache.ofAll([was, now], 'changes', () => ({
     curated: hazardsOnRun(transition).flatMap(coveredNames),
     changed: changedDefaults(was, now),
     overridden: new Set(now.roleVars.filter((name) => !was.roleVars.includes(name))),
-    unread: new Cache(),
   }));
+  const { curated, changed, overridden } = changes;
   const isUnread = (name: string): boolean =>
-    unread.get(was, name, () => !isRead(now, name) && (isDeclared(was, name) || was.undeclaredReads.includes(name)));
+    cache.get(changes, name, () => !isRead(now, name) && (isDeclared(was, name) || was.undeclaredReads.includes(name)));
   const isNews = (name: string): boolean =>
     !covered.has(name) && !curated.some((pattern) => nameMatches(pattern, name));
   const names = after.names();
