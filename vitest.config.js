@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 /** These start kplan, Ansible or a shell hundreds of times. `npm run test:slow` runs them. */
-export const SLOW = [
+const SLOW = [
   'test/{fleet,rehearse,safety}/*.test.ts',
   'test/ansible/differential.test.ts',
   'test/apply/{apply,carry,forms}.test.ts',
@@ -18,12 +18,16 @@ export const SLOW = [
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: SLOW,
     globalSetup: ['test/support/build-once.ts'],
     setupFiles: ['test/support/clean-environment.ts'],
     maxWorkers: '100%',
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    projects: [
+      { name: 'quick', include: ['test/**/*.test.ts'], exclude: SLOW },
+      { name: 'slow', include: SLOW },
+      // These start a real control plane or mirror on loopback. `.ci/install-kubernetes` installs their programs.
+      { name: 'cluster', include: ['test/**/*.live.ts'], fileParallelism: false, testTimeout: 300_000 },
+    ].map((test) => ({ extends: true, test })),
   },
 });

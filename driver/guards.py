@@ -21,7 +21,6 @@ CHANGES_FILES = {
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 refused: list[str] = []
-files_read: set[str] = set()
 
 
 class Refused(PermissionError):
@@ -53,8 +52,6 @@ def guard_system(private: str, trusted: Sequence[str]) -> None:
         if event == "open":
             if args[2] & WRITES:
                 check_write(args[0])
-            elif isinstance(args[0], (str, bytes)):
-                files_read.add(os.fsdecode(args[0]))
         elif event == "exec":
             file = getattr(args[0], "co_filename", "")
             if file.endswith(".py") and os.path.isfile(file) and not is_within(os.path.realpath(file), installed):

@@ -65,15 +65,11 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     status = PlaybookCLI(["ansible-playbook", *request["arguments"]]).run()
     if status != 0:
         raise RuntimeError(f"Ansible could not load a part of the playbook (status {status})")
-    known = [request["private"], request["kubespray"], sys.prefix, sys.base_prefix, *trusted, "/dev", "/proc"]
-    real_paths = [os.path.realpath(folder) for folder in known]
-    others = [file for file in guards.files_read if not guards.is_within(os.path.realpath(file), real_paths)]
     return {
         "ansible": __version__,
         "readsToml": sys.version_info >= (3, 11),
         "refused": sorted(set(guards.refused)),
         "lookedUp": sorted(knowledge.looked_up),
-        "readsOnlyInputs": not others and not knowledge.looked_up,
         **rehearsal.report.as_json(),
     }
 

@@ -8,7 +8,7 @@ import { BUNDLE, NEVER_LOADED, root } from './bundle-options.js';
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 
 // What every plan needs is bundled. The rest stays outside, and is loaded by the commands that use it.
-const NOT_BUNDLED = ['js-yaml', 'luxon', 'undici', 'write-file-atomic', 'fflate', 'ae-cvss-calculator'];
+const NOT_BUNDLED = ['js-yaml', 'luxon', 'undici', 'fflate', 'ae-cvss-calculator'];
 const fullZodOutside = {
   name: 'full-zod-outside',
   setup: ({ onResolve }) => onResolve({ filter: /^zod$/ }, () => ({ external: true })),

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openCatalog } from '../src/catalog/open.js';
 import { evidenceUrl } from '../src/hazards/fixes-upstream.js';
-import { loadFacts } from '../src/workspace/load-facts.js';
-import type { Hazard } from '../src/facts/hazards.js';
+import type { Hazard } from '../src/knowledge/hazard-schema.js';
+import { loadKnowledge } from '../src/workspace/load-knowledge.js';
 import { packageRoot } from '../src/model/package-root.js';
 import { markdownTable } from '../src/render/markdown.js';
 
@@ -49,7 +49,7 @@ function hazardRow({
 /** The page as it is written, with its last section made from the hazards. */
 export function findingsPage(): string {
   const [written] = readFileSync(join(packageRoot, 'docs/findings.md'), 'utf8').split(HEADING);
-  const { kubespray, hazards } = loadFacts(openCatalog());
+  const { kubespray, hazards } = loadKnowledge(openCatalog());
   const changes = hazards.filter(({ fires }) => fires !== 'bug');
   return `${[
     written + HEADING,

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AnsibleSettings } from '../src/facts/facts.js';
+import type { AnsibleSettings } from '../src/knowledge/knowledge.js';
 import { packageRoot, readShippedData } from '../src/model/package-root.js';
 
 interface Setting {

@@ -4,9 +4,9 @@ import { packageRoot } from '../src/model/package-root.js';
 
 /** A folder imports only from those before it. */
 const LAYERS =
-  `model findings git ansible catalog facts advisories repository inventory edit hazards route position run plan
+  `model findings git ansible catalog knowledge advisories repository inventory edit hazards route position run plan
   workspace live render features commands`.split(/\s+/);
-const PURE = ['findings', 'ansible', 'facts', 'inventory', 'edit', 'hazards', 'route', 'position', 'run', 'plan'];
+const PURE = ['findings', 'ansible', 'knowledge', 'inventory', 'edit', 'hazards', 'route', 'position', 'run', 'plan'];
 
 /** What reads files, starts programs or asks the network, wherever it is. */
 const IMPURE = [
@@ -39,6 +39,7 @@ export function lintConfig(): string {
   };
   const overrides = [
     ...LAYERS.slice(0, -2).map((layer, index) => override(layer, LAYERS.slice(index + 1))),
+    override('schemas', ['features', 'commands']),
     ...features.map((own) =>
       override(`features/${own}`, ['commands', 'features', ...features.filter((other) => other !== own)]),
     ),

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { isReleaseTag } from '../../src/catalog/refs.js';
 import { shippedIndex } from '../../src/catalog/shipped.js';
 import type { IndexEntry } from '../../src/catalog/release.js';
-import type { Hazard } from '../../src/facts/hazards.js';
+import type { Hazard } from '../../src/knowledge/hazard-schema.js';
 import { groupBy } from '../../src/model/collections.js';
 import { compareVersions, nextMinor } from '../../src/model/version.js';
 

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../src/model/package-root.js';
 
 /** docs/catalog.md says what each means. The first two are followed by the codes of hazards. */
 export const VERDICTS = [
@@ -23,7 +22,7 @@ export interface Judged {
 }
 
 export function readLedger(): Judged[] {
-  const folder = join(packageRoot, 'ledger');
+  const folder = join(import.meta.dirname, 'verdicts');
   const lines = readdirSync(folder).flatMap((name) => readFileSync(join(folder, name), 'utf8').split('\n'));
   return lines.filter(Boolean).map((line) => {
     const [commit = '', verdict = '', ...codes] = line.split(' ');

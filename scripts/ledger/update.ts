@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import type { Hazard } from '../../src/facts/hazards.js';
+import type { Hazard } from '../../src/knowledge/hazard-schema.js';
 import { packageRoot } from '../../src/model/package-root.js';
-import { hazardFiles } from '../../src/workspace/load-facts.js';
+import { hazardFiles } from '../../src/workspace/load-knowledge.js';
 import { History } from './history.js';
 import { readLedger } from './ledger.js';
 

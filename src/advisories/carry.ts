@@ -1,12 +1,11 @@
 // Refreshed data on its way through the file of `kplan catalog export` and `import`.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { SEVERITIES } from '../facts/projects.js';
+import { SEVERITIES } from '../knowledge/projects.js';
 import { KplanError } from '../model/errors.js';
 import { day, identifier, problemOf } from './checked.js';
 import { PROJECTS } from './modules.js';
-import { inUse, save } from './save.js';
-import { type Kind, type ProjectData } from './store.js';
+import { inUse, type Kind, type ProjectData, storeProjectData } from './store.js';
 
 const KINDS: readonly Kind[] = ['vulnerabilities', 'endOfLife'];
 
@@ -65,7 +64,7 @@ export function storeExported(dataFolder: string, exported: Partial<ProjectData>
     const data = exported[kind];
     const used = inUse(dataFolder, kind);
     if (!data || data.asOf < used.data.asOf || (!used.isDamaged && isDeepStrictEqual(data, used.data))) return false;
-    save(dataFolder, kind, data);
+    storeProjectData(dataFolder, kind, data);
     return true;
   });
 }

@@ -1,4 +1,4 @@
-import type { Advisory, AffectedRange, Severity } from '../facts/projects.js';
+import type { Advisory, AffectedRange, Severity } from '../knowledge/projects.js';
 import { rangeOf, union } from './ranges.js';
 
 /** A line of data/projects/corrections.json. */

@@ -1,5 +1,6 @@
 import { withoutCredentials } from '../catalog/remote.js';
-import { messageOf, unreadable, type KplanError } from '../model/errors.js';
+import { unreadable } from '../model/errors.js';
+import { bodyOf, causeOf, HttpClient } from '../model/http.js';
 import { tooLarge } from '../model/limits.js';
 
 export interface Limits {
@@ -29,6 +30,7 @@ export function below(address: string, path: string): string {
 export class Downloads {
   readonly #limits: Limits;
   readonly #deadline: AbortSignal;
+  readonly #http = new HttpClient();
   #bytes = 0;
 
   constructor(limits: Limits) {
@@ -37,30 +39,18 @@ export class Downloads {
   }
 
   async get(address: string): Promise<Buffer> {
-    const chunks: Uint8Array[] = [];
-    let response: Response;
-    try {
-      // fetch refuses an address that has a password in it.
-      const url = new URL(address);
-      const login = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
-      const headers = url.username ? { authorization: `Basic ${login}` } : undefined;
-      url.username = url.password = '';
-      response = await fetch(url, { headers, signal: this.#deadline });
-      for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-        chunks.push(chunk);
-        if ((this.#bytes += chunk.length) > this.#limits.mostBytes || response.status !== 200) break;
-      }
-    } catch (error) {
-      throw this.#failure(address, error);
+    const { mostBytes, timeoutMs } = this.#limits;
+    const failed = (error: unknown): never => {
+      const late = `the download did not finish in ${timeoutMs / 1000} seconds`;
+      throw unreadable(shown(address), this.#deadline.aborted ? late : `the download failed (${causeOf(error)})`);
+    };
+    const response = await this.#http.ask(address, { signal: this.#deadline }).catch(failed);
+    if (response.status !== 200) {
+      await response.body?.cancel();
+      throw unreadable(shown(address), `the server answered ${response.status}`);
     }
-    if (response.status !== 200) throw unreadable(shown(address), `the server answered ${response.status}`);
-    if (this.#bytes > this.#limits.mostBytes) throw tooLarge(shown(address), this.#limits.mostBytes);
-    return Buffer.concat(chunks);
-  }
-
-  #failure(address: string, error: unknown): KplanError {
-    const late = `the download did not finish in ${this.#limits.timeoutMs / 1000} seconds`;
-    const cause = messageOf((error as Error).cause ?? error) || messageOf(error);
-    return unreadable(shown(address), this.#deadline.aborted ? late : `the download failed (${cause})`);
+    const body = await bodyOf(response, mostBytes - this.#bytes).catch(failed);
+    if (!body || (this.#bytes += body.length) > mostBytes) throw tooLarge(shown(address), mostBytes);
+    return body;
   }
 }

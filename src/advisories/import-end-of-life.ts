@@ -1,4 +1,4 @@
-import type { EndOfLifeDates } from '../facts/projects.js';
+import type { EndOfLifeDates } from '../knowledge/projects.js';
 import type { Corrections } from './corrections.js';
 import type { Product } from './end-of-life-product.js';
 

@@ -1,4 +1,4 @@
-import type { Advisory, Vulnerabilities } from '../facts/projects.js';
+import type { Advisory, Vulnerabilities } from '../knowledge/projects.js';
 import { dayOf } from './checked.js';
 import { correct, named, namesOf, type Corrections } from './corrections.js';
 import { PROJECTS } from './modules.js';

@@ -1,5 +1,11 @@
 // Every plan loads this file, so it imports no library. Each lookup gives undefined for "no data".
-import type { Advisory, EndOfLifeDates, KubernetesRange, SupportedRanges, Vulnerabilities } from '../facts/projects.js';
+import type {
+  Advisory,
+  EndOfLifeDates,
+  KubernetesRange,
+  SupportedRanges,
+  Vulnerabilities,
+} from '../knowledge/projects.js';
 import { compareProjectVersions, hasReached, isInRange, parseProjectVersion } from './release-order.js';
 
 /** The cycle of a project that has ended as a whole. */

@@ -1,4 +1,4 @@
-import type { AffectedRange } from '../facts/projects.js';
+import type { AffectedRange } from '../knowledge/projects.js';
 import { groupBy } from '../model/collections.js';
 import { majorOf } from './modules.js';
 import type { OsvAffected, OsvEvent } from './osv-record.js';

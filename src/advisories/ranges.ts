@@ -1,4 +1,4 @@
-import type { AffectedRange } from '../facts/projects.js';
+import type { AffectedRange } from '../knowledge/projects.js';
 import { compareProjectVersions, hasReached, isInRange } from './release-order.js';
 
 export function hasEnd({ fixed, lastAffected }: AffectedRange): boolean {

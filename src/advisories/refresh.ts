@@ -8,8 +8,7 @@ import { readEndOfLifeSource } from './end-of-life-source.js';
 import { importEndOfLife } from './import-end-of-life.js';
 import { importOsv } from './import-osv.js';
 import { readOsvSource } from './osv-source.js';
-import { inUse, save } from './save.js';
-import { shipped, type Kind, type ProjectData } from './store.js';
+import { inUse, type Kind, type ProjectData, shipped, storeProjectData } from './store.js';
 
 /** Go's records and GitHub's, which have severities. */
 export const OSV_ADDRESS = 'https://osv-vulnerabilities.storage.googleapis.com/Go/all.zip';
@@ -112,7 +111,7 @@ async function refreshOne<Which extends Kind>(
   const day = doubt || !asOf ? earlier.asOf : [earlier.asOf, asOf, today].sort()[1]!;
   const data = offer.merge(day, doubt !== undefined);
   const isSame = isDeepStrictEqual(data, earlier);
-  if (!isSame || isDamaged) save(dataFolder, kind, data);
+  if (!isSame || isDamaged) storeProjectData(dataFolder, kind, data);
   const reason = doubt && `${doubt} It can only add to the data, whose date stays ${day}.`;
   return { kind, source: name, outcome: isSame ? 'unchanged' : 'updated', asOf: day, ...(reason && { reason }) };
 }

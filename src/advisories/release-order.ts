@@ -1,5 +1,5 @@
 // Not model/version.ts: that takes text that is no version for 0.0.0, and puts runc's 1.0.0-rc10 before 1.0.0-rc9.
-import type { AffectedRange } from '../facts/projects.js';
+import type { AffectedRange } from '../knowledge/projects.js';
 import { memoize } from '../model/cache.js';
 
 const VERSION = /^[vV]?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:[-~](alpha|beta|pre|rc)[.-]?(\d*))?(?:$|[-+~_@.])/;

@@ -1,5 +1,5 @@
 import cvss from 'ae-cvss-calculator';
-import { SEVERITIES, type Severity } from '../facts/projects.js';
+import { SEVERITIES, type Severity } from '../knowledge/projects.js';
 import type { OsvRecord } from './osv-record.js';
 
 /** The library scores a vector that lacks metrics as 0, and prints its complaints about a malformed one. */

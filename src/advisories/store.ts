@@ -1,12 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { EndOfLifeDates, SupportedRanges, Vulnerabilities } from '../facts/projects.js';
-import { digestOf } from '../model/digest.js';
-import { KplanError, messageOf, systemCode } from '../model/errors.js';
-import { parseJson } from '../model/json.js';
+import type { EndOfLifeDates, SupportedRanges, Vulnerabilities } from '../knowledge/projects.js';
+import { type ChecksummedFormat, damagedFile, readChecksummed, storeChecksummed } from '../model/checksummed.js';
+import { attempt, KplanError } from '../model/errors.js';
 import { readShippedData } from '../model/package-root.js';
-
-const FORMAT_VERSION = 1;
 
 /** What a refresh can replace. */
 export interface ProjectData {
@@ -25,34 +21,19 @@ export function storedFile(dataFolder: string, kind: Kind): string {
   return join(dataFolder, FILES[kind]);
 }
 
-export function storedText<Which extends Kind>(kind: Which, data: ProjectData[Which]): string {
-  return `${JSON.stringify({ formatVersion: FORMAT_VERSION, sha256: digestOf(data), [kind]: data })}\n`;
+function formatOf(kind: Kind): ChecksummedFormat {
+  return { key: kind, version: 1, remedy: 'Run `kplan catalog sync --advisories` again, or delete it.' };
+}
+
+export function storeProjectData<Which extends Kind>(dataFolder: string, kind: Which, data: ProjectData[Which]): void {
+  storeChecksummed(formatOf(kind), storedFile(dataFolder, kind), data);
 }
 
 /** Undefined if no refresh has stored it. */
 export function readStored<Which extends Kind>(dataFolder: string, kind: Which): ProjectData[Which] | undefined {
   const file = storedFile(dataFolder, kind);
-  const damaged = (cause: string): KplanError =>
-    new KplanError(
-      'damaged-catalog',
-      `${file} is damaged: ${cause}. Run \`kplan catalog sync --advisories\` again, or delete it.`,
-    );
-  let text: string;
-  try {
-    text = readFileSync(file, 'utf8');
-  } catch (error) {
-    if (systemCode(error) === 'ENOENT') return undefined;
-    throw damaged(messageOf(error));
-  }
-  const stored = parseJson(text) as ({ formatVersion?: unknown; sha256?: unknown } & Partial<ProjectData>) | undefined;
-  if (stored === undefined) throw damaged('it is not JSON');
-  if (typeof stored?.formatVersion === 'number' && stored.formatVersion > FORMAT_VERSION) {
-    const cause = `was written by a newer kplan (format ${stored.formatVersion}; this one reads ${FORMAT_VERSION})`;
-    throw new KplanError('newer-format', `${file} ${cause}. Upgrade kplan, or delete the file and sync again.`);
-  }
-  const data = stored?.formatVersion === FORMAT_VERSION ? (stored as Partial<ProjectData>)[kind] : undefined;
-  if (typeof data?.asOf !== 'string') throw damaged(`it does not hold ${kind}`);
-  if (stored.sha256 !== digestOf(data)) throw damaged('its checksum does not match');
+  const data = readChecksummed(formatOf(kind), file) as ProjectData[Which] | undefined;
+  if (data && typeof data.asOf !== 'string') throw damagedFile(formatOf(kind), file, `it does not hold ${kind}`);
   return data;
 }
 
@@ -68,4 +49,13 @@ export function loadProjectData<Which extends Kind>(dataFolder: string, kind: Wh
 
 export function loadRanges(): SupportedRanges {
   return readShippedData('projects/kubernetes-ranges.json') as SupportedRanges;
+}
+
+/** What new data is compared with. A damaged file counts as lacking, so that new data fixes it. */
+export function inUse<Which extends Kind>(
+  dataFolder: string,
+  kind: Which,
+): { data: ProjectData[Which]; isDamaged: boolean } {
+  const data = attempt(() => loadProjectData(dataFolder, kind), 'damaged-catalog');
+  return data instanceof KplanError ? { data: shipped(kind), isDamaged: true } : { data, isDamaged: false };
 }

@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { KplanError, messageOf } from '../model/errors.js';
 import { compareVersions } from '../model/version.js';
-import { extractFacts, galaxyVersion, type ReleaseFacts } from './extract/extract.js';
+import { extractTables, galaxyVersion, type ReleaseTables } from './extract/extract.js';
 import { GitSource } from './git-source.js';
-import type { OpenCatalog } from './open.js';
 import { placeByContent, placeInHistory } from './placement.js';
 import { findRef, isSupportedTag, OLDEST_TAG, placeOfTag } from './refs.js';
-import type { IndexEntry, Release } from './release.js';
+import type { IndexEntry, OpenCatalog, Release } from './release.js';
 
 export interface UnreadableTag {
   tag: string;
@@ -24,18 +23,18 @@ export function unreadableRelease(name: string, error: unknown): KplanError {
   return new KplanError('unreadable-release', `${name} cannot be read as a Kubespray release: ${cause}.`);
 }
 
-async function readFacts(source: GitSource, name: string, commit: string): Promise<[ReleaseFacts, galaxy?: string]> {
+async function readTables(source: GitSource, name: string, commit: string): Promise<[ReleaseTables, galaxy?: string]> {
   try {
     const snapshot = await source.snapshot(commit);
-    return [extractFacts(snapshot), galaxyVersion(snapshot)];
+    return [extractTables(snapshot), galaxyVersion(snapshot)];
   } catch (error) {
     throw unreadableRelease(name, error);
   }
 }
 
 async function readTag(source: GitSource, tag: string, commit: string): Promise<Release> {
-  const [[facts], date] = await Promise.all([readFacts(source, tag, commit), source.dateOf(commit)]);
-  return { tag, ...placeOfTag(tag), released: true, commit, date, ...facts };
+  const [[tables], date] = await Promise.all([readTables(source, tag, commit), source.dateOf(commit)]);
+  return { tag, ...placeOfTag(tag), released: true, commit, date, ...tables };
 }
 
 /** One tag that cannot be read does not stop the others. */
@@ -58,10 +57,10 @@ export async function readNewTags(catalog: OpenCatalog, folder: string): Promise
 
 export async function readCommit(source: GitSource, commit: string, known: readonly IndexEntry[]): Promise<Release> {
   const tag = commit.slice(0, 12);
-  const [[facts, galaxy], date] = await Promise.all([readFacts(source, tag, commit), source.dateOf(commit)]);
-  const content = { defaultKubeVersion: facts.defaultKubeVersion, galaxy, date };
+  const [[tables, galaxy], date] = await Promise.all([readTables(source, tag, commit), source.dateOf(commit)]);
+  const content = { defaultKubeVersion: tables.defaultKubeVersion, galaxy, date };
   const place = (await placeInHistory(source, commit, content, known)) ?? placeByContent(content, known);
-  return { tag, ...place, released: false, commit, date, ...facts };
+  return { tag, ...place, released: false, commit, date, ...tables };
 }
 
 /** `keep` is given a commit between tags whose history was there to place it. */

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { systemCode } from '../model/errors.js';
 import { parseJson } from '../model/json.js';
+import { replaceFile } from '../model/write-file.js';
 import type { Catalog, Release } from './release.js';
 
 // Reading a commit between tags takes a second, so its tables are kept. This is a cache: any file of it may be deleted.
@@ -27,8 +28,7 @@ export function keepCommit(dataFolder: string, release: Release, catalog: Catalo
   const file = keptFile(dataFolder, release.commit);
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify({ reader: readerOf(catalog), release }));
-    renameSync(`${file}.${process.pid}`, file);
+    replaceFile(file, JSON.stringify({ reader: readerOf(catalog), release }));
   } catch (error) {
     // Where there is no home to write to, as in many containers, the commit is read each time.
     if (!/^E(?:ACCES|PERM|ROFS|NOENT|NOTDIR|NOSPC)$/.test(systemCode(error))) throw error;

@@ -2,21 +2,9 @@ import { KplanError } from '../model/errors.js';
 import { compareVersions, minorOf } from '../model/version.js';
 import { keepCommit, readKeptCommit } from './kept-commits.js';
 import { compareReleases, findRef, indexEntry, OLDEST_TAG } from './refs.js';
-import type { Catalog, IndexEntry, Release } from './release.js';
+import type { Catalog, IndexEntry, OpenCatalog, Release } from './release.js';
 import { shippedIndex, shippedRelease } from './shipped.js';
 import { defaultDataFolder, readStored, storedTags } from './store.js';
-
-export interface OpenCatalog extends Catalog {
-  readonly refs: readonly IndexEntry[];
-  /** Reads a tag or commit from a local git directory and makes it known. A known commit comes back as its tag. */
-  readFrom(repository: string, ref: string): Promise<Release>;
-  /** Makes known a commit that an earlier call has read, if one has. */
-  readKept(commit: string): Release | undefined;
-  /** A copy with no git history: the tag whose tables it has, else an unreleased release. */
-  readFolder(folder: string): Promise<Release>;
-  /** Makes known the tags of a checkout that the catalog lacks, and its `HEAD`. */
-  addCheckout(dir: string): Promise<void>;
-}
 
 /** The shipped releases and the synced ones. Nothing is read until it is needed. */
 export function openCatalog(options: { dataFolder?: string } = {}): OpenCatalog {

@@ -1,12 +1,16 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { digestOf } from '../model/digest.js';
+import { type ChecksummedFormat, damagedFile, readChecksummed, storeChecksummed } from '../model/checksummed.js';
 import { KplanError, messageOf } from '../model/errors.js';
 import { isReleaseTag } from './refs.js';
 import type { Release } from './release.js';
 
-const FORMAT_VERSION = 1;
+const FORMAT: ChecksummedFormat = {
+  key: 'release',
+  version: 1,
+  remedy: 'Run `kplan catalog sync` again, or delete it.',
+};
 
 export function defaultDataFolder(): string {
   const { KPLAN_DATA_DIR, XDG_DATA_HOME } = process.env;
@@ -31,25 +35,13 @@ export function storedTags(dataFolder: string): string[] {
   }
 }
 
-export function storedText(release: Release): string {
-  return `${JSON.stringify({ formatVersion: FORMAT_VERSION, sha256: digestOf(release), release })}\n`;
+export function storeRelease(dataFolder: string, release: Release): void {
+  storeChecksummed(FORMAT, storedFile(dataFolder, release.tag), release);
 }
 
 export function readStored(dataFolder: string, tag: string): Release {
   const file = storedFile(dataFolder, tag);
-  const damaged = (cause: string): KplanError =>
-    new KplanError('damaged-catalog', `${file} is damaged: ${cause}. Run \`kplan catalog sync\` again, or delete it.`);
-  let stored: { formatVersion?: unknown; sha256?: unknown; release?: Release } | null;
-  try {
-    stored = JSON.parse(readFileSync(file, 'utf8')) as typeof stored;
-  } catch (error) {
-    throw damaged(error instanceof SyntaxError ? 'it is not JSON' : messageOf(error));
-  }
-  if (typeof stored?.formatVersion === 'number' && stored.formatVersion > FORMAT_VERSION) {
-    const cause = `was written by a newer kplan (format ${stored.formatVersion}; this one reads ${FORMAT_VERSION})`;
-    throw new KplanError('newer-format', `${file} ${cause}. Upgrade kplan, or delete the file and sync again.`);
-  }
-  if (stored?.formatVersion !== FORMAT_VERSION || stored.release?.tag !== tag) throw damaged(`it does not hold ${tag}`);
-  if (stored.sha256 !== digestOf(stored.release)) throw damaged('its checksum does not match');
-  return stored.release;
+  const release = readChecksummed(FORMAT, file) as Release | undefined;
+  if (release?.tag !== tag) throw damagedFile(FORMAT, file, `it does not hold ${tag}`);
+  return release;
 }

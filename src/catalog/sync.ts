@@ -1,14 +1,11 @@
-import writeFileAtomic from 'write-file-atomic';
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { finding, type Finding, type Report } from '../findings/finding.js';
-import { KplanError, messageOf } from '../model/errors.js';
+import { KplanError } from '../model/errors.js';
 import { readTags } from './checkout.js';
 import { isSupportedTag, OLDEST_TAG, UPSTREAM } from './refs.js';
 import type { Release } from './release.js';
 import { withoutCredentials, withTagSource } from './remote.js';
 import { shippedIndex, shippedRelease } from './shipped.js';
-import { defaultDataFolder, readStored, storedFile, storedTags, storedText } from './store.js';
+import { defaultDataFolder, readStored, storedTags, storeRelease } from './store.js';
 
 export interface SyncRequest {
   /** A path or a URL. Defaults to upstream. */
@@ -45,17 +42,6 @@ export function knownTags(dataFolder: string): { known: Map<string, Known>; dama
     }
   }
   return { known, damaged };
-}
-
-export function storeRelease(dataFolder: string, release: Release): void {
-  const file = storedFile(dataFolder, release.tag);
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, storedText(release));
-  } catch (error) {
-    const advice = 'Make room or allow it, or set KPLAN_DATA_DIR to another folder.';
-    throw new KplanError('unwritable-catalog', `${file} cannot be written: ${messageOf(error)}. ${advice}`);
-  }
 }
 
 export function differs(message: string): Finding {

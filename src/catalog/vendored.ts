@@ -2,11 +2,10 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS, tooLarge } from '../model/limits.js';
 import { refuseTooOld, unreadableRelease } from './checkout.js';
-import { extractFacts, galaxyVersion, type ReleaseFacts } from './extract/extract.js';
+import { extractTables, galaxyVersion, type ReleaseTables } from './extract/extract.js';
 import { fingerprintOf, isWanted, type SourceFile, type SourceTree, WANTED_FOLDERS } from './extract/source-tree.js';
-import type { OpenCatalog } from './open.js';
 import { placeByContent } from './placement.js';
-import type { Release } from './release.js';
+import type { OpenCatalog, Release } from './release.js';
 
 function pathsBelow(root: string, folder: string): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -29,7 +28,7 @@ export function folderSnapshot(folder: string): SourceTree {
   return files;
 }
 
-function tablesOf({ defaultKubeVersion, kubeVersions, versions, checksums }: ReleaseFacts): string {
+function tablesOf({ defaultKubeVersion, kubeVersions, versions, checksums }: ReleaseTables): string {
   return JSON.stringify([defaultKubeVersion, kubeVersions, versions, checksums]);
 }
 
@@ -38,21 +37,21 @@ export function readVendored(catalog: OpenCatalog, folder: string): Release {
   // Without history nothing shows that a copy has a branch's fixes.
   const known = catalog.refs.filter(({ branch }) => branch === undefined);
   let snapshot: SourceTree;
-  let facts: ReleaseFacts;
+  let tables: ReleaseTables;
   try {
     snapshot = folderSnapshot(folder);
     const fingerprint = fingerprintOf(snapshot);
     const copied = known.find((ref) => ref.fingerprint === fingerprint);
     if (copied) return catalog.load(copied.tag);
-    facts = extractFacts(snapshot);
+    tables = extractTables(snapshot);
   } catch (error) {
     throw unreadableRelease(folder, error);
   }
-  const { defaultKubeVersion, fingerprint } = facts;
+  const { defaultKubeVersion, fingerprint } = tables;
   const place = placeByContent({ defaultKubeVersion, galaxy: galaxyVersion(snapshot) }, catalog.refs);
   const alike = known.filter((ref) => ref.line === place.line && ref.defaultKubeVersion === defaultKubeVersion);
-  const same = alike.map((ref) => catalog.load(ref.tag)).find((release) => tablesOf(release) === tablesOf(facts));
+  const same = alike.map((ref) => catalog.load(ref.tag)).find((release) => tablesOf(release) === tablesOf(tables));
   const date = (alike[0] ?? catalog.refs.findLast((ref) => ref.line === place.line) ?? catalog).date;
   const tag = fingerprint.slice(0, 12);
-  return same ?? refuseTooOld({ tag, ...place, released: false, commit: fingerprint, date, ...facts }, folder);
+  return same ?? refuseTooOld({ tag, ...place, released: false, commit: fingerprint, date, ...tables }, folder);
 }

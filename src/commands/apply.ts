@@ -1,7 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { createTerminal } from '../render/terminal.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { print, printAside, printJson, terminal } from './output.js';
+import { answer, printAside, terminal } from './output.js';
 
 export class Apply extends Command {
   static override summary = "Write the edits of the plan's first run.";
@@ -50,14 +50,16 @@ export class Apply extends Command {
     const hintsOf = (name: string): ReturnType<typeof hintsFor> =>
       hintsFor(name === cluster?.name ? later : { ...later, inventory: undefined, cluster: name });
     const page = { applied, verbose: flags.verbose, inGit: repository.inGit, hintsFor: hintsOf };
-    if (format === 'json') {
-      printJson(applyJson(applied));
-    } else if (applied.outcome === 'dry-run') {
-      print(diffForTerminal(applied.diff, terminal()));
-      printAside(applyForTerminal(page, createTerminal(false)));
-    } else {
-      print(applyForTerminal(page, terminal()));
-    }
-    if (applied.outcome === 'blocked') process.exitCode = 1;
+    const isDryRun = applied.outcome === 'dry-run';
+    await answer(
+      applied,
+      format,
+      {
+        terminal: () => (isDryRun ? diffForTerminal(applied.diff, terminal()) : applyForTerminal(page, terminal())),
+        json: applyJson,
+      },
+      Number(applied.outcome === 'blocked'),
+    );
+    if (isDryRun && format !== 'json') printAside(applyForTerminal(page, createTerminal(false)));
   }
 }

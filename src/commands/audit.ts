@@ -36,7 +36,6 @@ export class AuditCluster extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AuditCluster);
-    const verdict = await (await import('./auditing.js')).printAudit(flags, chosenFormat(flags));
-    if (verdict === 'fail') process.exitCode = 1;
+    await (await import('./auditing.js')).answerAudit(flags, chosenFormat(flags));
   }
 }

@@ -4,13 +4,12 @@ import { auditForMarkdown } from '../features/audit/render/markdown.js';
 import { auditForSarif, type SarifPlaces } from '../features/audit/render/sarif.js';
 import { auditForTerminal } from '../features/audit/render/terminal.js';
 import type { Audit } from '../features/audit/result.js';
-import type { Severity } from '../facts/projects.js';
-import type { Verdict } from '../findings/finding.js';
+import type { Severity } from '../knowledge/projects.js';
 import { namesItsOwnCluster } from '../live/observe.js';
 import { fromRoot } from '../repository/files/paths.js';
-import { loadFacts } from '../workspace/load-facts.js';
+import { loadKnowledge } from '../workspace/load-knowledge.js';
 import type { AskingFlags } from './cluster/flags.js';
-import { note, print, printJson, printValue, terminal } from './output.js';
+import { answer, note, statusOf, terminal } from './output.js';
 import { givenWaivers, openWorkspace } from './workspace.js';
 
 type AuditFlags = AskingFlags & { live: boolean; component?: string[]; 'fail-on'?: Severity };
@@ -19,7 +18,7 @@ async function audit(flags: AuditFlags): Promise<[Audit, SarifPlaces]> {
   const { component, 'fail-on': failOn, kubeconfig, context, snapshot: files, timeout: timeoutSeconds } = flags;
   if (component)
     return [
-      auditNamed(loadFacts(openCatalog()), component, givenWaivers(flags), failOn),
+      auditNamed(loadKnowledge(openCatalog()), component, givenWaivers(flags), failOn),
       { pin: undefined, fromRoot: () => undefined },
     ];
   const workspace = await openWorkspace(flags);
@@ -31,11 +30,17 @@ async function audit(flags: AuditFlags): Promise<[Audit, SarifPlaces]> {
   return [result, { pin, fromRoot: (file) => fromRoot(file, repository) }];
 }
 
-export async function printAudit(flags: AuditFlags, format: string | undefined): Promise<Verdict> {
+export async function answerAudit(flags: AuditFlags, format: string | undefined): Promise<void> {
   const [result, places] = await audit(flags);
   const page = { audit: result, today: givenWaivers(flags).today, verbose: flags.verbose };
-  if (format === 'json') printJson(result);
-  else if (format === 'sarif') printValue(auditForSarif(result, places));
-  else print(format === 'markdown' ? auditForMarkdown(page) : auditForTerminal(page, terminal()));
-  return result.verdict;
+  await answer(
+    result,
+    format,
+    {
+      terminal: () => auditForTerminal(page, terminal()),
+      markdown: () => auditForMarkdown(page),
+      sarif: () => auditForSarif(result, places),
+    },
+    statusOf(result),
+  );
 }

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { print, printAside, printJson, terminal } from './output.js';
+import { answer, printAside, statusOf, terminal } from './output.js';
 
 export class ListDownloads extends Command {
   static override summary = 'List the files and images that each run fetches, for a mirror.';
@@ -38,15 +38,18 @@ export class ListDownloads extends Command {
     const { downloadsScript } = await import('../features/downloads/script.js');
     const check = flags.check ? { timeoutSeconds: flags.timeout, caFiles: flags['ca-file'] ?? [] } : undefined;
     const result = await listDownloads(await openWorkspace(flags), { newOnly: flags['new-only'], check });
-    if (format === 'json') printJson(result);
-    else if (format === 'table') print(downloadsForTerminal(result, flags.verbose, terminal()));
-    else {
-      for (const text of format === 'files' || format === 'images'
-        ? plainList(result, format)
-        : [downloadsScript(result)])
-        print(text);
-      for (const line of reportForTerminal(result, flags.verbose, terminal()).flat()) printAside(line);
-    }
-    if (result.verdict === 'fail') process.exitCode = 1;
+    await answer(
+      result,
+      format,
+      {
+        table: () => downloadsForTerminal(result, flags.verbose, terminal()),
+        files: () => plainList(result, 'files').join('\n'),
+        images: () => plainList(result, 'images').join('\n'),
+        script: downloadsScript,
+      },
+      statusOf(result),
+    );
+    if (format !== 'json' && format !== 'table')
+      reportForTerminal(result, flags.verbose, terminal()).flat().forEach(printAside);
   }
 }

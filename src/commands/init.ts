@@ -2,7 +2,7 @@ import { Command, Flags } from '@oclif/core';
 import type { Ask } from '../features/init/questions.js';
 import type { Initialised } from '../features/init/init.js';
 import { chosenFormat, clusterFlags, formatFlags, startFlags } from './flags.js';
-import { print, printJson, secrets, terminal } from './output.js';
+import { answer, secrets, terminal } from './output.js';
 
 export class Init extends Command {
   static override summary = 'Write kplan.yaml and the record from what is discovered.';
@@ -34,8 +34,7 @@ export class Init extends Command {
     const result = await (process.stdin.isTTY && process.stderr.isTTY && format !== 'json'
       ? withTerminal(secrets(), work)
       : work());
-    if (format === 'json') printJson(result);
-    else
-      print(initForTerminal(result, terminal(), flags.kubespray === undefined ? [] : ['--kubespray', flags.kubespray]));
+    const kubespray = flags.kubespray === undefined ? [] : ['--kubespray', flags.kubespray];
+    await answer(result, format, { terminal: () => initForTerminal(result, terminal(), kubespray) });
   }
 }

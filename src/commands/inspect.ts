@@ -1,8 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { toText } from '../ansible/value.js';
-import { isBlocking } from '../findings/finding.js';
 import { chosenFormat, clusterFlags, findingFlags, formatFlags, startFlags } from './flags.js';
-import { print, printJson, secrets, terminal } from './output.js';
+import { answer, secrets, statusOf, terminal } from './output.js';
 
 export class Inspect extends Command {
   static override summary = 'Show what was read: groups, the pin, and which line gives a variable its value.';
@@ -27,16 +26,22 @@ export class Inspect extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Inspect);
-    const json = chosenFormat(flags) === 'json';
+    const format = chosenFormat(flags);
     const { openWorkspace } = await import('./workspace.js');
     const { inspect } = await import('../features/inspect/inspect.js');
     const { inspectionForTerminal, inspectionJson } = await import('../features/inspect/render.js');
     const workspace = await openWorkspace(flags);
-    const inspection = inspect(await workspace.request(workspace.repository.select()), flags.var ?? [], json);
+    const inspection = inspect(
+      await workspace.request(workspace.repository.select()),
+      flags.var ?? [],
+      format === 'json',
+    );
     const asked = inspection.variables.filter(({ name }) => flags.var?.includes(name));
     secrets().allow(asked.map(({ value = '' }) => toText(value)));
-    if (json) printJson(inspectionJson(inspection));
-    else print(inspectionForTerminal(inspection, flags.verbose, terminal()));
-    if (inspection.findings.some(isBlocking)) process.exitCode = 1;
+    const renderers = {
+      terminal: () => inspectionForTerminal(inspection, flags.verbose, terminal()),
+      json: inspectionJson,
+    };
+    await answer(inspection, format, renderers, statusOf(inspection));
   }
 }

@@ -1,5 +1,5 @@
 import { maskArguments, secretsInArguments } from '../ansible/masking.js';
-import type { Report } from '../findings/finding.js';
+import { type Report, type Verdict, verdictOf } from '../findings/finding.js';
 import { Secrets } from '../model/secrets.js';
 import { createTerminal, plain, type Terminal } from '../render/terminal.js';
 
@@ -38,10 +38,6 @@ export function printValue(value: object): void {
   process.stdout.write(`${JSON.stringify(value, masked, 2)}\n`);
 }
 
-export function printJson<Result extends Report>(result: Result): void {
-  printValue({ schemaVersion: 1, ...result });
-}
-
 /** Progress and diagnostics, which stay out of the result. */
 export function note(text: string): void {
   printAside(plain(text));
@@ -51,4 +47,29 @@ export function terminal(): Terminal {
   const { isTTY, columns } = process.stdout;
   const colour = isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return createTerminal(colour, isTTY && columns ? Math.min(Math.max(columns, 60), 120) : 80);
+}
+
+/** The ways to show a result, by format. The first is the default, and `json` is the result itself unless it is given. */
+export type Renderers<Result> = Record<string, (result: Result) => Shown | Promise<Shown>>;
+
+/** Text, or a value that is printed as JSON. */
+type Shown = string | object;
+
+/** The exit status of a result: 1 where it has a blocker. */
+export function statusOf(result: Report & { verdict?: Verdict }): number {
+  return Number((result.verdict ?? verdictOf(result)) === 'fail');
+}
+
+/** Every command ends here: it prints its result in the chosen format, and sets its exit status. */
+export async function answer<Result extends object>(
+  result: Result,
+  format: string | undefined,
+  renderers: Renderers<Result>,
+  status: number = 0,
+): Promise<void> {
+  // Set first, so that it holds even where the reader of the output has gone.
+  process.exitCode = status;
+  const shown = await (renderers[format ?? Object.keys(renderers)[0]!] ?? ((whole) => whole))(result);
+  if (typeof shown !== 'string') printValue(format === 'json' ? { schemaVersion: 1, ...shown } : shown);
+  else if (shown !== '') print(shown);
 }

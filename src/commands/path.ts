@@ -1,7 +1,6 @@
 import { Command } from '@oclif/core';
-import { isBlocking } from '../findings/finding.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { print, printJson, terminal } from './output.js';
+import { answer, statusOf, terminal } from './output.js';
 
 export class Path extends Command {
   static override summary = 'Plan an upgrade: the runs, component diffs, edits and findings.';
@@ -22,8 +21,15 @@ export class Path extends Command {
     const workspace = await openWorkspace(flags);
     const { plan } = await workspace.plan(workspace.selectOrNone());
     const page = { plan, today: workspace.options.waivers.today, verbose: flags.verbose, hints: hintsFor(flags) };
-    if (format === 'json') printJson(planJson(plan));
-    else print(format === 'markdown' ? planForMarkdown(page) : planForTerminal(page, terminal()));
-    if (reportOf(plan).findings.some(isBlocking)) process.exitCode = 1;
+    await answer(
+      plan,
+      format,
+      {
+        terminal: () => planForTerminal(page, terminal()),
+        markdown: () => planForMarkdown(page),
+        json: planJson,
+      },
+      statusOf(reportOf(plan)),
+    );
   }
 }

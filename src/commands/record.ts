@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core';
 import { chosenFormat, clusterFlags, formatFlags, historyFlags, startFlags } from './flags.js';
-import { print, printJson, terminal } from './output.js';
+import { answer, terminal } from './output.js';
 
 export class RecordRun extends Command {
   static override summary = 'Note that the pending run is done.';
@@ -23,7 +23,6 @@ export class RecordRun extends Command {
     const { recordCluster } = await import('../features/record/record.js');
     const { recordForTerminal } = await import('../features/record/render.js');
     const recorded = await recordCluster(await openWorkspace(flags), flags, new Date());
-    if (format === 'json') printJson(recorded);
-    else print(recordForTerminal(recorded, terminal()));
+    await answer(recorded, format, { terminal: () => recordForTerminal(recorded, terminal()) });
   }
 }

@@ -1,6 +1,7 @@
 import { Command, Flags } from '@oclif/core';
+import type { Summary } from '../render/summary.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { note, print, printJson, terminal } from './output.js';
+import { answer, note, statusOf } from './output.js';
 
 export class Rehearse extends Command {
   static override summary = "Evaluate the next run's playbook without nodes: will it stop, and what does it change?";
@@ -29,7 +30,8 @@ export class Rehearse extends Command {
     const format = chosenFormat(flags);
     const { openWorkspace } = await import('./workspace.js');
     const { rehearse } = await import('../features/rehearse/rehearse.js');
-    const { rehearsalForMarkdown, rehearsalForTerminal } = await import('../features/rehearse/render.js');
+    const { summaryRenderers } = await import('./summaries.js');
+    const { summariseRehearsal } = await import('../features/rehearse/render.js');
     const { ansible, snapshot, verbose } = flags;
     const result = await rehearse(await openWorkspace(flags), {
       ansible,
@@ -37,13 +39,7 @@ export class Rehearse extends Command {
       diff: !flags['no-diff'],
       progress: note,
     });
-    if (format === 'json') printJson(result);
-    else
-      print(
-        format === 'markdown'
-          ? rehearsalForMarkdown(result, verbose)
-          : rehearsalForTerminal(result, verbose, terminal()),
-      );
-    if (result.verdict === 'fail') process.exitCode = 1;
+    const summary = (): Summary => summariseRehearsal(result, verbose, !verbose && format !== 'markdown');
+    await answer(result, format, summaryRenderers(summary, verbose), statusOf(result));
   }
 }

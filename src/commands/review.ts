@@ -1,7 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { messageOf } from '../model/errors.js';
 import { chosenFormat, clusterFlags, findingFlags, formatFlags, startFlags } from './flags.js';
-import { note, print, printJson, terminal } from './output.js';
+import { answer, note, print, statusOf, terminal } from './output.js';
 
 // Nothing from the change is run, so there is no --run-ansible-inventory.
 const { 'run-ansible-inventory': _, ...readingFlags } = clusterFlags;
@@ -36,11 +36,16 @@ export class Review extends Command {
     try {
       const options = { ...(await reviewing.repositoryOptions(flags)), base, head, fromTag, from };
       const review = await reviewing.reviewChange({ ...options, waivers: reviewing.givenWaivers(flags), note });
-      if (format === 'json') printJson(review);
-      else if (format === 'markdown') print(reviewing.reviewForMarkdown(review, verbose));
-      else if (format === 'github') print(reviewing.reviewForGithub(review, verbose));
-      else print(reviewing.reviewForTerminal(review, verbose, terminal()));
-      if (review.verdict === 'fail') process.exitCode = 1;
+      await answer(
+        review,
+        format,
+        {
+          terminal: () => reviewing.reviewForTerminal(review, verbose, terminal()),
+          markdown: () => reviewing.reviewForMarkdown(review, verbose),
+          github: () => reviewing.reviewForGithub(review, verbose),
+        },
+        statusOf(review),
+      );
     } catch (error) {
       if (format === 'markdown') print(reviewing.failureForMarkdown(messageOf(error)));
       if (format === 'github') print(reviewing.failureForGithub(messageOf(error)));

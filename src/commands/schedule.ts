@@ -1,7 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { isBlocking } from '../findings/finding.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { note, print, printJson, terminal } from './output.js';
+import { answer, note, terminal } from './output.js';
 
 export class ScheduleFleet extends Command {
   static override summary = "Put a fleet's runs on a calendar.";
@@ -42,18 +42,22 @@ export class ScheduleFleet extends Command {
     const schedule = await scheduleFleet(await openWorkspace(flags), { scope, start, by, now: new Date() });
     const page = { schedule, verbose, commandsOf: runCommandsFor(flags) };
 
-    if (format === 'json') printJson((await import('../features/schedule/render/json.js')).scheduleJson(schedule));
-    else if (format === 'markdown')
-      print((await import('../features/schedule/render/markdown.js')).scheduleForMarkdown(page));
-    else if (format === 'html') print((await import('../features/schedule/render/html.js')).scheduleForHtml(page));
-    else if (format === 'ics')
-      print((await import('../features/schedule/render/ics.js')).scheduleForCalendar(page, flags));
-    else print((await import('../features/schedule/render/terminal.js')).scheduleForTerminal(page, terminal()));
-
     const blockers = findingsOfSchedule(schedule).filter(isBlocking);
+    await answer(
+      schedule,
+      format,
+      {
+        terminal: async () =>
+          (await import('../features/schedule/render/terminal.js')).scheduleForTerminal(page, terminal()),
+        markdown: async () => (await import('../features/schedule/render/markdown.js')).scheduleForMarkdown(page),
+        json: async () => (await import('../features/schedule/render/json.js')).scheduleJson(schedule),
+        ics: async () => (await import('../features/schedule/render/ics.js')).scheduleForCalendar(page, flags),
+        html: async () => (await import('../features/schedule/render/html.js')).scheduleForHtml(page),
+      },
+      Number(blockers.length > 0),
+    );
     // These go to a file, and a calendar has no place for what is not a run.
     if (format === 'ics' || format === 'html')
       blockers.map((await import('../render/findings.js')).findingText).forEach(note);
-    if (blockers.length > 0) process.exitCode = 1;
   }
 }

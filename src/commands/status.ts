@@ -1,7 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { connectionFlags } from './cluster/flags.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { print, printJson, terminal } from './output.js';
+import { answer, statusOf } from './output.js';
 
 export class ShowStatus extends Command {
   static override summary = 'Show the fleet at a glance.';
@@ -39,10 +39,8 @@ export class ShowStatus extends Command {
       (flags.cluster ?? flags.inventory) !== undefined,
       connection,
     );
-    const page = { status, history: flags.history, verbose: flags.verbose };
-    if (format === 'json') printJson(status);
-    else if (format === 'prometheus') print(render.statusForPrometheus(status));
-    else print(format === 'markdown' ? render.statusForMarkdown(page) : render.statusForTerminal(page, terminal()));
-    if (status.verdict === 'fail') process.exitCode = 1;
+    const { summaryRenderers } = await import('./summaries.js');
+    const summary = summaryRenderers(() => render.summariseStatus(status, flags.history), flags.verbose);
+    await answer(status, format, { ...summary, prometheus: render.statusForPrometheus }, statusOf(status));
   }
 }

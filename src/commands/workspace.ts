@@ -55,7 +55,7 @@ export async function openWorkspace(flags: PlanFlags): Promise<Workspace> {
     invocation: { cwd: repository.cwd, kubespray: flags.kubespray, vaultPasswordFiles: flags['vault-password-file'] },
     waivers: givenWaivers(flags),
   });
-  describeIdleWaivers(workspace.options.waivers, workspace.facts, repository.clusters()).forEach(note);
+  describeIdleWaivers(workspace.options.waivers, workspace.knowledge, repository.clusters()).forEach(note);
   return workspace;
 }
 

@@ -1,39 +1,12 @@
+import type { z } from 'zod';
 import { groupBy, joined } from '../model/collections.js';
 import { listWords } from '../model/words.js';
 import { type Code, CODES } from './codes.js';
+import type { findingSchema, notCheckedSchema } from './schema.js';
 
-export type Severity = 'blocker' | 'warning' | 'info';
-
-export interface Finding {
-  code: string;
-  severity: Severity;
-  message: string;
-  remedy?: string;
-  cluster?: string;
-  variable?: string;
-  /** Tells apart findings with one code and place, such as the run or the group that each is about. */
-  subject?: string;
-  file?: string;
-  line?: number;
-  /** `path:line` in the release. */
-  upstream?: string;
-  /** The first release without this bug, or else the commit that fixes it. */
-  fixedIn?: string;
-  /** Addresses of upstream's reports, commits and files. */
-  evidence?: string[];
-  waived?: boolean;
-  waiverReason?: string;
-}
-
-/** What could not be determined. It is never a pass and never a guess. */
-export interface NotChecked {
-  code: string;
-  message: string;
-  /** It could hide a blocker, so the verdict is `incomplete` at best. */
-  affectsVerdict?: boolean;
-  /** It concerns only these nodes, if the cluster has any. */
-  onNodes?: string;
-}
+export type Finding = z.infer<typeof findingSchema>;
+export type NotChecked = z.infer<typeof notCheckedSchema>;
+export type Severity = Finding['severity'];
 
 export interface Report {
   findings: Finding[];

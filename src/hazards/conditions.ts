@@ -1,5 +1,5 @@
-import type { Condition } from '../facts/hazards.js';
 import type { Settings } from '../inventory/settings.js';
+import type { Condition } from '../knowledge/hazard-schema.js';
 import { either, holdingFor, type Matcher, NO_MATCH } from './matcher.js';
 import { variableMatcher } from './variable-tests.js';
 

@@ -1,6 +1,6 @@
 import { compareReleases, findRef, isReleaseTag, UPSTREAM_PAGE } from '../catalog/refs.js';
 import type { Catalog, ReleaseRef } from '../catalog/release.js';
-import type { Hazard } from '../facts/hazards.js';
+import type { Hazard } from '../knowledge/hazard-schema.js';
 
 /** For `TAG:path`, a commit, `#number` or an https address. */
 export function evidenceUrl(item: string): string {

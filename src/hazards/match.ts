@@ -1,9 +1,9 @@
 import { mayShowSecret, type Reading, valueIfKnown } from '../ansible/reading.js';
 import type { Catalog, LoadedState, Release } from '../catalog/release.js';
-import type { Condition, Hazard } from '../facts/hazards.js';
 import type { Finding } from '../findings/finding.js';
 import { placeOf, showValue } from '../inventory/readings.js';
 import type { Settings } from '../inventory/settings.js';
+import type { Condition, Hazard } from '../knowledge/hazard-schema.js';
 import { listWords } from '../model/words.js';
 import { allOf, hostsOf } from './conditions.js';
 import { evidenceUrls, findFix } from './fixes-upstream.js';
@@ -13,7 +13,7 @@ import { breakagesOf } from './window.js';
 
 export function matchHazard(hazard: Hazard, transition: Transition, kubeVersion?: string): Match {
   const { after } = transition;
-  const matcher = after.facts.cache.get(hazard, 'matcher', () => allOf(hazard.when));
+  const matcher = after.knowledge.cache.get(hazard, 'matcher', () => allOf(hazard.when));
   return matcher(hostsOf(after, hazard.hosts), kubeVersion === undefined ? transition : { ...transition, kubeVersion });
 }
 
@@ -66,10 +66,10 @@ export function knownBroken(
   { release, kubeVersion }: Pick<LoadedState, 'release' | 'kubeVersion'>,
   settings: Settings,
 ): Finding[] {
-  for (const hazard of breakagesOf(settings.facts, release)) {
+  for (const hazard of breakagesOf(settings.knowledge, release)) {
     const match = matchHazard(hazard, { before: settings, after: settings, ansibleArgs: [] }, kubeVersion);
     if (match.hosts.length > 0 && match.unknown.length === 0)
-      return [findingOf(hazard, match, release, settings.facts.catalog)];
+      return [findingOf(hazard, match, release, settings.knowledge.catalog)];
   }
   return [];
 }

@@ -1,5 +1,5 @@
-import type { Facts, OperatingSystem } from '../facts/facts.js';
-import type { NodeCondition } from '../facts/hazards.js';
+import type { NodeCondition } from '../knowledge/hazard-schema.js';
+import type { Knowledge, OperatingSystem } from '../knowledge/knowledge.js';
 import { mergeReports, type NotChecked, type Report } from '../findings/finding.js';
 import { evidenceUrls } from './fixes-upstream.js';
 import { holdsFor } from './window.js';
@@ -20,7 +20,7 @@ export interface NodeSystem {
   forcesCgroupV1?: boolean;
 }
 
-export function systemOf({ nodes }: Facts, osImage: string = ''): OperatingSystem | undefined {
+export function systemOf({ nodes }: Knowledge, osImage: string = ''): OperatingSystem | undefined {
   return nodes.systems.find(({ pattern }) => new RegExp(pattern).test(osImage));
 }
 
@@ -72,7 +72,9 @@ export function nodesWithSystem({ system }: NodeCondition, nodes: readonly NodeS
 /** Turns what a plan asks to check on the nodes into findings, or drops it, where their systems decide it. */
 export function settleOnNodes(items: readonly NotChecked[], nodes: readonly NodeSystem[], run: Settings): Report {
   const reports = items.map((item): Partial<Report> => {
-    const hazard = run.facts.hazards.find(({ code, onNodes }) => code === item.code && onNodes?.check === item.onNodes);
+    const hazard = run.knowledge.hazards.find(
+      ({ code, onNodes }) => code === item.code && onNodes?.check === item.onNodes,
+    );
     const found = hazard?.onNodes && nodesWithSystem(hazard.onNodes, nodes);
     if (found?.length === 0) return {};
     if (!found || !hazard.onNodes?.settles) return { notChecked: [item] };

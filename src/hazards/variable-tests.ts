@@ -1,7 +1,8 @@
 import { isTemplate } from '../ansible/jinja/render.js';
 import { isUnknown, type Reading, type UnknownReading } from '../ansible/reading.js';
 import { isTrue, toText, type Value } from '../ansible/value.js';
-import { nameMatches, type VariableTest } from '../facts/hazards.js';
+import type { VariableTest } from '../knowledge/hazard-schema.js';
+import { nameMatches } from '../knowledge/hazards.js';
 import { isEmpty, isNewlyIgnored, variablesReadBy } from '../inventory/readings.js';
 import type { Settings } from '../inventory/settings.js';
 import { compareVersions, minorsBetween } from '../model/version.js';

@@ -1,7 +1,8 @@
 import { compareReleases, findRef, isReleaseTag, placeOfTag } from '../catalog/refs.js';
 import { type Catalog, isRead, literalDefault, type Release } from '../catalog/release.js';
-import type { Facts } from '../facts/facts.js';
-import { coveredNames, type Hazard } from '../facts/hazards.js';
+import type { Hazard } from '../knowledge/hazard-schema.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import { coveredNames } from '../knowledge/hazards.js';
 import type { Settings } from '../inventory/settings.js';
 import { compareVersions } from '../model/version.js';
 import type { Transition } from './transition.js';
@@ -49,7 +50,7 @@ export function holdsFor(hazard: Hazard, release: Release, catalog?: Catalog): b
 
 /** The entries whose tags put them on this run. In doubt a change has not yet happened, and is about to. */
 export function hazardsOnRun({ before, after }: Transition): Hazard[] {
-  const { catalog, hazards, cache } = after.facts;
+  const { catalog, hazards, cache } = after.knowledge;
   return cache.ofAll([before.release, after.release], 'hazards', () =>
     hazards.filter((hazard) => {
       if (hazard.fires === 'broken' || holdsFor(hazard, after.release, catalog) === false) return false;
@@ -60,12 +61,12 @@ export function hazardsOnRun({ before, after }: Transition): Hazard[] {
   );
 }
 
-export function breakagesOf({ hazards, cache }: Facts, release: Release): Hazard[] {
+export function breakagesOf({ hazards, cache }: Knowledge, release: Release): Hazard[] {
   return cache.get(release, 'breakages', () =>
     hazards.filter((hazard) => hazard.fires === 'broken' && holdsFor(hazard, release)),
   );
 }
 
-export function isPastCuration({ facts, release }: Settings): boolean {
-  return compareVersions(release.line, facts.kubespray.curatedThrough) > 0;
+export function isPastCuration({ knowledge, release }: Settings): boolean {
+  return compareVersions(release.line, knowledge.kubespray.curatedThrough) > 0;
 }

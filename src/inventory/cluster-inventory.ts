@@ -1,5 +1,5 @@
 import type { Release } from '../catalog/release.js';
-import type { Facts } from '../facts/facts.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import { Cache } from '../model/cache.js';
 import type { ClusterView } from '../repository/cluster.js';
 import { startDraft } from './draft.js';
@@ -8,12 +8,12 @@ import { Settings } from './settings.js';
 
 /** One version of a cluster's files, which any release can read. What was parsed lives as long as `cache`. */
 export class ClusterInventory {
-  readonly facts: Facts;
+  readonly knowledge: Knowledge;
   readonly view: ClusterView;
   readonly cache: Cache;
 
-  constructor(facts: Facts, view: ClusterView, cache: Cache = new Cache()) {
-    this.facts = facts;
+  constructor(knowledge: Knowledge, view: ClusterView, cache: Cache = new Cache()) {
+    this.knowledge = knowledge;
     this.view = view;
     this.cache = cache;
   }
@@ -24,9 +24,9 @@ export class ClusterInventory {
       const [oldest] = nodeVersions(this.at(release, release.defaultKubeVersion));
       return this.at(release, oldest?.version ?? release.defaultKubeVersion);
     }
-    const { facts, view, cache } = this;
+    const { knowledge, view, cache } = this;
     const draft = cache.get(this, 'draft', () => startDraft(view.tree, view.inventory, cache));
-    const source = { facts, draft, architectures: view.cluster.architectures, factsOf: view.factsOf };
+    const source = { knowledge, draft, architectures: view.cluster.architectures, factsOf: view.factsOf };
     return cache.get(this, `${release.tag} ${kubeVersion}`, () => new Settings(source, release, kubeVersion));
   }
 }

@@ -56,7 +56,7 @@ export function isUsedBySome({ usedWhen }: ComponentKind, settings: Settings): b
 function findComponents(settings: Settings): Component[] {
   const { release } = settings;
   const recordedPins = settings.recorded?.componentPins;
-  const used = settings.facts.components.filter(
+  const used = settings.knowledge.components.filter(
     (kind) => managesComponent(release, kind.variable) && isUsedBySome(kind, settings),
   );
   const versionsSeen = new Map<string, string>();
@@ -100,7 +100,7 @@ function pinnedVersion(reading: Reading): Resolved {
 
 function defaultVersion(settings: Settings, variable: string, hosts: readonly string[], kubeVersion: string): Resolved {
   const { release } = settings;
-  const inputs = settings.facts.cache
+  const inputs = settings.knowledge.cache
     .get(release, `inputs of ${variable}`, () => componentInputs(release, variable))
     .filter((name) => settings.isSet(name));
   const overridden = inputs.flatMap((name) => settings.read(name, hosts)).find(({ definition }) => definition);

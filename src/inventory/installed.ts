@@ -1,6 +1,6 @@
 import { managesComponent } from '../catalog/components.js';
 import { compareReleases } from '../catalog/refs.js';
-import { projectNamed } from '../facts/projects.js';
+import { projectNamed } from '../knowledge/projects.js';
 import type { Addon } from '../repository/cluster.js';
 import { componentsOf, isUsedBySome } from './components.js';
 import type { Settings } from './settings.js';
@@ -19,8 +19,8 @@ export interface Installed {
 
 /** It keeps the version of the last release that managed it. */
 function leftBehind(settings: Settings): Installed[] {
-  const { facts, release } = settings;
-  const dropped = facts.components.filter(
+  const { knowledge, release } = settings;
+  const dropped = knowledge.components.filter(
     (kind) =>
       kind.project &&
       !managesComponent(release, kind.variable) &&
@@ -29,10 +29,10 @@ function leftBehind(settings: Settings): Installed[] {
   return dropped
     .filter((kind) => isUsedBySome(kind, settings))
     .flatMap(({ project = '', variable }) => {
-      const earlier = facts.catalog.refs.filter((ref) => ref.released && compareReleases(ref, release) < 0);
-      const last = earlier.findLast(({ tag }) => managesComponent(facts.catalog.load(tag), variable));
+      const earlier = knowledge.catalog.refs.filter((ref) => ref.released && compareReleases(ref, release) < 0);
+      const last = earlier.findLast(({ tag }) => managesComponent(knowledge.catalog.load(tag), variable));
       const component =
-        last && componentsOf(settings.at(facts.catalog.load(last.tag))).find((each) => each.variable === variable);
+        last && componentsOf(settings.at(knowledge.catalog.load(last.tag))).find((each) => each.variable === variable);
       return component ? { project, version: component.version, source: 'left', variable } : [];
     });
 }
@@ -41,7 +41,7 @@ function leftBehind(settings: Settings): Installed[] {
 export function installedByKubespray(settings: Settings): Installed[] {
   return settings.once('installed', () => {
     const components = componentsOf(settings).flatMap(({ variable, version, pinned }): Installed[] => {
-      const project = settings.facts.components.find((kind) => kind.variable === variable)?.project;
+      const project = settings.knowledge.components.find((kind) => kind.variable === variable)?.project;
       const { file, line } =
         (pinned && settings.read(variable, settings.clusterHosts).find((each) => each.definition)?.definition) || {};
       return project === undefined
@@ -62,7 +62,7 @@ export function installedOn(settings: Settings, addons: readonly Addon[] = []): 
   if (addons.length === 0) return own;
   const byProject = new Map(own.map((each) => [each.project, each]));
   for (const { name, ...addon } of addons) {
-    const project = projectNamed(settings.facts.projects.names, name);
+    const project = projectNamed(settings.knowledge.projects.names, name);
     if (!['kubespray', 'pin'].includes(byProject.get(project)?.source ?? ''))
       byProject.set(project, { project, ...addon, source: 'user' });
   }

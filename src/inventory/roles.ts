@@ -2,7 +2,7 @@ import type { Roles } from '../ansible/evaluation.js';
 import { fromJson } from '../ansible/value.js';
 import { componentVersion } from '../catalog/components.js';
 import { isDeclared, literalDefault, type Release } from '../catalog/release.js';
-import type { Facts } from '../facts/facts.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import { minorOf } from '../model/version.js';
 
 /** A version as a release spells it in a variable. */
@@ -14,7 +14,7 @@ export function spell(release: Release, variable: string, version: string): stri
 type RoleDefault = ReturnType<Roles['defaultOf']>;
 
 /** What a release's roles say at one Kubernetes version. */
-export function rolesOf({ cache }: Facts, release: Release, kubeVersion: string): Roles {
+export function rolesOf({ cache }: Knowledge, release: Release, kubeVersion: string): Roles {
   return cache.get(release, `roles ${kubeVersion}`, (): Roles => {
     const roleVars = new Set(release.roleVars);
     const defaults = new Map<string, RoleDefault>();

@@ -7,7 +7,7 @@ import { toText } from '../ansible/value.js';
 import { Variables } from '../ansible/variables.js';
 import type { VarsFile } from '../ansible/vars-files.js';
 import type { LoadedState, Release } from '../catalog/release.js';
-import type { Facts } from '../facts/facts.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import { readArchitectures } from '../model/architectures.js';
 import { joined } from '../model/collections.js';
 import type { FileTree } from '../model/file-tree.js';
@@ -26,7 +26,7 @@ const CLUSTER = 'nodes and etcd';
 const UNIONS: Record<string, readonly string[]> = { k8s_cluster: NODE_GROUPS, [CLUSTER]: ['k8s_cluster', 'etcd'] };
 
 interface Source {
-  facts: Facts;
+  knowledge: Knowledge;
   draft: Draft;
   /** From `--arch` or kplan.yaml. */
   architectures?: readonly Architecture[];
@@ -40,7 +40,7 @@ export class Settings implements LoadedState {
   readonly tag: string;
   readonly release: Release;
   readonly kubeVersion: string;
-  readonly facts: Facts;
+  readonly knowledge: Knowledge;
   readonly draft: Draft;
   readonly recorded: Source['recorded'];
   readonly variables: Variables;
@@ -57,10 +57,10 @@ export class Settings implements LoadedState {
     this.tag = release.tag;
     this.release = release;
     this.kubeVersion = kubeVersion;
-    this.facts = source.facts;
+    this.knowledge = source.knowledge;
     this.draft = source.draft;
     this.recorded = source.recorded;
-    this.#roles = rolesOf(source.facts, release, kubeVersion);
+    this.#roles = rolesOf(source.knowledge, release, kubeVersion);
     this.variables = new Variables(source.draft, release.grouping, this.#roles);
   }
 

@@ -54,7 +54,7 @@ function judgeChart(addon: SeenAddon, before: Settings, after: Settings): Findin
       message: `The Helm release ${nameOf(addon)} declares kubeVersion ${constraint}, and ${from === to ? 'the cluster' : 'this run'} has ${to}. Helm refuses to install or upgrade that chart there.`,
       remedy:
         hasRanges && !isAhead
-          ? adviseSpan(after.facts, { project, version }, from, to)
+          ? adviseSpan(after.knowledge, { project, version }, from, to)
           : `Upgrade it first to a chart that allows ${listWords([...new Set([from, to])])}.`,
     }),
   ];
@@ -62,7 +62,7 @@ function judgeChart(addon: SeenAddon, before: Settings, after: Settings): Findin
 
 /** Holds what a cluster shows against one run. With `before` as `after`, against its present state. */
 export function judgeAddons(snapshot: Snapshot, before: Settings, after: Settings): Report {
-  const { facts } = after;
+  const { knowledge } = after;
   const charts = usersOwn(snapshot, after).filter(({ release }) => release !== undefined);
   const seen = addonsSeen(snapshot, after);
   const silent = charts.filter(({ project, kubeVersion }) =>
@@ -76,10 +76,10 @@ export function judgeAddons(snapshot: Snapshot, before: Settings, after: Setting
   return {
     findings: [
       ...charts.flatMap((chart) => judgeChart(chart, before, after)),
-      ...seen.flatMap((each) => judgeRange(facts, each, each, before.kubeVersion, after.kubeVersion)),
+      ...seen.flatMap((each) => judgeRange(knowledge, each, each, before.kubeVersion, after.kubeVersion)),
     ],
     notChecked: [
-      ...rangesNotChecked(facts, seen),
+      ...rangesNotChecked(knowledge, seen),
       ...gaps.flatMap((message) => (message ? notChecked('addon-not-checked', message) : [])),
     ],
   };

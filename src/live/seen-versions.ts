@@ -98,7 +98,7 @@ export function describeVersionsSeen(seenVersions: readonly SeenVersion[]): stri
 /** The cluster's components whose versions a snapshot can show. */
 export function visibleComponents(settings: Settings): (Component & ComponentKind)[] {
   return componentsOf(settings).flatMap((component) => {
-    const kind = settings.facts.components.find(({ variable }) => variable === component.variable);
+    const kind = settings.knowledge.components.find(({ variable }) => variable === component.variable);
     return kind?.image || kind?.runtime ? { ...kind, ...component } : [];
   });
 }

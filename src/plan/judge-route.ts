@@ -1,8 +1,8 @@
 import type { LoadedState } from '../catalog/release.js';
-import type { Hazard } from '../facts/hazards.js';
 import type { Finding } from '../findings/finding.js';
 import { holdsFor } from '../hazards/window.js';
 import type { Settings } from '../inventory/settings.js';
+import type { Hazard } from '../knowledge/hazard-schema.js';
 import { sameState } from '../model/state.js';
 import { minorOf } from '../model/version.js';
 import { type RouteRequest, tryRoute } from '../route/route.js';
@@ -63,7 +63,7 @@ export function judgeBestRoute(route: readonly LoadedState[], routing: RouteRequ
       .slice(pending.length)
       .flatMap((judged) =>
         blockersOf([judged]).flatMap(({ code }) =>
-          present.facts.hazards
+          present.knowledge.hazards
             .filter((bug) => bug.code === code && bug.fires === 'bug')
             .map((bug) => ({ bug, minor: minorOf(judged.run.kubeVersion) })),
         ),

@@ -64,7 +64,7 @@ function releaseForVersion(pending: Pending, routing: RouteRequest, accepted: bo
 export function tooFarAhead(broken: readonly Finding[], { declared, start }: Position, first: LoadedState): Finding[] {
   const [pin] = declared.inventory.view.pins;
   const commands = declared.inventory.view.pins.flatMap((each) => {
-    const move = movePin(each, first.release, declared.release, declared.inventory.facts);
+    const move = movePin(each, first.release, declared.release, declared.inventory.knowledge);
     return 'commands' in move ? move.commands.map(shellLine) : [];
   });
   const how = commands.length > 0 ? ` (\`${commands.join(' && ')}\`)` : '';

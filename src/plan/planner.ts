@@ -2,7 +2,7 @@ import { valueIfKnown } from '../ansible/reading.js';
 import { toText } from '../ansible/value.js';
 import { stateAt } from '../catalog/refs.js';
 import type { LoadedState } from '../catalog/release.js';
-import { endOfLife } from '../facts/facts.js';
+import { endOfLife } from '../knowledge/knowledge.js';
 import { finding, type Finding, identityOf, type Report } from '../findings/finding.js';
 import { applyWaivers, isWaived } from '../findings/waivers.js';
 import { componentsOf, pinsOf } from '../inventory/components.js';
@@ -54,7 +54,7 @@ function settlePending(
   const broken = pending.made === 'prepared' ? [] : rulesInTheWay(start, state, declared, request.waivers);
   if (broken.length === 0 || (!broken.some(isSkip) && tryRoute({ ...routing, present: state })))
     return { state, broken: [] };
-  return { state: prepared && stateAt(request.facts.catalog.load(prepared.tag), prepared.kubeVersion), broken };
+  return { state: prepared && stateAt(request.knowledge.catalog.load(prepared.tag), prepared.kubeVersion), broken };
 }
 
 /** Whether the files pin other component versions than the cluster ran with. One that cannot be read is not known to differ. */
@@ -70,9 +70,9 @@ function hasOtherSettings({ before, declared }: Position): boolean {
   return now !== before && changedSince(before.recorded?.settings ?? settingsToRecord(before), now).length > 0;
 }
 
-function readUnpin({ unpin = [], facts }: PlanRequest): string[] {
+function readUnpin({ unpin = [], knowledge }: PlanRequest): string[] {
   return unpin.map((name) => {
-    const kind = facts.components.find(({ variable }) => [name, `${name}_version`].includes(variable));
+    const kind = knowledge.components.find(({ variable }) => [name, `${name}_version`].includes(variable));
     if (kind) return kind.variable;
     throw new KplanError(
       'usage',
@@ -82,8 +82,8 @@ function readUnpin({ unpin = [], facts }: PlanRequest): string[] {
 }
 
 export function planCluster(request: PlanRequest): Planning {
-  const { facts, view, invocation, pendingOnly } = request;
-  const { catalog } = facts;
+  const { knowledge, view, invocation, pendingOnly } = request;
+  const { catalog } = knowledge;
   const unpin = readUnpin(request);
   const position = findPosition(request);
   const { start, declared, pending } = position;
@@ -171,7 +171,7 @@ function assemble(
   tooFar: readonly Finding[],
   notes: readonly Finding[],
 ): Plan {
-  const { facts, view, waivers } = request;
+  const { knowledge, view, waivers } = request;
   const { cluster, pins } = view;
   const { start, before } = position;
   const waive = <Result extends Pick<Report, 'findings'>>(report: Result): Result =>
@@ -196,7 +196,10 @@ function assemble(
     nodeCount: before.hasHosts ? before.hosts('k8s_cluster').length : undefined,
     traits: traitsOf(before),
     to,
-    endOfLife: { from: endOfLife(facts, start.kubeVersion) ?? null, to: endOfLife(facts, to.kubeVersion) ?? null },
+    endOfLife: {
+      from: endOfLife(knowledge, start.kubeVersion) ?? null,
+      to: endOfLife(knowledge, to.kubeVersion) ?? null,
+    },
     runs,
     findings: [
       ...position.findings,
@@ -207,8 +210,8 @@ function assemble(
     ],
     notChecked: [
       ...position.notChecked,
-      ...(request.pendingOnly ? [] : catalogMayBeOld(facts.catalog, (runs.at(-1) ?? start).release, waivers.today)),
+      ...(request.pendingOnly ? [] : catalogMayBeOld(knowledge.catalog, (runs.at(-1) ?? start).release, waivers.today)),
     ],
-    vulnerabilityData: vulnerabilitiesNotChecked(facts, waivers.today),
+    vulnerabilityData: vulnerabilitiesNotChecked(knowledge, waivers.today),
   });
 }

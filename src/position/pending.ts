@@ -17,7 +17,7 @@ export function findPending(declared: Declared, start: LoadedState, prepared: St
   const movesPin = compareReleases(declared.release, start.release) > 0;
   const release = movesPin ? declared.release : start.release;
   const stated = declared.status === 'known' ? declared.kubeVersion : undefined;
-  const end = prepared && stateAt(declared.inventory.facts.catalog.load(prepared.tag), prepared.kubeVersion);
+  const end = prepared && stateAt(declared.inventory.knowledge.catalog.load(prepared.tag), prepared.kubeVersion);
   // A shared pin may stand between the two ends, where another cluster needed it.
   const isOnTheWay =
     end &&

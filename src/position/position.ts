@@ -39,12 +39,12 @@ function isBehind(declared: Declared, start: Start): boolean {
 
 /** Every command asks this: `review` about a change and its base, and the others about the work tree and HEAD. */
 export function findPosition(request: PositionRequest): Position {
-  const { facts, waivers, cache, view, base } = request;
-  const { catalog } = facts;
-  const inventory = new ClusterInventory(facts, view, cache);
+  const { knowledge, waivers, cache, view, base } = request;
+  const { catalog } = knowledge;
+  const inventory = new ClusterInventory(knowledge, view, cache);
   const earlierView = base ? base.view : request.committed;
   const earlierInventory =
-    earlierView === view ? inventory : earlierView && new ClusterInventory(facts, earlierView, cache);
+    earlierView === view ? inventory : earlierView && new ClusterInventory(knowledge, earlierView, cache);
   const record = believedRecord(request, earlierInventory);
   const start = findStart(request, record, earlierInventory ?? inventory);
   const atStart = (entry: RecordEntry | undefined): RecordEntry | undefined =>
@@ -96,7 +96,7 @@ export function findPosition(request: PositionRequest): Position {
     ...position,
     ...mergeReports([
       reportOnFiles(files),
-      { findings: [...assumed, ...strayRecord(view, start, facts.catalog)] },
+      { findings: [...assumed, ...strayRecord(view, start, knowledge.catalog)] },
       ofChange,
     ]),
   };

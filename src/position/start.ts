@@ -1,6 +1,6 @@
 import { isAhead, stateAt } from '../catalog/refs.js';
 import type { Catalog, LoadedState, Release } from '../catalog/release.js';
-import type { Facts } from '../facts/facts.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Waivers } from '../findings/waivers.js';
 import type { ClusterInventory } from '../inventory/cluster-inventory.js';
 import { describeSource } from '../inventory/readings.js';
@@ -14,7 +14,7 @@ import { namedRelease, readDeclared, stateOf } from './declared.js';
 import { unknownRelease } from './unknown-release.js';
 
 export interface PositionRequest {
-  facts: Facts;
+  knowledge: Knowledge;
   waivers: Waivers;
   /** Keeps what is parsed of this cluster's files. */
   cache: Cache;
@@ -52,12 +52,12 @@ export function believedRecord(
   request: PositionRequest,
   earlier: ClusterInventory | undefined,
 ): RecordEntry | undefined {
-  const { base, record, facts, waivers } = request;
+  const { base, record, knowledge, waivers } = request;
   if (!base || (record && base.record && sameState(record, base.record))) return record;
   if (!record || !earlier) return base.record;
-  const load = ({ tag, kubeVersion }: State): LoadedState => stateAt(facts.catalog.load(tag), kubeVersion);
+  const load = ({ tag, kubeVersion }: State): LoadedState => stateAt(knowledge.catalog.load(tag), kubeVersion);
   const [claimed, known] = [load(record), load(base.record ?? record)];
-  const release = namedRelease(facts.catalog, earlier.view, base.record) ?? known.release;
+  const release = namedRelease(knowledge.catalog, earlier.view, base.record) ?? known.release;
   const merged = stateOf(readDeclared(earlier, release, waivers), known.kubeVersion);
   return isAhead(claimed, merged) || isAhead(known, claimed) ? base.record : record;
 }
@@ -101,10 +101,10 @@ function startRelease(
   record: RecordEntry | undefined,
   source: ClusterInventory,
 ): [Release, Origin] {
-  const { facts, fromTag } = request;
+  const { knowledge, fromTag } = request;
   if (fromTag !== undefined)
-    return [readFromTag(facts.catalog, fromTag), { source: 'flag', description: '--from-tag' }];
-  if (record) return [facts.catalog.load(record.tag), { source: 'record', description: 'recorded' }];
+    return [readFromTag(knowledge.catalog, fromTag), { source: 'flag', description: '--from-tag' }];
+  if (record) return [knowledge.catalog.load(record.tag), { source: 'record', description: 'recorded' }];
   const { release, pins, pinProblem } = source.view;
   if (!release) throw unknownRelease(source, request.base || pinProblem ? prefixFor(request, source) : '');
   return [release, { source: 'repository', description: [...new Set(pins.map((pin) => pin.description))].join(', ') }];

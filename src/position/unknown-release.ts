@@ -40,13 +40,13 @@ export function unknownRelease(inventory: ClusterInventory, prefix: string): Kpl
   return new KplanError('unknown-release', lines.filter(Boolean).join('\n'));
 }
 
-export function releaseHints({ view, facts }: ClusterInventory): ReleaseHint[] {
-  return (view.findReleaseHints?.() ?? []).filter(({ name }) => facts.catalog.find(name)).slice(0, 3);
+export function releaseHints({ view, knowledge }: ClusterInventory): ReleaseHint[] {
+  return (view.findReleaseHints?.() ?? []).filter(({ name }) => knowledge.catalog.find(name)).slice(0, 3);
 }
 
 /** The releases that accept the inventory's version, as it is spelled. Undefined where it states none. */
 export function releasesThatFit(inventory: ClusterInventory): { version: string; releases: Release[] } | undefined {
-  const { catalog } = inventory.facts;
+  const { catalog } = inventory.knowledge;
   const releases = catalog.refs.filter((ref) => ref.released).map(({ tag }) => catalog.load(tag));
   const seen = releases.map((release) => {
     const settings = inventory.at(release, release.defaultKubeVersion);
@@ -64,7 +64,7 @@ export function releasesThatFit(inventory: ClusterInventory): { version: string;
 }
 
 function describeFit(inventory: ClusterInventory): string | undefined {
-  const { catalog } = inventory.facts;
+  const { catalog } = inventory.knowledge;
   const fit = releasesThatFit(inventory);
   if (!fit) return undefined;
   const { version, releases } = fit;

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { OpenCatalog } from '../catalog/open.js';
+import type { OpenCatalog } from '../catalog/release.js';
 import { architecturesOfFlag } from '../model/architectures.js';
 import type { FileTree } from '../model/file-tree.js';
 import type { Secrets } from '../model/secrets.js';

@@ -3,7 +3,7 @@ import type { Definition } from '../ansible/definition.js';
 import { maskArguments, secretsInArguments } from '../ansible/masking.js';
 import { secretsOf } from '../ansible/secrets.js';
 import { toJson } from '../ansible/value.js';
-import type { OpenCatalog } from '../catalog/open.js';
+import type { OpenCatalog } from '../catalog/release.js';
 import { Cache } from '../model/cache.js';
 import { KplanError } from '../model/errors.js';
 import type { Secrets } from '../model/secrets.js';

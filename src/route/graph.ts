@@ -25,7 +25,7 @@ export class Graph {
 
   /** An unreleased commit takes part only where it is `named`. */
   constructor(settings: Settings, named: readonly ReleaseRef[]) {
-    const { catalog } = settings.facts;
+    const { catalog } = settings.knowledge;
     this.settings = settings;
     this.catalog = catalog;
     const usable = [...catalog.refs.filter((ref) => ref.released), ...named];

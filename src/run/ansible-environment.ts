@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { relocateSshOptions } from '../ansible/arguments.js';
-import type { AnsibleSettings } from '../facts/facts.js';
+import type { AnsibleSettings } from '../knowledge/knowledge.js';
 import { type Finding, finding } from '../findings/finding.js';
 import { listWords } from '../model/words.js';
 import type { AnsibleConfig } from '../repository/ansible-config.js';

@@ -45,7 +45,7 @@ export function withoutGivenVersion<Extra extends string | Definition>(
 
 export function playbookCall(view: ClusterView, settings: Settings, invocation: Invocation): PlaybookCall {
   const { cluster, pins } = view;
-  const { release, kubeVersion, variables, facts } = settings;
+  const { release, kubeVersion, variables, knowledge } = settings;
   const folder = playbookFolder(view, invocation);
   const { cwd, fromFolder } = folder;
   const hasInventory = cluster.inventory.length > 0;
@@ -68,7 +68,7 @@ export function playbookCall(view: ClusterView, settings: Settings, invocation: 
     view.accessArgs ?? [],
     parseArguments(given).flatMap(({ option }) => option ?? []),
   );
-  const environment = playbookEnvironment(view, facts.ansibleSettings, folder);
+  const environment = playbookEnvironment(view, knowledge.ansibleSettings, folder);
   return {
     cwd,
     environment: environment.variables,

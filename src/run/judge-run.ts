@@ -98,7 +98,7 @@ export function judgeRun(request: RunRequest): JudgedRun {
     from: plainState(before),
     command: printedCommand(call, oneTimeArgs),
     oneTimeArgs,
-    releaseNotes: releaseNotes(after.facts.catalog.refs, before.release, after.release),
+    releaseNotes: releaseNotes(after.knowledge.catalog.refs, before.release, after.release),
     edits: editor.edits.toSorted((a, b) => Number(a.kind === 'pin') - Number(b.kind === 'pin')),
     manualEdits: editor.manual,
     preparesFor: next && forNext.length > 0 ? plainState(next) : undefined,

@@ -1,6 +1,6 @@
 import { type Affecting, affecting } from '../advisories/lookup.js';
-import type { Facts } from '../facts/facts.js';
-import { SEVERITIES, type Severity } from '../facts/projects.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import { SEVERITIES, type Severity } from '../knowledge/projects.js';
 import { notChecked, type NotChecked } from '../findings/finding.js';
 import { type Installed, installedOn } from '../inventory/installed.js';
 import type { Settings } from '../inventory/settings.js';
@@ -21,7 +21,7 @@ export interface VulnerabilityChange {
 
 /** Worst first, with those that are set aside. Undefined where there is no data for that project or version. */
 export function advisoriesOf(
-  { projects: { vulnerabilities }, cache }: Facts,
+  { projects: { vulnerabilities }, cache }: Knowledge,
   { project, version }: Pick<Installed, 'project' | 'version'>,
 ): Affecting[] | undefined {
   if (vulnerabilities instanceof KplanError || version === null) return undefined;
@@ -33,8 +33,8 @@ export function advisoriesOf(
 }
 
 /** By id. One that concerns two projects counts once. */
-export function vulnerabilitiesOf(facts: Facts, installed: readonly Installed[]): Map<string, Affecting> {
-  const all = installed.flatMap((each) => advisoriesOf(facts, each) ?? []);
+export function vulnerabilitiesOf(knowledge: Knowledge, installed: readonly Installed[]): Map<string, Affecting> {
+  const all = installed.flatMap((each) => advisoriesOf(knowledge, each) ?? []);
   return new Map(all.filter(({ setAside }) => setAside === undefined).map((advisory) => [advisory.id, advisory]));
 }
 
@@ -49,15 +49,18 @@ export function countBySeverity(advisories: Iterable<{ severity: Severity }>): C
 
 /** A project whose version is not known on one side is neither fixed nor made worse: it keeps what the other side has. */
 export function compareVulnerabilities(
-  facts: Facts,
+  knowledge: Knowledge,
   before: readonly Installed[],
   after: readonly Installed[],
 ): Record<keyof VulnerabilityChange, Affecting[]> {
   const filled = (side: readonly Installed[], other: readonly Installed[]): Installed[] =>
     side.map((each) =>
-      advisoriesOf(facts, each) ? each : (other.find(({ project }) => project === each.project) ?? each),
+      advisoriesOf(knowledge, each) ? each : (other.find(({ project }) => project === each.project) ?? each),
     );
-  const [was, now] = [vulnerabilitiesOf(facts, filled(before, after)), vulnerabilitiesOf(facts, filled(after, before))];
+  const [was, now] = [
+    vulnerabilitiesOf(knowledge, filled(before, after)),
+    vulnerabilitiesOf(knowledge, filled(after, before)),
+  ];
   const onlyIn = (side: typeof was, other: typeof was): Affecting[] =>
     [...side.values()].filter(({ id }) => !other.has(id));
   return { fixed: onlyIn(was, now), introduced: onlyIn(now, was), remaining: [...now.values()] };
@@ -68,13 +71,13 @@ export function summariseVulnerabilities(
   after: Settings,
   addons?: readonly Addon[],
 ): VulnerabilityChange | undefined {
-  const { facts } = after;
-  if (facts.projects.vulnerabilities instanceof KplanError) return undefined;
+  const { knowledge } = after;
+  if (knowledge.projects.vulnerabilities instanceof KplanError) return undefined;
   const [was, now] = [installedOn(before, addons), installedOn(after, addons)];
   const versions = [was, now].map((side) => side.map(({ project, version }) => [project, version]));
   // Most clusters of a fleet have the same versions.
-  return facts.cache.get(facts.projects, JSON.stringify(versions), () => {
-    const { fixed, introduced, remaining } = compareVulnerabilities(facts, was, now);
+  return knowledge.cache.get(knowledge.projects, JSON.stringify(versions), () => {
+    const { fixed, introduced, remaining } = compareVulnerabilities(knowledge, was, now);
     return {
       fixed: countBySeverity(fixed),
       introduced: countBySeverity(introduced),
@@ -92,7 +95,7 @@ export function describeAge(asOf: string, today: string): string {
 }
 
 /** Goes with every result that counts vulnerabilities. */
-export function vulnerabilitiesNotChecked({ projects: { vulnerabilities } }: Facts, today: string): NotChecked {
+export function vulnerabilitiesNotChecked({ projects: { vulnerabilities } }: Knowledge, today: string): NotChecked {
   return notChecked(
     'vulnerability-data',
     vulnerabilities instanceof KplanError

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { SEVERITIES } from '../facts/projects.js';
-import { findingSchema, judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { findingSchema } from '../findings/schema.js';
+import { SEVERITIES } from '../knowledge/projects.js';
+import { judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
 
 const day = z.string().describe('YYYY-MM-DD.');
 const range = z.object({ min: z.string().nullable(), max: z.string().nullable(), url: z.string() });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { findingSchema, resultSchema } from './common.js';
+import { findingSchema } from '../findings/schema.js';
+import { resultSchema } from './common.js';
 
 const releaseSchema = z.object({
   tag: z.string(),

@@ -1,23 +1,8 @@
 import { z } from 'zod';
 import { VERDICTS } from '../findings/finding.js';
+import { findingSchema, notCheckedSchema } from '../findings/schema.js';
 import { HISTORY_BASES, HISTORY_KINDS } from '../repository/record/record-entry.js';
 
-export const findingSchema = z.object({
-  code: z.string(),
-  severity: z.enum(['blocker', 'warning', 'info']),
-  message: z.string(),
-  remedy: z.string().optional(),
-  cluster: z.string().optional(),
-  variable: z.string().optional(),
-  subject: z.string().optional(),
-  file: z.string().optional(),
-  line: z.int().optional(),
-  upstream: z.string().optional().describe('`path:line` in the release.'),
-  fixedIn: z.string().optional().describe('The first tag without this bug, or else the commit that fixes it.'),
-  evidence: z.array(z.string()).optional().describe('Links to reports, commits, files and documentation.'),
-  waived: z.boolean().optional(),
-  waiverReason: z.string().optional(),
-});
 
 export const stateSchema = z.object({ tag: z.string(), kubeVersion: z.string() });
 
@@ -68,7 +53,7 @@ export const commandSchema = z.object({ cwd: z.string(), argv: z.array(z.string(
 export const resultSchema = z.object({
   schemaVersion: z.literal(1),
   findings: z.array(findingSchema),
-  notChecked: z.array(z.object({ code: z.string(), message: z.string(), affectsVerdict: z.boolean().optional(), onNodes: z.string().optional().describe('The nodes to look for.') })),
+  notChecked: z.array(notCheckedSchema),
 });
 
 export const judgedSchema = resultSchema.extend({ verdict: z.enum(VERDICTS) });

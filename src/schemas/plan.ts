@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { commandSchema, componentSchema, editSchema, findingSchema, historySchema, judgedSchema, resultSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { findingSchema } from '../findings/schema.js';
+import { commandSchema, componentSchema, editSchema, historySchema, judgedSchema, resultSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
 
 const originSchema = z.object({ source: z.enum(['flag', 'record', 'repository', 'default']), description: z.string() });
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { commandSchema, componentSchema, editSchema, findingSchema, judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { findingSchema } from '../findings/schema.js';
+import { commandSchema, componentSchema, editSchema, judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
 
 const commitSchema = z.object({ ref: z.string(), commit: z.string() });
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { CONSTRAINTS } from '../features/schedule/rules.js';
-import { componentSchema, editSchema, findingSchema, historySchema, judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { findingSchema } from '../findings/schema.js';
+import { CONSTRAINTS } from '../repository/config/config.js';
+import { componentSchema, editSchema, historySchema, judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
 
 const time = z.string().describe('ISO 8601 with an offset.');
 const day = z.string().describe('YYYY-MM-DD.');

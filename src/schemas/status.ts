@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { countsSchema, findingSchema, historySchema, judgedSchema, stateSchema } from './common.js';
+import { findingSchema } from '../findings/schema.js';
+import { countsSchema, historySchema, judgedSchema, stateSchema } from './common.js';
 
 export const statusSchema = judgedSchema.extend({
   clusters: z.array(

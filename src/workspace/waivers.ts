@@ -1,4 +1,4 @@
-import type { Facts } from '../facts/facts.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import { CODES } from '../findings/codes.js';
 import type { Waivers } from '../findings/waivers.js';
 import { didYouMean } from '../model/did-you-mean.js';
@@ -10,7 +10,7 @@ export function withWaiversOf(config: Config, given: Waivers): Waivers {
 }
 
 /** A waiver that can never match is most likely a typo. It is no error, as a newer kplan may know its code. */
-export function describeIdleWaivers({ list }: Waivers, { hazards }: Facts, clusters: readonly Cluster[]): string[] {
+export function describeIdleWaivers({ list }: Waivers, { hazards }: Knowledge, clusters: readonly Cluster[]): string[] {
   const codes = [...new Set([...Object.keys(CODES), ...hazards.map(({ code }) => code)])];
   const names = clusters.map(({ name }) => name);
   const notes = list.flatMap(({ code, cluster }) => {

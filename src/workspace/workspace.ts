@@ -1,5 +1,5 @@
-import type { OpenCatalog } from '../catalog/open.js';
-import type { Facts } from '../facts/facts.js';
+import type { OpenCatalog } from '../catalog/release.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Waivers } from '../findings/waivers.js';
 import { Cache } from '../model/cache.js';
 import { asKplanError, attempt, KplanError } from '../model/errors.js';
@@ -10,7 +10,7 @@ import type { RecordEntry } from '../repository/record/record-entry.js';
 import type { Repository } from '../repository/repository.js';
 import type { Target } from '../route/target.js';
 import type { Invocation } from '../run/playbook-folder.js';
-import { loadFacts } from './load-facts.js';
+import { loadKnowledge } from './load-knowledge.js';
 import { withWaiversOf } from './waivers.js';
 
 export interface WorkspaceOptions {
@@ -27,13 +27,13 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly repository: Repository;
   readonly catalog: OpenCatalog;
-  readonly facts: Facts;
+  readonly knowledge: Knowledge;
   readonly options: WorkspaceOptions;
 
   constructor(repository: Repository, catalog: OpenCatalog, options: WorkspaceOptions) {
     this.repository = repository;
     this.catalog = catalog;
-    this.facts = loadFacts(catalog);
+    this.knowledge = loadKnowledge(catalog);
     this.options = { ...options, waivers: withWaiversOf(repository.config, options.waivers) };
   }
 
@@ -45,8 +45,8 @@ export class Workspace {
   }
 
   async request(cluster: Cluster): Promise<PlanRequest> {
-    const { repository, catalog, facts } = this;
-    const common = { ...this.options, facts, cache: new Cache() };
+    const { repository, catalog, knowledge } = this;
+    const common = { ...this.options, knowledge, cache: new Cache() };
     const [view, committed] = await Promise.all([repository.view(cluster), repository.committedView(cluster)]);
     if (cluster.inventory.length === 0 && this.options.fromTag !== undefined) return { ...common, view: bare(view) };
     const record = cluster.inventory.length > 0 ? repository.record.get(cluster.name) : undefined;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { affecting, endOfLifeOf, rangesOf, sideOf } from '../../src/advisories/lookup.js';
-import type { KubernetesRange } from '../../src/facts/projects.js';
+import type { KubernetesRange } from '../../src/knowledge/projects.js';
 import { entry, imported, record, RUNC } from './records.js';
 
 const data = imported([record('GO-1', [entry(RUNC, '0 1.0.0-rc10 1.2.0 1.2.8 1.4.0')])]);

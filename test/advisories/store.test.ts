@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseExported, storeExported } from '../../src/advisories/carry.js';
-import { save } from '../../src/advisories/save.js';
-import { loadProjectData, readStored, shipped, storedFile, storedText } from '../../src/advisories/store.js';
+
+import { loadProjectData, readStored, shipped, storedFile, storeProjectData } from '../../src/advisories/store.js';
 import { scratch } from '../support/scratch.js';
 
 const fixture = (name: string) => readFileSync(new URL(`../fixtures/advisories/${name}`, import.meta.url), 'utf8');
@@ -12,16 +12,19 @@ const withDate = (asOf: string) => ({ ...shipped('vulnerabilities'), asOf });
 test('format 1 is read, and written again the same', () => {
   const dates = fixture('stored-end-of-life-1.json');
   const folder = scratch({ 'projects/vulnerabilities.json': STORED, 'projects/end-of-life.json': dates });
-  expect(storedText('vulnerabilities', loadProjectData(folder, 'vulnerabilities'))).toBe(STORED);
-  expect(storedText('endOfLife', loadProjectData(folder, 'endOfLife'))).toBe(dates);
+  const again = scratch();
+  for (const kind of ['vulnerabilities', 'endOfLife'] as const)
+    storeProjectData(again, kind, loadProjectData(folder, kind));
+  expect(readFileSync(storedFile(again, 'vulnerabilities'), 'utf8')).toBe(STORED);
+  expect(readFileSync(storedFile(again, 'endOfLife'), 'utf8')).toBe(dates);
 });
 
 test('the newer of the shipped and the stored is loaded', () => {
   const folder = scratch();
   expect(loadProjectData(folder, 'vulnerabilities')).toEqual(shipped('vulnerabilities'));
-  save(folder, 'vulnerabilities', withDate('2020-01-01'));
+  storeProjectData(folder, 'vulnerabilities', withDate('2020-01-01'));
   expect(loadProjectData(folder, 'vulnerabilities').asOf).toBe(shipped('vulnerabilities').asOf);
-  save(folder, 'vulnerabilities', withDate('2090-01-01'));
+  storeProjectData(folder, 'vulnerabilities', withDate('2090-01-01'));
   expect(loadProjectData(folder, 'vulnerabilities').asOf).toBe('2090-01-01');
 });
 
@@ -41,12 +44,12 @@ test.each([
 test('a folder that cannot be written is an error', () => {
   const folder = scratch({ projects: 'a file' });
   const error = expect.objectContaining({ code: 'unwritable-catalog' });
-  expect(() => save(folder, 'vulnerabilities', withDate('2090-01-01'))).toThrow(error);
+  expect(() => storeProjectData(folder, 'vulnerabilities', withDate('2090-01-01'))).toThrow(error);
 });
 
 test('stored data is carried to another folder, unless that has newer', () => {
   const [from, to] = [scratch(), scratch()];
-  save(from, 'vulnerabilities', withDate('2090-01-01'));
+  storeProjectData(from, 'vulnerabilities', withDate('2090-01-01'));
   const carried = parseExported(
     JSON.parse(JSON.stringify({ vulnerabilities: readStored(from, 'vulnerabilities') })),
     'export.json',

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { importCatalog } from '../../src/features/releases/carry.js';
+import { importCatalog } from '../../src/features/catalog/carry.js';
 import { attempt, KplanError } from '../../src/model/errors.js';
 import { FIXTURES, kplanJson } from '../support/kplan.js';
 import { clusterFiles, planIn } from '../support/planning.js';

@@ -9,7 +9,7 @@ import { packageRoot } from '../../src/model/package-root.js';
 import { withoutV } from '../../src/model/version.js';
 import { read } from '../support/files.js';
 import { FIXTURES } from '../support/kplan.js';
-import { facts } from '../support/planning.js';
+import { knowledge } from '../support/planning.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';
 
 // What ansible-core 2.16.3 resolved. `changes` holds a row only where it differs from the one before.
@@ -79,7 +79,7 @@ test('a component is known at a patch without a checksum, and unknown at a minor
 
 test('the components of a cluster follow its settings', () => {
   const settings = { container_manager: 'crio', kube_network_plugin: 'canal', helm_enabled: 'yes', dns_mode: 'none' };
-  const used = facts.components.filter((component) => isUsed(component, (name) => settings[name]));
+  const used = knowledge.components.filter((component) => isUsed(component, (name) => settings[name]));
   expect(used.map(({ name }) => name).join(', ')).toBe(
     'etcd, pause, crictl, CRI-O, CNI plugins, Calico, Flannel, Helm',
   );

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { drainBlockers } from '../../src/features/cluster/drain/blockers.js';
-import { parseSelector, selects } from '../../src/features/cluster/drain/selectors.js';
-import { DEFAULT_DRAIN_SETTINGS } from '../../src/features/cluster/drain/settings.js';
-import { isBlocked, simulateDrains } from '../../src/features/cluster/drain/simulate.js';
-import { drainWarnings } from '../../src/features/cluster/drain/warnings.js';
+import { drainBlockers } from '../../src/features/preflight/drain/blockers.js';
+import { parseSelector, selects } from '../../src/features/preflight/drain/selectors.js';
+import { DEFAULT_DRAIN_SETTINGS } from '../../src/features/preflight/drain/settings.js';
+import { isBlocked, simulateDrains } from '../../src/features/preflight/drain/simulate.js';
+import { drainWarnings } from '../../src/features/preflight/drain/warnings.js';
 import { readSnapshotFiles } from '../../src/live/snapshot/file.js';
 import { qualifiedName } from '../../src/live/snapshot/snapshot.js';
 import { read } from '../support/files.js';

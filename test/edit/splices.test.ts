@@ -8,7 +8,7 @@ import { Settings } from '../../src/inventory/settings.js';
 import { WorkTree } from '../../src/repository/files/work-tree.js';
 import type { Files } from '../support/files.js';
 import { requestFor } from '../support/inventory.js';
-import { catalog, facts } from '../support/planning.js';
+import { catalog, knowledge } from '../support/planning.js';
 import { scratch } from '../support/scratch.js';
 
 const CAUSE = { code: 'test', severity: 'info', reason: 'why' } as const;
@@ -19,7 +19,7 @@ function edit(files: Files, change: (find: (name: string) => any) => FixAction[]
     new WorkTree(scratch({ 'hosts.ini': '[kube_node]\nn1\n', ...files })),
     requestFor({ sources: [source] }),
   );
-  const settings = new Settings({ facts, draft }, catalog.load('v2.31.0'), '1.35.4');
+  const settings = new Settings({ knowledge, draft }, catalog.load('v2.31.0'), '1.35.4');
   return makeChanges(
     settings,
     change((name) => settings.variables.readFor('n1', name).definition),

@@ -286,20 +286,17 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
       expect(stdout).toContain('login *** *** ***');
       expect(stdout + stderr).not.toContain('zyzzyva');
     }
-    for (const file of readdirSync(join(data, 'rehearsals')))
-      expect(read(data, `rehearsals/${file}`)).not.toContain('zyzzyva');
+    expect(readdirSync(data)).toEqual([]);
     expect(readdirSync(temporary)).toEqual([]);
   });
 
-  test('a result is used again only while every input is the same', () => {
+  test('a file beside the inventory is read, by the hosts that use it', () => {
     const tasks = [
       { assert: { that: "lookup('file', inventory_dir ~ '/../note') == 'good'" }, when: 'motd == "read"' },
     ];
     const { folder, rehearse } = stage(IDLE, release('1.45.1', tasks), '', { note: 'good' });
-    const isReused = () => rehearse('--no-diff').stderr.includes('same inputs');
-    expect([isReused(), isReused()]).toEqual([false, true]);
     write(folder, { 'prod/host_vars/w2.yml': 'motd: read\n' });
-    expect([isReused(), isReused()]).toEqual([false, false]);
+    expect(rehearse('--no-diff').json.verdict).toBe('pass');
     write(folder, { note: 'bad' });
     expect(rehearse('--no-diff').json.findings[0].message).toContain('on w2,');
   });

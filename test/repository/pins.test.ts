@@ -7,7 +7,7 @@ import { Layout } from '../../src/repository/discovery/layout.js';
 import { CommitTree } from '../../src/repository/files/commit-tree.js';
 import { movePin } from '../../src/repository/pins/move-pin.js';
 import { findScriptPins } from '../../src/repository/pins/text-pins.js';
-import { facts } from '../plan/hazards/support.js';
+import { knowledge } from '../plan/hazards/support.js';
 import { commit, git, read, write } from '../support/files.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';
 import { inventory, newCatalog, open, requirements, setGitlink, viewOf } from '../support/repositories.js';
@@ -151,7 +151,7 @@ describe('a submodule', () => {
       pins: [{ kind: 'submodule', description: 'submodule kubespray' }],
     });
     expect((await repository.committedView(repository.select())).release.tag).toBe('v2.28.1');
-    expect(movePin(view.pins[0], NEXT, undefined, facts).commands.map((command) => command.join(' '))).toEqual([
+    expect(movePin(view.pins[0], NEXT, undefined, knowledge).commands.map((command) => command.join(' '))).toEqual([
       'git submodule update --init -- kubespray',
       'git -C kubespray fetch --tags',
       'git -C kubespray checkout v2.29.1',
@@ -238,7 +238,7 @@ describe.skipIf(!KUBESPRAY_CLONE)("with Kubespray's own history", () => {
     const [now, before] = await both(folder);
     expect(now.release.tag).toBe('v2.28.1');
     expect(before).toBe(now);
-    expect(movePin(now.pins[0], NEXT, undefined, facts).commands.at(-1)).toEqual(['git', 'merge', 'v2.29.1']);
+    expect(movePin(now.pins[0], NEXT, undefined, knowledge).commands.at(-1)).toEqual(['git', 'merge', 'v2.29.1']);
   });
 
   test('a vendored copy is read as it stands and as committed, and its commands move it', async () => {
@@ -247,7 +247,7 @@ describe.skipIf(!KUBESPRAY_CLONE)("with Kubespray's own history", () => {
     commit(folder);
     const { pins, release } = await viewOf(folder);
     expect([pins[0].kind, release.tag]).toEqual(['vendored', 'v2.28.1']);
-    for (const [program, ...args] of movePin(pins[0], NEXT, newCatalog().load('v2.28.1'), facts).commands) {
+    for (const [program, ...args] of movePin(pins[0], NEXT, newCatalog().load('v2.28.1'), knowledge).commands) {
       execFileSync(
         program,
         args.map((arg) => (arg.startsWith('https:') ? KUBESPRAY_CLONE : arg)),

@@ -7,7 +7,7 @@ import { movePin } from '../../src/repository/pins/move-pin.js';
 import { scratchKubespray } from '../runbook/rehearsal.js';
 import { commit, git, GIT_ENV, read, write } from '../support/files.js';
 import { judge } from '../support/in-process.js';
-import { catalog, facts } from '../support/planning.js';
+import { catalog, knowledge } from '../support/planning.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';
 import { HOSTS } from '../support/repositories.js';
 import { scratch, scratchRepository } from '../support/scratch.js';
@@ -39,7 +39,7 @@ function moved(folder: string, own: Record<string, string>) {
   const root = scratchRepository();
   write(join(root, folder), { ...OLD, ...own });
   const pin = { kind: 'vendored', folder, file: folder };
-  const { commands } = movePin(pin, catalog.load('v2.28.1'), catalog.load('v2.27.1'), facts);
+  const { commands } = movePin(pin, catalog.load('v2.28.1'), catalog.load('v2.27.1'), knowledge);
   return { ...paste(root, upstream, commands), copy: join(root, folder) };
 }
 
@@ -75,7 +75,7 @@ describe.skipIf(!KUBESPRAY_CLONE)('with a clone', () => {
     const ids = git(KUBESPRAY_CLONE, 'rev-parse', ...catalog.refs.map(({ commit }) => `${commit}:ansible.cfg`)).split(
       '\n',
     );
-    expect(ids.filter((id) => !facts.kubespray.ansibleConfigs.includes(id.slice(0, 12)))).toEqual([]);
+    expect(ids.filter((id) => !knowledge.kubespray.ansibleConfigs.includes(id.slice(0, 12)))).toEqual([]);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { assembleSchedule } from '../../src/features/schedule/assemble.js';
 import { rulesOf } from '../../src/features/schedule/rules.js';
-import { facts } from '../support/planning.js';
+import { knowledge } from '../support/planning.js';
 
 export const minutesOf = (iso: string) => Date.parse(iso) / 60_000;
 
@@ -37,6 +37,6 @@ export function member(name: string, states: string, { minutes = 60, dates = {},
 }
 
 export function scheduleOf(members, config, start: string, more = {}) {
-  const request = { rules: rulesOf(config, facts), start: minutesOf(start), waivers: [], ...more };
+  const request = { rules: rulesOf(config, knowledge), start: minutesOf(start), waivers: [], ...more };
   return assembleSchedule({ members, unreadable: [], leftOut: [] }, request);
 }

@@ -4,13 +4,13 @@ import type { Plan } from '../../src/plan/plan.js';
 import { reportOf } from '../../src/plan/summary.js';
 import type { RepositoryOptions } from '../../src/repository/given.js';
 import { openRepository } from '../../src/repository/repository.js';
-import { loadFacts } from '../../src/workspace/load-facts.js';
+import { loadKnowledge } from '../../src/workspace/load-knowledge.js';
 import { Workspace, type WorkspaceOptions } from '../../src/workspace/workspace.js';
 import type { Files } from './files.js';
 
 export const catalog = openCatalog({ dataFolder: '/nonexistent' });
 
-export const facts = loadFacts(catalog);
+export const knowledge = loadKnowledge(catalog);
 
 export const HOSTS = `[kube_control_plane]
 cp1

@@ -22,11 +22,11 @@ function wouldFail(entry: Outcome): boolean {
   return !isChecksum(entry.get('checksum') ?? entry.get('sha256'));
 }
 
-export function findDownloadProblems({ facts, at }: KubernetesSurvey, values: ValueMap): Release['downloadProblems'] {
+export function findDownloadProblems({ tables, at }: KubernetesSurvey, values: ValueMap): Release['downloadProblems'] {
   const entries = downloadEntries(values).map(([name]) => name);
   const problems: Release['downloadProblems'] = {};
   for (const architecture of ARCHITECTURES) {
-    for (const [minor, version] of new Map(facts.kubeVersions[architecture].map((each) => [minorOf(each), each]))) {
+    for (const [minor, version] of new Map(tables.kubeVersions[architecture].map((each) => [minorOf(each), each]))) {
       const view = at(version, architecture);
       const failing = entries.filter((name) => wouldFail(view(name))).map((name) => name.slice(ENTRY.length));
       if (failing.length > 0) (problems[architecture] ??= {})[minor] = failing.sort();
@@ -56,18 +56,18 @@ function listing(table: Outcome, only: string | undefined): string[] {
 
 /** The component versions that the downloads look up, and what the tables list. */
 export function extractChecksums(
-  { facts, at }: KubernetesSurvey,
+  { tables, at }: KubernetesSurvey,
   values: ValueMap,
   templatedDefaults: Release['templatedDefaults'],
 ): Pick<Release, 'checksumNeeds' | 'checksums'> {
-  const view = at(facts.defaultKubeVersion);
+  const view = at(tables.defaultKubeVersion);
   const checksumNeeds = ['downloads', ...variablesBehind({ templatedDefaults }, 'downloads').sort()]
     .flatMap((name) =>
       templatesIn(values.get(name) ?? null)
         .flatMap((template) => needsIn(template, view))
         .map((need) => (name === 'downloads' ? need : { ...need, via: name })),
     )
-    .filter(({ table, variable }) => !facts.kubeChecksumTables.includes(table) && values.has(variable));
+    .filter(({ table, variable }) => !tables.kubeChecksumTables.includes(table) && values.has(variable));
   const checksums: Release['checksums'] = {};
   for (const { table, variable } of checksumNeeds) {
     const whole = view(table);
@@ -82,8 +82,11 @@ export function extractChecksums(
   return { checksumNeeds: checksumNeeds.filter(({ table }) => table in checksums), checksums };
 }
 
-export function extractDownloadUrls({ facts, at }: KubernetesSurvey, names: readonly string[]): Record<string, string> {
-  const view = at(facts.defaultKubeVersion);
+export function extractDownloadUrls(
+  { tables, at }: KubernetesSurvey,
+  names: readonly string[],
+): Record<string, string> {
+  const view = at(tables.defaultKubeVersion);
   const urls = names.filter((name) => name.endsWith('_download_url')).map((name) => [name, scalarText(view(name))]);
   return Object.fromEntries(urls.filter(([, url]) => url?.startsWith('http'))) as Record<string, string>;
 }

@@ -4,14 +4,14 @@ import type { Release, ReleaseRef } from '../release.js';
 import { downloadEntries, extractChecksums, extractDownloadUrls, findDownloadProblems } from './downloads.js';
 import { Evaluator } from './evaluator.js';
 import { surveyKubernetes } from './kubernetes.js';
-import { extractPlaybookFacts } from './playbooks.js';
+import { extractPlaybookTables } from './playbooks.js';
 import { extractReads, readsOfValue } from './reads.js';
 import { extractRequirements } from './requirements.js';
 import { loadRoles } from './roles.js';
 import { fingerprintOf, type SourceTree } from './source-tree.js';
 import { extractVersions } from './versions.js';
 
-export type ReleaseFacts = Omit<Release, keyof ReleaseRef>;
+export type ReleaseTables = Omit<Release, keyof ReleaseRef>;
 
 /** Anything longer is a document rather than a setting. */
 const LONGEST_LITERAL = 600;
@@ -30,7 +30,7 @@ function splitDefaults(names: readonly string[], values: ValueMap): Pick<Release
 }
 
 /** Everything that kplan knows of a release comes from here. Throws, with the reason, where the tree cannot be read. */
-export function extractFacts(source: SourceTree): ReleaseFacts {
+export function extractTables(source: SourceTree): ReleaseTables {
   const roles = loadRoles(source);
   const { values } = roles;
   const names = [...values.keys()].sort();
@@ -39,10 +39,10 @@ export function extractFacts(source: SourceTree): ReleaseFacts {
   const disputed = roles.definitions.flatMap(([name, value]) => (sameValue(value, values.get(name)) ? [] : name));
   return {
     fingerprint: fingerprintOf(source),
-    ...survey.facts,
+    ...survey.tables,
     downloadProblems: findDownloadProblems(survey, values),
     downloadUrls: extractDownloadUrls(survey, names),
-    ...extractPlaybookFacts(source),
+    ...extractPlaybookTables(source),
     ...extractVersions(survey, names, templatedDefaults),
     ...extractChecksums(survey, values, templatedDefaults),
     requirements: extractRequirements(source),

@@ -18,13 +18,13 @@ const LOOKUPS = [
 /** How far around the default minor the look-ups are tried. */
 const MINORS_AROUND = 6;
 
-export type KubernetesFacts = Pick<
+export type KubernetesTables = Pick<
   Release,
   'defaultKubeVersion' | 'minKubeVersion' | 'leadingV' | 'kubeVersions' | 'kubeMinors' | 'kubeChecksumTables'
 >;
 
 export interface KubernetesSurvey {
-  facts: KubernetesFacts;
+  tables: KubernetesTables;
   /** Those under the minimum too. */
   resolvingMinors: string[];
   at: (kubeVersion: string, architecture?: Architecture) => View;
@@ -93,7 +93,7 @@ export function surveyKubernetes(evaluator: Evaluator, values: ValueMap): Kubern
   const kubeMinors = resolvingMinors.filter((each) => compareVersions(each, minorOf(minKubeVersion)) >= 0);
   const defaultKubeVersion = withoutV(spelled);
   return {
-    facts: { defaultKubeVersion, minKubeVersion, leadingV, kubeVersions, kubeMinors, kubeChecksumTables },
+    tables: { defaultKubeVersion, minKubeVersion, leadingV, kubeVersions, kubeMinors, kubeChecksumTables },
     resolvingMinors,
     at,
   };

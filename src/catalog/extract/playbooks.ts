@@ -31,7 +31,7 @@ function ansibleNeeds(source: SourceTree): Release['ansible'] {
   return { min, below, requirements, python };
 }
 
-export function extractPlaybookFacts(source: SourceTree): Pick<Release, 'ansible' | 'grouping' | 'playbooks'> {
+export function extractPlaybookTables(source: SourceTree): Pick<Release, 'ansible' | 'grouping' | 'playbooks'> {
   const firstOf = (...paths: string[]): string | undefined => paths.find((path) => source.has(path));
   const upgrade = firstOf('upgrade-cluster.yml', 'upgrade_cluster.yml', 'playbooks/upgrade_cluster.yml');
   if (upgrade === undefined) throw new Error('it has no upgrade playbook');

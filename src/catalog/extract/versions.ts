@@ -7,11 +7,11 @@ const PATCHES = 31;
 
 /** Evaluates every version variable, and at every patch those that depend on the Kubernetes version. */
 export function extractVersions(
-  { facts, resolvingMinors, at }: KubernetesSurvey,
+  { tables, resolvingMinors, at }: KubernetesSurvey,
   declared: readonly string[],
   templatedDefaults: Release['templatedDefaults'],
 ): Pick<Release, 'leadingVVariables' | 'versions' | 'floors'> {
-  const atDefault = at(facts.defaultKubeVersion);
+  const atDefault = at(tables.defaultKubeVersion);
   const views = resolvingMinors.flatMap((minor) => [
     ...Array.from({ length: PATCHES }, (_, patch) => ({ from: `${minor}.${patch}`, view: at(`${minor}.${patch}`) })),
     ...(resolvingMinors.includes(nextMinor(minor)) ? [] : [{ from: `${nextMinor(minor)}.0`, view: undefined }]),

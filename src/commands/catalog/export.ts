@@ -1,6 +1,6 @@
 import { Args, Command } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
-import { print, printJson } from '../output.js';
+import { answer } from '../output.js';
 
 export class CatalogExport extends Command {
   static override summary = 'Write synced releases, vulnerabilities and dates to one file.';
@@ -13,9 +13,9 @@ export class CatalogExport extends Command {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(CatalogExport);
-    const json = chosenFormat(flags) === 'json';
-    const result = (await import('../../features/releases/carry.js')).exportCatalog(args.file);
-    if (json) return printJson(result);
-    print((await import('../../features/releases/render.js')).exportForTerminal(result));
+    const format = chosenFormat(flags);
+    const result = (await import('../../features/catalog/carry.js')).exportCatalog(args.file);
+    const { exportForTerminal } = await import('../../features/catalog/render.js');
+    await answer(result, format, { table: () => exportForTerminal(result) });
   }
 }

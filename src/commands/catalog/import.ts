@@ -1,6 +1,6 @@
 import { Args, Command } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
-import { print, printJson, terminal } from '../output.js';
+import { answer, terminal } from '../output.js';
 
 export class CatalogImport extends Command {
   static override summary = 'Add what `kplan catalog export` wrote.';
@@ -13,9 +13,9 @@ export class CatalogImport extends Command {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(CatalogImport);
-    const json = chosenFormat(flags) === 'json';
-    const result = (await import('../../features/releases/carry.js')).importCatalog(args.file);
-    if (json) return printJson(result);
-    print((await import('../../features/releases/render.js')).importForTerminal(result, terminal()));
+    const format = chosenFormat(flags);
+    const result = (await import('../../features/catalog/carry.js')).importCatalog(args.file);
+    const { importForTerminal } = await import('../../features/catalog/render.js');
+    await answer(result, format, { table: () => importForTerminal(result, terminal()) });
   }
 }

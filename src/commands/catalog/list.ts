@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core';
 import { chosenFormat, formatFlags, kubesprayFlag } from '../flags.js';
-import { print, printJson, terminal } from '../output.js';
+import { answer, terminal } from '../output.js';
 
 export class CatalogList extends Command {
   static override summary = 'List the Kubespray releases that kplan knows.';
@@ -10,11 +10,11 @@ export class CatalogList extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(CatalogList);
     const { openCatalog } = await import('../../catalog/open.js');
-    const { listCatalog } = await import('../../features/releases/describe.js');
+    const { listCatalog } = await import('../../features/catalog/describe.js');
     const catalog = openCatalog();
     if (flags.kubespray !== undefined) await catalog.addCheckout(flags.kubespray);
     const listing = listCatalog(catalog);
-    if (chosenFormat(flags) === 'json') return printJson(listing);
-    print((await import('../../features/releases/render.js')).listingForTerminal(listing, terminal()));
+    const { listingForTerminal } = await import('../../features/catalog/render.js');
+    await answer(listing, chosenFormat(flags), { table: () => listingForTerminal(listing, terminal()) });
   }
 }

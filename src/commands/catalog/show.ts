@@ -1,6 +1,6 @@
 import { Args, Command } from '@oclif/core';
 import { chosenFormat, formatFlags, kubesprayFlag } from '../flags.js';
-import { print, printJson, terminal } from '../output.js';
+import { answer, terminal } from '../output.js';
 
 export class CatalogShow extends Command {
   static override summary = 'Show what a Kubespray release accepts and installs.';
@@ -21,13 +21,13 @@ export class CatalogShow extends Command {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(CatalogShow);
     const { loadRelease, openCatalog } = await import('../../catalog/open.js');
-    const { describeRelease } = await import('../../features/releases/describe.js');
+    const { describeRelease } = await import('../../features/catalog/describe.js');
     const catalog = openCatalog();
-    const facts = (await import('../../workspace/load-facts.js')).loadFacts(catalog);
-    const release = describeRelease(await loadRelease(catalog, args.ref, flags.kubespray), facts);
-    if (chosenFormat(flags) === 'json') return printJson(release);
-    print(
-      (await import('../../features/releases/render.js')).releaseForTerminal(release, facts.components, terminal()),
-    );
+    const knowledge = (await import('../../workspace/load-knowledge.js')).loadKnowledge(catalog);
+    const release = describeRelease(await loadRelease(catalog, args.ref, flags.kubespray), knowledge);
+    const { releaseForTerminal } = await import('../../features/catalog/render.js');
+    await answer(release, chosenFormat(flags), {
+      table: () => releaseForTerminal(release, knowledge.components, terminal()),
+    });
   }
 }

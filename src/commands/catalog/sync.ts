@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
-import { note, print, printJson, terminal } from '../output.js';
+import { answer, note, terminal } from '../output.js';
 
 export class CatalogSync extends Command {
   static override summary = 'Add the Kubespray tags that the catalog lacks, and refresh vulnerabilities and dates.';
@@ -28,10 +28,10 @@ export class CatalogSync extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(CatalogSync);
-    const json = chosenFormat(flags) === 'json';
-    const { sync } = await import('../../features/releases/sync.js');
+    const format = chosenFormat(flags);
+    const { sync } = await import('../../features/catalog/sync.js');
     const result = await sync({ ...flags, repository: flags.repo, endOfLife: flags['end-of-life'], progress: note });
-    if (json) return printJson(result);
-    print((await import('../../features/releases/render.js')).syncForTerminal(result, terminal()));
+    const { syncForTerminal } = await import('../../features/catalog/render.js');
+    await answer(result, format, { table: () => syncForTerminal(result, terminal()) });
   }
 }

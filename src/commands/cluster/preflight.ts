@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
-import { print, printJson } from '../output.js';
+import { answer, statusOf } from '../output.js';
 import { askingFlags } from './flags.js';
 
 export class Preflight extends Command {
@@ -42,16 +42,17 @@ export class Preflight extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(Preflight);
     const format = chosenFormat(flags);
-    const { askPreflight, preflightForPrometheus, printSummary, requestFromFlags, summarizePreflight } =
+    const { askPreflight, preflightForPrometheus, summaryRenderers, requestFromFlags, summarizePreflight } =
       await import('./asking.js');
     const { serial, manifests, 'audit-log': auditLogs, before, verbose } = flags;
     const result = await askPreflight(await requestFromFlags(flags), { serial, manifests, auditLogs, before });
-    if (format === 'json') printJson(result);
-    else if (format === 'prometheus') print(preflightForPrometheus(result));
-    else printSummary(summarizePreflight(result, verbose), format, verbose);
     const isUnread = result.notChecked.some(
       ({ code, affectsVerdict }) => code === 'cluster-not-read' && affectsVerdict,
     );
-    if (result.verdict === 'fail' || (flags.strict && isUnread)) process.exitCode = 1;
+    const renderers = {
+      ...summaryRenderers(() => summarizePreflight(result, verbose), verbose),
+      prometheus: preflightForPrometheus,
+    };
+    await answer(result, format, renderers, flags.strict && isUnread ? 1 : statusOf(result));
   }
 }

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { jsonFlag } from '../flags.js';
-import { note, print, printJson } from '../output.js';
+import { answer, note, print } from '../output.js';
 import { askingFlags } from './flags.js';
 
 export class TakeSnapshot extends Command {
@@ -30,8 +30,8 @@ export class TakeSnapshot extends Command {
     const [taken, text] = await takeSnapshot(await requestFromFlags(flags));
     const file = flags.output === '-' ? undefined : flags.output;
     if (file === undefined) print(text);
-    else await saveSnapshot(file, text);
-    if (flags.json && file !== undefined) printJson({ file, ...taken });
+    else saveSnapshot(file, text);
+    if (flags.json && file !== undefined) await answer({ file, ...taken }, 'json', {});
     else for (const line of describeTaken(taken, file)) note(line);
   }
 }

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags, historyFlags } from '../flags.js';
-import { printJson } from '../output.js';
+import { answer, statusOf } from '../output.js';
 import { askingFlags } from './flags.js';
 
 export class Verify extends Command {
@@ -25,10 +25,8 @@ export class Verify extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(Verify);
     const format = chosenFormat(flags);
-    const { askVerify, printSummary, requestFromFlags, summarizeVerification } = await import('./asking.js');
+    const { askVerify, summaryRenderers, requestFromFlags, summarizeVerification } = await import('./asking.js');
     const result = await askVerify(await requestFromFlags(flags), flags);
-    if (format === 'json') printJson(result);
-    else printSummary(summarizeVerification(result), format, flags.verbose);
-    if (result.verdict === 'fail') process.exitCode = 1;
+    await answer(result, format, summaryRenderers(summarizeVerification, flags.verbose), statusOf(result));
   }
 }

@@ -1,8 +1,7 @@
 import { Args, Command, Flags } from '@oclif/core';
-import { isBlocking } from '../../findings/finding.js';
 import { KplanError } from '../../model/errors.js';
 import { askingFlags } from '../cluster/flags.js';
-import { print, terminal } from '../output.js';
+import { answer, statusOf, terminal } from '../output.js';
 
 const STAGES = ['start', 'ready', 'cordons'] as const;
 
@@ -47,7 +46,8 @@ export class CheckRunbook extends Command {
       workspace,
       stage === 'cordons' ? { stage, before, source } : { stage, hosts: flags.hosts },
     );
-    print(findings.map((each) => findingForTerminal(each, terminal())).join('\n') || PASSED[stage]);
-    if (findings.some(isBlocking)) process.exitCode = 1;
+    const report = { findings, notChecked: [] };
+    const text = (): string => findings.map((each) => findingForTerminal(each, terminal())).join('\n') || PASSED[stage];
+    await answer(report, undefined, { text }, statusOf(report));
   }
 }

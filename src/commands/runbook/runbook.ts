@@ -4,7 +4,7 @@ import { KplanError } from '../../model/errors.js';
 import { readShipped } from '../../model/package-root.js';
 import { connectionFlags } from '../cluster/flags.js';
 import { chosenFormat, formatFlags, planFlags } from '../flags.js';
-import { note, print, printJson } from '../output.js';
+import { answer, note, print } from '../output.js';
 
 const playbookFlags = {
   serial: Flags.string({ helpValue: 'N|N%', description: 'How many workers are drained at once. Defaults to 20%.' }),
@@ -66,14 +66,18 @@ export class WriteRunbook extends Command {
       next,
       ansibleArgs,
     });
-    if (format === 'json') printJson(writing.runbookJson(runbook));
-    else if (format === 'sh') print(writing.runbookForShell(runbook, readShipped('runbook/functions.bash'), verbose));
-    else print(writing.runbookForMarkdown(runbook, verbose));
-
     const blockers = [runbook, ...runbook.runs].flatMap(({ findings }) => findings).filter(isBlocking);
-    if (blockers.length === 0) return;
-    process.exitCode = 1;
-    if (format === 'sh')
+    await answer(
+      runbook,
+      format,
+      {
+        markdown: () => writing.runbookForMarkdown(runbook, verbose),
+        sh: () => writing.runbookForShell(runbook, readShipped('runbook/functions.bash'), verbose),
+        json: writing.runbookJson,
+      },
+      Number(blockers.length > 0),
+    );
+    if (format === 'sh' && blockers.length > 0)
       note(`The script stops at these blockers: ${[...new Set(blockers.map(({ code }) => code))].join(', ')}.`);
   }
 }

@@ -55,7 +55,7 @@ export async function findNeighbour(
   if (!lead) return undefined;
   const movesPin = onPin?.run.edits.some(({ kind }) => kind === 'pin') === true;
   refuseDanglingLinks(view, tree);
-  const files = filesReached(new ClusterInventory(workspace.facts, view, new Cache()), tree, lead.run.release);
+  const files = filesReached(new ClusterInventory(workspace.knowledge, view, new Cache()), tree, lead.run.release);
   if (files.length === 0 && !movesPin && !(onPin && all)) return undefined;
 
   const own = await workspace.request(cluster);

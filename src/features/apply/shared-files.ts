@@ -90,7 +90,7 @@ export function refuseOverriddenSettings(
 ): void {
   const added = new Set(variables);
   for (const { plan, request } of added.size > 0 ? members : []) {
-    const before = new ClusterInventory(request.facts, request.view, new Cache()).at(
+    const before = new ClusterInventory(request.knowledge, request.view, new Cache()).at(
       plan.start.release,
       plan.start.kubeVersion,
     );

@@ -1,8 +1,8 @@
 import { PROJECTS } from '../../advisories/modules.js';
 import { loadProjectData } from '../../advisories/store.js';
 import { defaultDataFolder } from '../../catalog/store.js';
-import type { Facts } from '../../facts/facts.js';
-import { projectNamed, type Severity } from '../../facts/projects.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
+import { projectNamed, type Severity } from '../../knowledge/projects.js';
 import {
   type Finding,
   identityOf,
@@ -34,13 +34,13 @@ import { failing, gapsOf, pastEndOfLife } from './findings.js';
 import { type Audit, findingsOfAudit } from './result.js';
 import { waysOut } from './ways-out.js';
 
-function openData(facts: Facts): AuditData & Pick<Audit, 'asOf' | 'dataDates'> {
-  const { vulnerabilities, ranges } = facts.projects;
+function openData(knowledge: Knowledge): AuditData & Pick<Audit, 'asOf' | 'dataDates'> {
+  const { vulnerabilities, ranges } = knowledge.projects;
   if (vulnerabilities instanceof KplanError) throw vulnerabilities;
   const dates = loadProjectData(defaultDataFolder(), 'endOfLife');
   const { asOf } = vulnerabilities;
   return {
-    facts,
+    knowledge,
     dates,
     asOf,
     dataDates: { vulnerabilities: asOf, endOfLife: dates.asOf, kubernetesRanges: ranges.asOf },
@@ -53,12 +53,12 @@ function withVerdict(audit: Omit<Audit, 'verdict'>): Audit {
 
 /** `NAME@VERSION`, with no inventory. Where Kubernetes is among them, the others' ranges are held against it. */
 export function auditNamed(
-  facts: Facts,
+  knowledge: Knowledge,
   typed: readonly string[],
   waivers: Waivers,
   failOn: Severity | undefined,
 ): Audit {
-  const { asOf, dataDates, ...data } = openData(facts);
+  const { asOf, dataDates, ...data } = openData(knowledge);
   const installed = typed.map((text): Installed => {
     const named = readNameAtVersion(text);
     if (!named)
@@ -66,14 +66,14 @@ export function auditNamed(
         'usage',
         `--component ${JSON.stringify(text)} is not a name and a version, such as runc@1.1.11.`,
       );
-    return { project: projectNamed(facts.projects.names, named.name), version: named.version, source: 'user' };
+    return { project: projectNamed(knowledge.projects.names, named.name), version: named.version, source: 'user' };
   });
   const components = installed.map((each) => auditComponent(data, each));
   const kubeVersion = installed.find(({ project }) => project === 'kubernetes')?.version;
-  const hasRanges = ({ project }: Installed): boolean => Object.hasOwn(facts.projects.ranges.projects, project);
+  const hasRanges = ({ project }: Installed): boolean => Object.hasOwn(knowledge.projects.ranges.projects, project);
   const known = [
     ...new Set([
-      ...Object.keys(facts.projects.ranges.projects),
+      ...Object.keys(knowledge.projects.ranges.projects),
       ...Object.keys(data.dates.projects),
       'runc',
       'coredns',
@@ -85,7 +85,7 @@ export function auditNamed(
       : notChecked('addon-not-checked', `${project}, which kplan does not know.${didYouMean(project, known)}`, true),
   );
   const ranges = kubeVersion
-    ? installed.flatMap((each) => judgeRange(facts, each, undefined, kubeVersion, kubeVersion))
+    ? installed.flatMap((each) => judgeRange(knowledge, each, undefined, kubeVersion, kubeVersion))
     : [];
   const own = applyWaivers(
     { findings: [...ranges, ...pastEndOfLife({ components, systems: [] }, waivers.today)] },
@@ -102,14 +102,14 @@ export function auditNamed(
     findings: [...failing(components, failOn, waivers), ...own.findings],
     notChecked: [
       ...strangers,
-      ...rangesNotChecked(facts, installed.filter(hasRanges)),
+      ...rangesNotChecked(knowledge, installed.filter(hasRanges)),
       ...gapsOf(data, components, waivers.today, () => true),
     ],
   });
 }
 
 function uncovered(settings: Settings, snapshot: Snapshot | undefined, hasSystems: boolean): NotChecked[] {
-  const covered = new Set(settings.facts.components.flatMap(({ project, variable }) => (project ? variable : [])));
+  const covered = new Set(settings.knowledge.components.flatMap(({ project, variable }) => (project ? variable : [])));
   const others = componentsOf(settings).flatMap(({ name, variable }) => (covered.has(variable) ? [] : name));
   const hasRunc = componentsOf(settings).some(({ name }) => name === 'runc');
   const messages = [
@@ -132,11 +132,11 @@ export async function auditCluster(
   failOn: Severity | undefined,
 ): Promise<Audit> {
   const {
-    facts,
+    knowledge,
     repository,
     options: { waivers },
   } = workspace;
-  const { asOf, dataDates, ...data } = openData(facts);
+  const { asOf, dataDates, ...data } = openData(knowledge);
   const cluster = workspace.selectOrNone();
   const request = await workspace.request(cluster);
   const { plan, position, transitions } = planCluster({ ...request, deferWaivers: true });
@@ -173,7 +173,7 @@ export async function auditCluster(
     return applyWaivers({ findings: fresh }, waivers, cluster.name).findings;
   };
   const runs = transitions.map(({ before, after }, at) => {
-    const change = compareVulnerabilities(facts, installed[at]!, installed[at + 1]!);
+    const change = compareVulnerabilities(knowledge, installed[at]!, installed[at + 1]!);
     const [fixed, introduced, remaining] = [change.fixed, change.introduced, change.remaining].map(countBySeverity);
     return {
       ...plainState(after),

@@ -1,6 +1,6 @@
 import { endOfLifeOf } from '../../advisories/lookup.js';
-import { endOfLife, type Facts } from '../../facts/facts.js';
-import type { EndOfLifeDates, KubernetesRange } from '../../facts/projects.js';
+import { endOfLife, type Knowledge } from '../../knowledge/knowledge.js';
+import type { EndOfLifeDates, KubernetesRange } from '../../knowledge/projects.js';
 import type { NodeSystem } from '../../hazards/node-systems.js';
 import type { Installed } from '../../inventory/installed.js';
 import { groupBy, pick } from '../../model/collections.js';
@@ -9,7 +9,7 @@ import { advisoriesOf } from '../../run/vulnerabilities.js';
 import { type Audit, type AuditedComponent, isSerious, type WayOut } from './result.js';
 
 export interface AuditData {
-  facts: Facts;
+  knowledge: Knowledge;
   dates: EndOfLifeDates;
 }
 
@@ -18,9 +18,9 @@ function rangeJson(range: KubernetesRange | undefined): AuditedComponent['kubern
 }
 
 /** Kubernetes' date is the one that plans show. */
-function endOfLifeFor({ facts, dates }: AuditData, { project, version }: Installed): string | undefined {
+function endOfLifeFor({ knowledge, dates }: AuditData, { project, version }: Installed): string | undefined {
   if (version === null) return undefined;
-  const ofKubernetes = project === 'kubernetes' ? endOfLife(facts, version) : undefined;
+  const ofKubernetes = project === 'kubernetes' ? endOfLife(knowledge, version) : undefined;
   return ofKubernetes ?? endOfLifeOf(dates, project, version)?.date ?? undefined;
 }
 
@@ -29,8 +29,8 @@ export function auditComponent(
   installed: Installed,
   waysOut?: (installed: Installed, id: string) => WayOut[],
 ): AuditedComponent {
-  const all = advisoriesOf(data.facts, installed);
-  const held = rangesFor(data.facts, installed);
+  const all = advisoriesOf(data.knowledge, installed);
+  const held = rangesFor(data.knowledge, installed);
   return {
     name: installed.project,
     ...pick(installed, 'version', 'source', 'file', 'line'),
@@ -49,11 +49,11 @@ export function auditComponent(
 }
 
 export function auditSystems(
-  { facts, dates }: AuditData,
+  { knowledge, dates }: AuditData,
   nodes: readonly Pick<NodeSystem, 'name' | 'osImage'>[],
 ): Audit['systems'] {
   return [...groupBy(nodes, ({ osImage }) => osImage ?? 'unknown')].map(([name, group]) => {
-    const [date] = facts.projects.names.systems.flatMap(({ project, pattern }) => {
+    const [date] = knowledge.projects.names.systems.flatMap(({ project, pattern }) => {
       const version = new RegExp(pattern).exec(name)?.[1];
       return (version && endOfLifeOf(dates, project, version)?.date) || [];
     });

@@ -1,4 +1,4 @@
-import { SEVERITIES, type Severity } from '../../facts/projects.js';
+import { SEVERITIES, type Severity } from '../../knowledge/projects.js';
 import { finding, type Finding, notChecked, type NotChecked } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
 import { listWords } from '../../model/words.js';
@@ -51,7 +51,7 @@ export function pastEndOfLife(
 
 /** `isAsked` is for components that were named, or whose severity decides the exit status. */
 export function gapsOf(
-  { facts, dates }: AuditData,
+  { knowledge, dates }: AuditData,
   all: readonly AuditedComponent[],
   today: string,
   isAsked: (component: AuditedComponent) => boolean,
@@ -64,9 +64,9 @@ export function gapsOf(
         .map((each) => [`${each.name} ${each.version === null}`, each]),
     ).values(),
   ];
-  const { ranges } = facts.projects;
+  const { ranges } = knowledge.projects;
   return [
-    vulnerabilitiesNotChecked(facts, today),
+    vulnerabilitiesNotChecked(knowledge, today),
     notChecked(
       'vulnerability-data',
       `Ends of life that are newer than the data of ${describeAge(dates.asOf, today)}, and Kubernetes ranges that are newer than ${ranges.asOf}.`,

@@ -17,8 +17,10 @@ export interface Prospects {
   later: { number: number; settings: Settings }[];
 }
 
-function isFixedAt({ facts }: Settings, project: string, version: string | null | undefined, id: string): boolean {
-  return advisoriesOf(facts, { project, version: version ?? null })?.every((advisory) => advisory.id !== id) === true;
+function isFixedAt({ knowledge }: Settings, project: string, version: string | null | undefined, id: string): boolean {
+  return (
+    advisoriesOf(knowledge, { project, version: version ?? null })?.every((advisory) => advisory.id !== id) === true
+  );
 }
 
 function isFixedIn(settings: Settings, { project }: Installed, id: string): boolean {
@@ -37,7 +39,7 @@ function pinFor(settings: Settings, { project, version, variable, source }: Inst
     project === 'kubernetes'
       ? acceptedVersions(settings.release, settings)
       : versionsWithChecksum(variable, settings, true);
-  const fixes = advisoriesOf(settings.facts, { project, version })?.flatMap((advisory) =>
+  const fixes = advisoriesOf(settings.knowledge, { project, version })?.flatMap((advisory) =>
     advisory.id === id ? (advisory.fixedIn ?? []) : [],
   );
   const found = (listed ?? fixes ?? []).findLast(

@@ -86,7 +86,7 @@ function gapsOf(runs: readonly RunNeeds[]): NotChecked[] {
   );
   const others = [...new Set(runs.flatMap(({ otherImages }) => [...otherImages].map(shown)))];
   const listed = (words: readonly string[]): string => listWords([...new Set(words)], Infinity);
-  const uncovered = (first?.settings.facts.kubespray.downloads.notCovered ?? []).filter(({ role, download }) =>
+  const uncovered = (first?.settings.knowledge.kubespray.downloads.notCovered ?? []).filter(({ role, download }) =>
     runs.some(
       ({ roles, items }) => (role !== undefined && roles.has(role)) || items.some(({ name }) => name === download),
     ),

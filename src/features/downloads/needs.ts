@@ -65,14 +65,14 @@ export function findNeeds(
   given: readonly Architecture[],
   isStart: boolean,
 ): Needs {
-  const { facts, recorded } = settings;
+  const { knowledge, recorded } = settings;
   const [ownRoles, sharedRoles] = [loadRoles(tree), loadRoles(tree, 'download role')];
   const fixed = new Map([...FETCH_ALL, ...(isStart ? versionsRan(settings) : [])]);
   const wasUnpinned = (name: string): boolean =>
-    isStart && recorded?.componentPins !== undefined && facts.components.some(({ variable }) => variable === name);
-  const sources = new Set(settings.names().filter((name) => namesDownloadSource(facts, name)));
+    isStart && recorded?.componentPins !== undefined && knowledge.components.some(({ variable }) => variable === name);
+  const sources = new Set(settings.names().filter((name) => namesDownloadSource(knowledge, name)));
   const isPublic = (address: string): boolean =>
-    facts.kubespray.downloads.publicHosts.includes(hostOf(address).replace(/^registry-1\./, ''));
+    knowledge.kubespray.downloads.publicHosts.includes(hostOf(address).replace(/^registry-1\./, ''));
   const needs: Needs = { items: [], unknown: [], roles: new Set(), otherImages: new Set() };
 
   visitUnlikeHosts(settings, given, (host: Host, reads) => {

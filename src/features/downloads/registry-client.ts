@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import type { Response } from 'undici';
 import { z } from 'zod';
 import { unreadable } from '../../model/errors.js';
+import { basic } from '../../model/http.js';
 import { parseJson } from '../../model/json.js';
 import { readBounded } from '../../model/read-file.js';
 import { decodeText } from '../../model/text.js';
-import { basic, jsonOf, type MirrorClient, NoAnswer, refuseWebPage } from './mirror-client.js';
+import { jsonOf, MirrorClient, NoAnswer, refuseWebPage } from './mirror-client.js';
 import { hostOf, type ImageSource } from './registries.js';
 
 const MANIFEST_TYPES = [

@@ -60,8 +60,8 @@ export async function settleInventory(
   return inventory === cluster.inventory ? cluster : { ...cluster, inventory };
 }
 
-async function askRelease({ facts, view, cache }: PlanRequest, ask: Ask): Promise<string | undefined> {
-  const inventory = new ClusterInventory(facts, view, cache);
+async function askRelease({ knowledge, view, cache }: PlanRequest, ask: Ask): Promise<string | undefined> {
+  const inventory = new ClusterInventory(knowledge, view, cache);
   const hints = releaseHints(inventory);
   const fitting = releasesThatFit(inventory)?.releases.map(({ tag }) => tag) ?? [];
   const clues = [
@@ -76,7 +76,7 @@ async function askRelease({ facts, view, cache }: PlanRequest, ask: Ask): Promis
     text: [...clues, `Which Kubespray tag did ${view.cluster.name} last run?`].filter(Boolean).join(' '),
     suggestion: tags.length === 1 ? tags[0] : undefined,
     refuse: (answer) =>
-      facts.catalog.find(answer) && !/^v?\d+\.\d+$/i.test(answer)
+      knowledge.catalog.find(answer) && !/^v?\d+\.\d+$/i.test(answer)
         ? undefined
         : 'Type a whole tag, such as v2.28.1. `kplan catalog list` shows them.',
   });

@@ -92,20 +92,20 @@ function statusOf(reading: Reading): Inspected['status'] {
   return reading.status === 'known' ? 'set' : 'unset';
 }
 
-function releaseOf({ facts: { catalog }, view, record, fromTag }: PlanRequest): Release | undefined {
+function releaseOf({ knowledge: { catalog }, view, record, fromTag }: PlanRequest): Release | undefined {
   if (fromTag !== undefined) return catalog.load(fromTag);
   return view.release ?? (record && catalog.load(record.prepared?.tag ?? record.tag));
 }
 
-function variablesOf({ view, facts, cache }: PlanRequest, release: Release | undefined): Variables {
+function variablesOf({ view, knowledge, cache }: PlanRequest, release: Release | undefined): Variables {
   const inventory = loadInventory(view.tree, view.inventory, cache);
   if (!release) return new Variables(inventory, 'none');
-  const first = new Variables(inventory, release.grouping, rolesOf(facts, release, release.defaultKubeVersion));
+  const first = new Variables(inventory, release.grouping, rolesOf(knowledge, release, release.defaultKubeVersion));
   const [host = ''] = ['kube_control_plane', 'kube-master', 'all'].flatMap(
     (group) => first.groups.get(group)?.slice(0, 1) ?? [],
   );
   const stated = parseKubeVersion(toText(valueIfKnown(first.readFor(host, 'kube_version')) ?? ''));
-  return stated === undefined ? first : new Variables(inventory, release.grouping, rolesOf(facts, release, stated));
+  return stated === undefined ? first : new Variables(inventory, release.grouping, rolesOf(knowledge, release, stated));
 }
 
 /** Hosts with one winner may have different losers. */

@@ -27,7 +27,7 @@ export function allowsBrokenConditionals(
   const loadsOwnFile =
     environment.ANSIBLE_CONFIG !== undefined ||
     pin?.kind === 'galaxy' ||
-    (pin?.configId !== undefined && copyOf(pin, undefined, settings.facts).keepsConfig);
+    (pin?.configId !== undefined && copyOf(pin, undefined, settings.knowledge).keepsConfig);
   const inFile = loadsOwnFile
     ? view.ansibleConfig?.settings.get('defaults.allow_broken_conditionals')
     : settingOfRelease(kubespray);

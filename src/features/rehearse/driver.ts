@@ -47,8 +47,6 @@ export interface DriverReport {
   refused: string[];
   /** Values from the environment and from files. */
   lookedUp: string[];
-  /** It read nothing but the release and the inventory, so the same inputs give the same report. */
-  readsOnlyInputs: boolean;
   readsToml: boolean;
   evaluated: number;
   unknown: number;

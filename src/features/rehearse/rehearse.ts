@@ -23,8 +23,7 @@ import { fromPlan } from './from-plan.js';
 import { architectureFact, type FactsByHost, givenFacts } from './host-facts.js';
 import { findHostKinds, type HostKinds } from './host-kinds.js';
 import { copyInventory } from './inventory-copy.js';
-import { keep, keptResultFile, readKept } from './kept-results.js';
-import { type Outcome, outcomeOf, type Side } from './outcome.js';
+import { outcomeOf, type Side } from './outcome.js';
 import { inPrivateFolder } from './private-folder.js';
 import { releaseFiles } from './release-files.js';
 
@@ -35,7 +34,7 @@ export interface RehearsalOptions {
   snapshot?: string;
   diff: boolean;
   progress: (text: string) => void;
-  /** Gets what the run would write, with its secrets. It is not called for a result that was kept. */
+  /** Gets what the run would write, with its secrets.  */
   onFiles?: (files: readonly RenderedFile[]) => void;
 }
 
@@ -134,7 +133,7 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
   const { plan } = planning;
   const transition = chooseRun(planning);
   const { before, after } = transition;
-  const { program, python } = await findAnsible(options.ansible);
+  const { python } = await findAnsible(options.ansible);
   const { view } = planning.position.declared.inventory;
   const snapshot =
     options.snapshot === undefined
@@ -149,15 +148,6 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
     const request = await prepareSide(setting, after, join(folder, 'after'), plan.runs[0]?.oneTimeArgs ?? []);
     if (!request) throw new KplanError('unknown-release', `A rehearsal needs Kubespray itself, and ${missing(after)}.`);
     const earlier = options.diff ? await prepareSide(setting, before, join(folder, 'before'), []) : undefined;
-    const file = keptResultFile(
-      [request, ...(earlier ? [earlier] : [])],
-      [program],
-      [options.diff, [...hosts.kinds], [...hosts.withFacts], after.tag, workspace.repository.cwd],
-    );
-    const kept = readKept<Outcome>(file);
-    if (kept) options.progress('An earlier rehearsal had the same inputs, and this is its result.');
-    if (kept) return kept;
-
     const run = (side: DriverRequest, { tag }: Settings): Promise<Side> =>
       runDriver(python, side, (play) => options.progress(`${tag}: ${play}`), signal);
     const sides = await Promise.all([
@@ -170,11 +160,7 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
           : undefined,
     ]);
     if ('files' in sides[0]) options.onFiles?.(sides[0].files);
-    const found = outcomeOf(...sides, transition, hosts, folder);
-    const isRepeatable = sides.every((side) => !side || ('readsOnlyInputs' in side && side.readsOnlyInputs));
-    if (isRepeatable && !found.notChecked.some(({ affectsVerdict }) => affectsVerdict))
-      keep(file, found, options.progress);
-    return found;
+    return outcomeOf(...sides, transition, hosts, folder);
   });
   const gaps = [...outcome.notChecked, ...assumptions(planning, after, facts, setting.hostKinds, options.diff)];
   const own = applyWaivers({ ...outcome, notChecked: gaps }, workspace.options.waivers, plan.cluster.name);

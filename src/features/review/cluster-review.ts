@@ -114,7 +114,7 @@ export async function reviewCluster(
     notChecked: [
       ...comparison.notChecked,
       ...(isReleaseUnread ? [RELEASE_NOT_KNOWN] : hasRun ? run.notChecked : []),
-      ...(isShown ? [vulnerabilitiesNotChecked(context.facts, context.waivers.today)] : []),
+      ...(isShown ? [vulnerabilitiesNotChecked(context.knowledge, context.waivers.today)] : []),
     ],
   };
 }
@@ -125,7 +125,9 @@ async function lastState(change: Change, cluster: Cluster, context: ReviewContex
   if (record) return plainState(record);
   const read = async (): Promise<State> => {
     const view = await change.base.revision.view(cluster);
-    return plainState(findPosition({ facts: context.facts, waivers: context.waivers, cache: new Cache(), view }).start);
+    return plainState(
+      findPosition({ knowledge: context.knowledge, waivers: context.waivers, cache: new Cache(), view }).start,
+    );
   };
   const state = await read().catch(asKplanError);
   return state instanceof KplanError ? null : state;

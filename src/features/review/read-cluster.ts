@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
-import type { OpenCatalog } from '../../catalog/open.js';
 import { stateAt } from '../../catalog/refs.js';
-import type { LoadedState, Release } from '../../catalog/release.js';
+import type { LoadedState, OpenCatalog, Release } from '../../catalog/release.js';
 import { ClusterInventory } from '../../inventory/cluster-inventory.js';
 import { isWrittenAlike } from '../../inventory/readings.js';
 import { Cache } from '../../model/cache.js';
@@ -18,7 +17,7 @@ import { learnRecordedCommit } from '../../workspace/workspace.js';
 import type { Change } from './change.js';
 
 /** What every cluster of a change is judged with. */
-export interface ReviewContext extends Pick<PositionRequest, 'facts' | 'waivers' | 'fromTag' | 'from'> {
+export interface ReviewContext extends Pick<PositionRequest, 'knowledge' | 'waivers' | 'fromTag' | 'from'> {
   catalog: OpenCatalog;
   kubespray?: string;
 }
@@ -41,10 +40,10 @@ function refsOf(view: ClusterView | undefined): string | undefined {
 }
 
 /** A run needs a release, and in a review no edit will supply one. */
-function findRelease({ facts, view, record, base, fromTag }: PositionRequest): Release | KplanError {
-  const named = namedRelease(facts.catalog, view, record);
+function findRelease({ knowledge, view, record, base, fromTag }: PositionRequest): Release | KplanError {
+  const named = namedRelease(knowledge.catalog, view, record);
   if (named) return named;
-  if (fromTag !== undefined && refsOf(base?.view) === refsOf(view)) return facts.catalog.load(fromTag);
+  if (fromTag !== undefined && refsOf(base?.view) === refsOf(view)) return knowledge.catalog.load(fromTag);
   const remedy =
     view.pins.length === 0
       ? `Add \`kubespray: TAG\` to kplan.yaml, or commit what \`kplan init --from-tag TAG\` or \`${recordCommand(view.cluster.name)}\` writes.`
@@ -56,11 +55,13 @@ function findRelease({ facts, view, record, base, fromTag }: PositionRequest): R
 }
 
 /** Where neither side names a release and the pins stay as they are: the recorded one, or else the newest that fits. */
-function standInRelease({ facts, view, base, cache }: PositionRequest, why: KplanError): Release {
+function standInRelease({ knowledge, view, base, cache }: PositionRequest, why: KplanError): Release {
   if (base?.view && (base.view.release || refsOf(base.view) !== refsOf(view))) throw why;
   if (!base?.view && view.pins.length > 0) throw why;
-  const fitting = releasesThatFit(new ClusterInventory(facts, view, cache))?.releases.at(-1);
-  return facts.catalog.load((base?.record ?? fitting ?? facts.catalog.refs.findLast((ref) => ref.released)!).tag);
+  const fitting = releasesThatFit(new ClusterInventory(knowledge, view, cache))?.releases.at(-1);
+  return knowledge.catalog.load(
+    (base?.record ?? fitting ?? knowledge.catalog.refs.findLast((ref) => ref.released)!).tag,
+  );
 }
 
 /** A version that cannot be read is accepted only where the change provably leaves it alone. */

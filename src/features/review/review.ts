@@ -5,7 +5,7 @@ import type { Environment } from '../../repository/ansible-config.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { NO_CONFIG } from '../../repository/config/config.js';
 import { folderOf, isWithin, under } from '../../repository/files/paths.js';
-import { loadFacts } from '../../workspace/load-facts.js';
+import { loadKnowledge } from '../../workspace/load-knowledge.js';
 import { describeIdleWaivers, withWaiversOf } from '../../workspace/waivers.js';
 import { type Change, type ChangeOptions, openChange } from './change.js';
 import { addedWaivers, recordChange } from './claims.js';
@@ -14,7 +14,7 @@ import { hasSameRecord, isAltered, type Pair, pairClusters } from './pairs.js';
 import type { ReviewContext } from './read-cluster.js';
 import type { Review } from './result.js';
 
-export interface ReviewOptions extends ChangeOptions, Omit<ReviewContext, 'facts'> {
+export interface ReviewOptions extends ChangeOptions, Omit<ReviewContext, 'knowledge'> {
   /** Takes what should be said beside the result. */
   note?: (text: string) => void;
 }
@@ -73,8 +73,13 @@ export async function reviewChange(options: ReviewOptions): Promise<Review> {
     );
   }
   const { config } = change.head.revision.layout;
-  const context = { ...options, facts: loadFacts(options.catalog), waivers: withWaiversOf(config, options.waivers) };
-  for (const text of describeIdleWaivers(context.waivers, context.facts, change.head.clusters)) options.note?.(text);
+  const context = {
+    ...options,
+    knowledge: loadKnowledge(options.catalog),
+    waivers: withWaiversOf(config, options.waivers),
+  };
+  for (const text of describeIdleWaivers(context.waivers, context.knowledge, change.head.clusters))
+    options.note?.(text);
   const reviewed: Reviewed[] = [];
   for (const pair of change.changed.size > 0 ? pairs : []) {
     if (change.only !== undefined && pair.head?.name !== change.only) continue;

@@ -60,7 +60,7 @@ function holdsAnyway({
   wanted,
   before,
 }: Comparison): (finding: Pick<Finding, 'code'>) => boolean {
-  const always = before.facts.hazards.filter(
+  const always = before.knowledge.hazards.filter(
     ({ fires, since, until }) => fires === 'always' && since === OLDEST_TAG && until === undefined,
   );
   if (isReleaseUnread)

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Option, relocateArguments, rewriteOptions, valuesOf, withoutOptions } from '../../ansible/arguments.js';
-import { hasTrait } from '../../facts/facts.js';
+import { hasTrait } from '../../knowledge/knowledge.js';
 import { withRealBooleans } from '../../inventory/switches.js';
 import { notAnOption } from '../../model/shell.js';
 import { type PlaybookCall, playbookCall, withEnvironment, withNewGroupNames } from '../../run/command.js';
@@ -60,7 +60,7 @@ export class Ansible {
   }
 
   #environment(): Record<string, string> {
-    const { invocation, options, runFolder, view, facts, run } = this.#context;
+    const { invocation, options, runFolder, view, knowledge, run } = this.#context;
     const { collections, image } = this.#kubespray;
     const absolute = (path: string): string => posix.resolve(invocation.cwd, path);
     // Batches share facts through a cache. A collection has no ansible.cfg to turn it on, and a container loses it.
@@ -70,7 +70,7 @@ export class Ansible {
       image === undefined &&
       !isOverridden &&
       this.#call.environment.ANSIBLE_CONFIG === undefined &&
-      hasTrait(facts, run.release, 'cachesFactsForADay');
+      hasTrait(knowledge, run.release, 'cachesFactsForADay');
     const cache = {
       ANSIBLE_CACHE_PLUGIN: 'jsonfile',
       ANSIBLE_CACHE_PLUGIN_CONNECTION: `${absolute(runFolder)}/facts`,

@@ -31,7 +31,7 @@ const KEY_VARIABLES = ['ansible_ssh_private_key_file', 'ansible_private_key_file
 const READ_FROM_DISK = /_(?:CONFIG|FILE|LIST|ARGS|PLUGINS)$/;
 
 /** Every path that the arguments, the settings and the inventory's keys name. */
-function pathsNamed({ after, facts }: RunContext, environment: Environment, args: readonly string[]): string[] {
+function pathsNamed({ after, knowledge }: RunContext, environment: Environment, args: readonly string[]): string[] {
   const inventories = valuesOf(args, '--inventory');
   const paths = new Set<string>();
   const note = (path: string): string => {
@@ -41,7 +41,7 @@ function pathsNamed({ after, facts }: RunContext, environment: Environment, args
   };
   relocateArguments(args, note);
   for (const [name, value = ''] of Object.entries(environment))
-    if (READ_FROM_DISK.test(name)) relocateSetting(facts.ansibleSettings, name, value, note);
+    if (READ_FROM_DISK.test(name)) relocateSetting(knowledge.ansibleSettings, name, value, note);
   for (const reading of KEY_VARIABLES.flatMap((name) => after.read(name, after.clusterHosts)))
     if (reading.status === 'known' && !reading.secret) note(toText(reading.value));
   return [...paths];

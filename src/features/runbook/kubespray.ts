@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { refOf, UPSTREAM } from '../../catalog/refs.js';
 import type { Release } from '../../catalog/release.js';
-import { hasTrait } from '../../facts/facts.js';
+import { hasTrait } from '../../knowledge/knowledge.js';
 import { notAnOption } from '../../model/shell.js';
 import { ansibleToInstall } from '../../plan/summary.js';
 import type { Pin } from '../../repository/cluster.js';
@@ -54,17 +54,17 @@ function pinnedFolder(pin: Pin, path: string): Kubespray {
 
 /** Each release gets a folder of its own, so no other installed copy can stand in for it. */
 function collection(pin: Pin, context: RunContext): Kubespray {
-  const { folder, facts } = context;
+  const { folder, knowledge } = context;
   const { release } = context.run;
   const collections = `${folder}/collections-${release.tag}`;
   const installed = `${collections}/ansible_collections/kubernetes_sigs/kubespray`;
   const isList = /requirements|^collections\./.test(posix.basename(pin.file)) && /\.ya?ml$/.test(pin.file);
   const what = isList ? ['-r', notAnOption(pin.file)] : [`git+${UPSTREAM},${refOf(release)}`];
   const install = ['ansible-galaxy', 'collection', 'install', '--force', ...what, '-p', collections];
-  const clone = hasTrait(facts, release, 'collectionHasRequirements') ? undefined : cloneIn(CLONE, release);
+  const clone = hasTrait(knowledge, release, 'collectionHasRequirements') ? undefined : cloneIn(CLONE, release);
   const onlyIf = { path: `${installed}/MANIFEST.json`, is: 'missing' } as const;
   // ansible-galaxy builds a collection from git, which for these releases takes a library that Ansible does not bring.
-  const needsDistlib = hasTrait(facts, release, 'collectionNeedsDistlib');
+  const needsDistlib = hasTrait(knowledge, release, 'collectionNeedsDistlib');
   const steps = (more: Pick<Command, 'onlyIf'>): Action[] => [
     ...(needsDistlib
       ? [virtualEnvironment(context), command(['pip', 'install', ansibleToInstall(release), 'distlib'], more)]
@@ -111,7 +111,7 @@ function virtualEnvironment({ run: { release }, folder }: RunContext): Action {
 
 export function ansibleEnvironment(context: RunContext, requirementsIn: Word): Action[] {
   // The Jinja2 of the older releases cannot be imported with a later MarkupSafe.
-  const limits = hasTrait(context.facts, context.run.release, 'pinsMarkupSafe') ? [] : ['MarkupSafe<2.1'];
+  const limits = hasTrait(context.knowledge, context.run.release, 'pinsMarkupSafe') ? [] : ['MarkupSafe<2.1'];
   return [
     virtualEnvironment(context),
     command(['pip', 'install', '-r', inside(requirementsIn, 'requirements.txt'), ...limits]),

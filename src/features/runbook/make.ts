@@ -79,7 +79,7 @@ export async function makeRunbook(workspace: Workspace, options: RunbookOptions,
   return buildRunbook({
     ...planning,
     view,
-    facts: workspace.facts,
+    knowledge: workspace.knowledge,
     options,
     invocation: withoutSharedCheckout(workspace.options.invocation, view),
     waivers: workspace.options.waivers,

@@ -1,4 +1,4 @@
-import type { Facts } from '../../facts/facts.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
 import type { Waivers } from '../../findings/waivers.js';
 import type { Transition } from '../../hazards/transition.js';
 import type { Planning } from '../../plan/plan.js';
@@ -24,7 +24,7 @@ export interface RunbookOptions {
 /** All that a runbook is made from. */
 export interface RunbookRequest extends Planning {
   view: ClusterView;
-  facts: Facts;
+  knowledge: Knowledge;
   options: RunbookOptions;
   invocation: Invocation;
   /** The repository's root, absolute. */

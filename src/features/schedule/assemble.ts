@@ -1,4 +1,4 @@
-import { daysPastEndOfLife } from '../../facts/facts.js';
+import { daysPastEndOfLife } from '../../knowledge/knowledge.js';
 import { unreadableCluster } from '../../workspace/fleet.js';
 import * as findings from './findings.js';
 import { type Finding, isBlocking } from '../../findings/finding.js';

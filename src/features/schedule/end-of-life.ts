@@ -1,4 +1,4 @@
-import { endOfLife } from '../../facts/facts.js';
+import { endOfLife } from '../../knowledge/knowledge.js';
 import type { Rules } from './rules.js';
 import { DAY, type Period } from '../../model/time/periods.js';
 

@@ -1,4 +1,4 @@
-import { endOfLife } from '../../facts/facts.js';
+import { endOfLife } from '../../knowledge/knowledge.js';
 import { finding, type Finding, notChecked, type NotChecked, notCheckedOfClusters } from '../../findings/finding.js';
 import { groupBy } from '../../model/collections.js';
 import { describeState, sameState } from '../../model/state.js';

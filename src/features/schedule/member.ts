@@ -66,7 +66,7 @@ function versionFiles(planning: Planning): Share[] {
 }
 
 function finishedRuns({ start, record, before }: Position): FinishedRun[] {
-  const { catalog } = before.facts;
+  const { catalog } = before.knowledge;
   return (record?.history ?? [])
     .filter(({ kind }) => kind !== 'set')
     .map((entry, index) => {

@@ -1,12 +1,9 @@
-import type { Facts } from '../../facts/facts.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
 import type { Cluster, Window } from '../../repository/cluster.js';
-import type { Freeze, ScheduleConfig } from '../../repository/config/config.js';
+import type { Constraint, Freeze, ScheduleConfig } from '../../repository/config/config.js';
 import type { ZonedWindow } from './time/calendar.js';
 import { DAY, HOUR } from '../../model/time/periods.js';
 import { Zone } from '../../model/time/zone.js';
-
-export const CONSTRAINTS = ['freezes', 'releaseAge', 'concurrency', 'soak', 'waves', 'shared', 'windows'] as const;
-export type Constraint = (typeof CONSTRAINTS)[number];
 
 /** The last thing that kept a run from starting sooner. */
 export interface Hold {
@@ -26,7 +23,7 @@ export type Defaulted = keyof typeof DEFAULTS;
 const EVERY_DAY: number[] = [1, 2, 3, 4, 5, 6, 7];
 
 /** kplan.yaml's `schedule` with the defaults filled in. Durations are whole minutes. */
-export interface Rules extends Pick<Facts, 'kubernetesReleases'> {
+export interface Rules extends Pick<Knowledge, 'kubernetesReleases'> {
   zone: Zone;
   windows: Window[];
   freezes: Freeze[];
@@ -40,7 +37,7 @@ export interface Rules extends Pick<Facts, 'kubernetesReleases'> {
   ignoresSharing?: boolean;
 }
 
-export function rulesOf(config: ScheduleConfig, { kubernetesReleases }: Facts): Rules {
+export function rulesOf(config: ScheduleConfig, { kubernetesReleases }: Knowledge): Rules {
   const { minimumReleaseAge } = config;
   return {
     kubernetesReleases,

@@ -15,7 +15,7 @@ export interface ScheduleOptions {
 }
 
 export async function scheduleFleet(workspace: Workspace, options: ScheduleOptions): Promise<Schedule> {
-  const rules = rulesOf(workspace.repository.config.schedule, workspace.facts);
+  const rules = rulesOf(workspace.repository.config.schedule, workspace.knowledge);
   const now = instantOf(options.now);
   const start =
     options.start === undefined

@@ -1,5 +1,6 @@
 import { describeMinutes } from '../../model/words.js';
-import { type Constraint, CONSTRAINTS, type Rules } from './rules.js';
+import { type Constraint, CONSTRAINTS } from '../../repository/config/config.js';
+import type { Rules } from './rules.js';
 import { countLeading, DAY, HOUR } from '../../model/time/periods.js';
 
 /** A way to ease one rule. */

@@ -1,25 +1,11 @@
-import { SEVERITIES } from '../../facts/projects.js';
-import {
-  notCheckedForMarkdown,
-  notCheckedForTerminal,
-  findingForMarkdown,
-  shownFindings,
-} from '../../render/findings.js';
+import { SEVERITIES } from '../../knowledge/projects.js';
 import { describeState, sameState } from '../../model/state.js';
-import { capitalise, describeMinutes, plural } from '../../model/words.js';
-import { markdownTable, markdownText } from '../../render/markdown.js';
-import { findingsForTerminal } from '../../render/plan-terminal.js';
-import { describeVerdict } from '../../render/plan-words.js';
+import { describeMinutes, plural } from '../../model/words.js';
+import { countFindings } from '../../render/findings.js';
 import { gauge, type Sample } from '../../render/prometheus.js';
-import { renderTable } from '../../render/table.js';
-import { type Colour, joinSections, plain, type Terminal, wrap } from '../../render/terminal.js';
+import type { Summary } from '../../render/summary.js';
+import type { Colour } from '../../render/terminal.js';
 import type { ClusterStatus, Status } from './result.js';
-
-export interface StatusPage {
-  status: Status;
-  history: boolean;
-  verbose: boolean;
-}
 
 interface Column {
   name: string;
@@ -97,72 +83,32 @@ function historyRows({ clusters }: Status): string[][] {
     ]);
 }
 
-function headline({ clusters, notChecked }: Status): string {
+export function summariseStatus(status: Status, withHistory: boolean): Summary {
+  const { verdict, clusters, notChecked } = status;
   const pending = clusters.filter((cluster) => cluster.pending).length;
   const past = clusters.filter(({ daysPastEndOfLife }) => daysPastEndOfLife).length;
-  const counts = [plural(clusters.length, 'cluster'), `${pending} with a pending run`, `${past} past end of life`];
-  return `${counts.join(', ')}. ${describeVerdict({ findings: clusters.flatMap(({ findings }) => findings), notChecked })}`;
-}
-
-function assumedNote({ clusters }: Status): string[] {
-  return clusters.some(({ basis }) => basis === 'assumed')
-    ? ['* Assumed from the files, as there is no record. `kplan init` writes one.']
-    : [];
-}
-
-const NO_HISTORY = 'No run is recorded yet.';
-
-export function statusForTerminal({ status, history, verbose }: StatusPage, terminal: Terminal): string {
-  const { paint, width } = terminal;
   const columns = columnsOf(status);
-  const table = (head: readonly string[], rows: string[][]): string =>
-    renderTable([head.map((name) => paint('bold', name)), ...rows], 2);
-  const cell = (cluster: ClusterStatus, { text, colour }: Column): string => {
-    const chosen = colour?.(cluster);
-    return chosen ? paint(chosen, plain(text(cluster))) : plain(text(cluster));
-  };
-  const runs = history ? historyRows(status).map((row) => row.map(plain)) : [];
-  return joinSections([
-    [paint('bold', wrap(headline(status), width))],
-    [
-      table(
-        columns.map(({ name }) => name),
-        status.clusters.map((cluster) => columns.map((column) => cell(cluster, column))),
-      ),
-      ...assumedNote(status).map((note) => `  ${paint('dim', note)}`),
-    ],
-    history ? [runs.length > 0 ? table(HISTORY_HEAD, runs) : NO_HISTORY] : [],
-    ...status.clusters.map(({ name, findings }) => {
-      const lines = findingsForTerminal(findings, verbose, terminal);
-      return lines.length > 0 ? [paint('bold', plain(name)), ...lines] : [];
-    }),
-    notCheckedForTerminal(status.notChecked, terminal),
-  ]);
-}
-
-export function statusForMarkdown({ status, history, verbose }: StatusPage): string {
-  const columns = columnsOf(status);
-  const table = (head: readonly string[], rows: string[][]): string =>
-    markdownTable(
-      head.map(capitalise),
-      rows.map((row) => row.map(markdownText)),
-    );
+  const rows = clusters.map((cluster) =>
+    columns.map(({ text, colour }) => ({ text: text(cluster), colour: colour?.(cluster) || undefined })),
+  );
+  const footnote = clusters.some(({ basis }) => basis === 'assumed')
+    ? '* Assumed from the files, as there is no record. `kplan init` writes one.'
+    : undefined;
   const runs = historyRows(status);
-  return [
-    '# Fleet status',
-    `**${markdownText(headline(status))}**`,
-    table(
-      columns.map(({ name }) => name),
-      status.clusters.map((cluster) => columns.map(({ text }) => text(cluster))),
-    ),
-    ...assumedNote(status).map((note) => `\\${note}`),
-    ...(history ? ['## History', runs.length > 0 ? table(HISTORY_HEAD, runs) : NO_HISTORY] : []),
-    ...status.clusters.flatMap(({ name, findings }) => {
-      const items = shownFindings(findings, verbose).map(findingForMarkdown);
-      return items.length > 0 ? [`## ${markdownText(name)}`, items.join('\n')] : [];
-    }),
-    ...(status.notChecked.length > 0 ? ['## Not checked', notCheckedForMarkdown(status.notChecked).join('\n')] : []),
-  ].join('\n\n');
+  const history =
+    runs.length > 0 ? { table: { head: HISTORY_HEAD, rows: runs } } : { footnote: 'No run is recorded yet.' };
+  return {
+    verdict,
+    title: plural(clusters.length, 'cluster'),
+    headline: `${pending} with a pending run, ${past} past end of life, ${countFindings(clusters.flatMap(({ findings }) => findings))}`,
+    labelled: [],
+    sections: [
+      { table: { head: columns.map(({ name }) => name), rows }, footnote },
+      withHistory ? { title: 'History', ...history } : {},
+      ...clusters.map(({ name, findings }) => ({ title: name, findings })),
+      { notChecked },
+    ],
+  };
 }
 
 /** What is not known has no sample, so that it never reads as zero. */

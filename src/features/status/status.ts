@@ -1,4 +1,4 @@
-import { daysPastEndOfLife, endOfLife } from '../../facts/facts.js';
+import { daysPastEndOfLife, endOfLife } from '../../knowledge/knowledge.js';
 import { isBlocking, notChecked, type NotChecked, notCheckedOfClusters, verdictOf } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
 import type { Connection } from '../../live/snapshot/kubectl.js';
@@ -16,7 +16,7 @@ type Row = ClusterStatus & { notChecked: NotChecked[] };
 
 /** What the record says, which holds even for a cluster that cannot be planned. */
 function recordedPart(
-  { repository, facts, options }: Workspace,
+  { repository, knowledge, options }: Workspace,
   { name, wave }: Cluster,
   ran: State | undefined,
 ): Pick<Row, 'name' | 'wave' | 'ran' | 'endOfLife' | 'daysPastEndOfLife' | 'history'> {
@@ -24,8 +24,8 @@ function recordedPart(
     name,
     wave: wave ?? null,
     ran: ran ? plainState(ran) : null,
-    endOfLife: (ran && endOfLife(facts, ran.kubeVersion)) ?? null,
-    daysPastEndOfLife: (ran && daysPastEndOfLife(facts, ran.kubeVersion, options.waivers.today)) ?? null,
+    endOfLife: (ran && endOfLife(knowledge, ran.kubeVersion)) ?? null,
+    daysPastEndOfLife: (ran && daysPastEndOfLife(knowledge, ran.kubeVersion, options.waivers.today)) ?? null,
     history: repository.record.get(name)?.history ?? [],
   };
 }
@@ -111,7 +111,7 @@ export async function readStatus(
     .sort((a, b) => (a.wave ?? Infinity) - (b.wave ?? Infinity) || 0);
   const gaps = [
     ...notCheckedOfClusters(rows),
-    vulnerabilitiesNotChecked(workspace.facts, workspace.options.waivers.today),
+    vulnerabilitiesNotChecked(workspace.knowledge, workspace.options.waivers.today),
     ...(answers ? [] : [notChecked('live-cluster', 'The live clusters (--live).')]),
   ];
   return {

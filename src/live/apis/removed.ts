@@ -1,4 +1,4 @@
-import type { RemovedApi } from '../../facts/removed-apis.js';
+import type { RemovedApi } from '../../knowledge/removed-apis.js';
 import { groupBy } from '../../model/collections.js';
 import { readShippedData } from '../../model/package-root.js';
 import { compareVersions, minorsBetween } from '../../model/version.js';

@@ -1,4 +1,4 @@
-import type { ProjectNames } from '../../facts/projects.js';
+import type { ProjectNames } from '../../knowledge/projects.js';
 import { readShippedData } from '../../model/package-root.js';
 import type { HelmRelease } from '../apis/helm.js';
 import { plainVersion } from './digest.js';

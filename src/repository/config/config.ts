@@ -9,6 +9,10 @@ export interface Freeze {
   reason?: string;
 }
 
+/** The kinds of rule that can hold a run back in a schedule. */
+export const CONSTRAINTS = ['freezes', 'releaseAge', 'concurrency', 'soak', 'waves', 'shared', 'windows'] as const;
+export type Constraint = (typeof CONSTRAINTS)[number];
+
 /** What kplan.yaml says, with no defaults filled in. Durations are minutes. */
 export interface ScheduleConfig {
   timezone?: string;

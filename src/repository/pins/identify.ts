@@ -1,8 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { OpenCatalog } from '../../catalog/open.js';
-import type { Catalog, Release } from '../../catalog/release.js';
+import type { Catalog, OpenCatalog, Release } from '../../catalog/release.js';
 import { finding, type Finding } from '../../findings/finding.js';
 import { askGit } from '../../git/client.js';
 import { asKplanError } from '../../model/errors.js';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareReleases, refOf, UPSTREAM } from '../../catalog/refs.js';
 import type { Release } from '../../catalog/release.js';
-import type { Facts } from '../../facts/facts.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
 import { notAnOption } from '../../model/shell.js';
 import { withoutV } from '../../model/version.js';
 import type { Pin } from '../cluster.js';
@@ -56,7 +56,7 @@ function gitCommands({ kind, fork, folder = '.' }: Pin, release: Release, copy: 
 }
 
 /** A copy that equals no tag has no commit that kplan knows, and the tag before it is the nearest. */
-export function copyOf(pin: Pin, from: Release | undefined, { catalog, kubespray }: Facts): Copy {
+export function copyOf(pin: Pin, from: Release | undefined, { catalog, kubespray }: Knowledge): Copy {
   const isCommit = from && (from.released || from.commit !== from.fingerprint);
   const nearest = from && catalog.refs.findLast((ref) => ref.released && compareReleases(ref, from) <= 0);
   const keepsConfig = !kubespray.ansibleConfigs.some((id) => pin.configId?.startsWith(id));
@@ -72,11 +72,11 @@ export function movePin(
   pin: Pin,
   release: Release,
   from: Release | undefined,
-  facts: Facts,
+  knowledge: Knowledge,
 ): { text: string } | { commands: string[][] } {
   if (pin.written) return { text: respell(pin, release) };
   if (pin.folder === undefined) return { commands: [] };
   const init =
     pin.kind === 'submodule' && !pin.checkedOut ? [['git', 'submodule', 'update', '--init', '--', pin.folder]] : [];
-  return { commands: [...init, ...gitCommands(pin, release, copyOf(pin, from, facts))] };
+  return { commands: [...init, ...gitCommands(pin, release, copyOf(pin, from, knowledge))] };
 }

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { KplanError, messageOf } from '../../model/errors.js';
+import { writeNew } from '../../model/write-file.js';
 
 export interface FileWrite {
   /** Its real path, so that a link to it stays a link. */
@@ -96,23 +97,10 @@ function stage({ path, before, after }: FileWrite, undo: (() => void)[]): boolea
   clear();
   undo.push(clear);
   const stats = before && fs.statSync(path);
-  if (before) writeLike(old, before, stats);
-  writeLike(fresh, after, stats);
+  if (before) writeNew(old, before, stats);
+  writeNew(fresh, after, stats);
   const made = fs.statSync(fresh);
   return !stats || (stats.nlink === 1 && made.uid === stats.uid && made.gid === stats.gid);
-}
-
-function writeLike(path: string, bytes: Buffer, like: fs.Stats | undefined): void {
-  const descriptor = fs.openSync(path, 'wx', like ? 0o600 : undefined);
-  try {
-    fs.writeFileSync(descriptor, bytes);
-    if (like && process.getuid?.() === 0) fs.fchownSync(descriptor, like.uid, like.gid);
-    else if (like && process.getgroups?.().includes(like.gid)) fs.fchownSync(descriptor, -1, like.gid);
-    if (like) fs.fchmodSync(descriptor, like.mode);
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 /** It is not emptied first, so a killed kplan never leaves it without content. */

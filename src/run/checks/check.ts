@@ -11,5 +11,5 @@ export interface CheckResult extends Partial<Report> {
   covers?: string[];
 }
 
-/** `covered` holds the variables that earlier checks speak for. The facts are those of the settings. */
+/** `covered` holds the variables that earlier checks speak for.  */
 export type Check = (transition: Transition, covered: ReadonlySet<string>) => CheckResult;

@@ -32,7 +32,7 @@ export function describeSteps(from: string, steps: readonly string[] | undefined
 }
 
 export function checkMinorSkips({ before, after }: Transition): CheckResult {
-  const findings = after.facts.components.flatMap((kind) => {
+  const findings = after.knowledge.components.flatMap((kind) => {
     const { name, variable, oneMinorAtATime: code } = kind;
     const [from, to] = code ? [versionOf(before, variable), versionOf(after, variable)] : [];
     if (!code || !from || !to || !/^\d+\.\d/.test(from) || minorsBetween(from, to) <= 1) return [];

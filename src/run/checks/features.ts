@@ -5,7 +5,7 @@ import type { Settings } from '../../inventory/settings.js';
 
 /** False only where the name shows that the variable belongs to something that is switched off. */
 export function isFeatureInUse(variable: string, settings: Settings): boolean {
-  const chosen = settings.facts.features.find(({ names }) => new RegExp(names).test(variable));
+  const chosen = settings.knowledge.features.find(({ names }) => new RegExp(names).test(variable));
   const mayBe = (name: string, passes: (text: string) => boolean): boolean =>
     settings
       .read(name)

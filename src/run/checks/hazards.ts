@@ -1,8 +1,8 @@
 import { isUnknown, type Reading } from '../../ansible/reading.js';
-import type { Hazard, NodeCondition } from '../../facts/hazards.js';
 import { finding, type Finding, mergeReports, notChecked } from '../../findings/finding.js';
 import type { Match } from '../../hazards/matcher.js';
 import { describeNodes, nodesWithSystem, systemsInFacts } from '../../hazards/node-systems.js';
+import type { Hazard, NodeCondition } from '../../knowledge/hazard-schema.js';
 import { workaroundFor } from '../fixes/workarounds.js';
 import { findingOf, matchHazard } from '../../hazards/match.js';
 import type { Transition } from '../../hazards/transition.js';
@@ -56,7 +56,7 @@ function unreadFiles({ fix = [] }: Hazard, { after }: Transition): string {
 
 function judgeOnNodes(hazard: Hazard, condition: NodeCondition, match: Match, after: Settings): CheckResult {
   const { check, architecture, settles } = condition;
-  const { release, facts, architectures } = after;
+  const { release, knowledge, architectures } = after;
   if (architecture && !architectures.includes(architecture)) return {};
   const nodes = nodesWithSystem(
     condition,
@@ -64,7 +64,7 @@ function judgeOnNodes(hazard: Hazard, condition: NodeCondition, match: Match, af
   );
   if (nodes?.length === 0) return {};
   if (settles && (nodes || condition.system === undefined)) {
-    const found = findingOf(hazard, match, release, facts.catalog);
+    const found = findingOf(hazard, match, release, knowledge.catalog);
     return {
       findings: [nodes ? { ...found, message: `${found.message} That concerns ${describeNodes(nodes)}.` } : found],
     };
@@ -74,7 +74,7 @@ function judgeOnNodes(hazard: Hazard, condition: NodeCondition, match: Match, af
     { ...hazard, fires: 'always' },
     match,
     release,
-    facts.catalog,
+    knowledge.catalog,
     describeTags(hazard),
   );
   const text = hazard.severity === 'not checked' ? message : [`${check}: ${message}`, remedy].filter(Boolean).join(' ');
@@ -92,7 +92,7 @@ function judgeMatch(hazard: Hazard, match: Match, transition: Transition): Check
   if (isSettledByFacts(hazard.code, after)) return {};
   if (hazard.fires === 'crossing' && subjects.length > 0 && subjects.every((each) => wasSetToDefault(each, transition)))
     return {};
-  const found = findingOf(hazard, match, after.release, after.facts.catalog);
+  const found = findingOf(hazard, match, after.release, after.knowledge.catalog);
   const { code, severity, message } = found;
   const blocks = severity === 'blocker' && !hazard.onNodes;
   if (change?.isCertain === false) return { findings: blocks ? [notCompared(found, change)] : [] };
@@ -129,6 +129,6 @@ export function checkHazards(transition: Transition): CheckResult {
   const { after } = transition;
   const result = judgeHazards(transition, hazardsOnRun(transition));
   if (!isPastCuration(after)) return result;
-  const message = `Hazards that are new in ${after.tag}, beyond what its tree shows: the curated list goes up to v${after.facts.kubespray.curatedThrough}. Read its release notes.`;
+  const message = `Hazards that are new in ${after.tag}, beyond what its tree shows: the curated list goes up to v${after.knowledge.kubespray.curatedThrough}. Read its release notes.`;
   return { ...result, notChecked: [...result.notChecked, notChecked('past-curation', message)] };
 }

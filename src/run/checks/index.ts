@@ -66,7 +66,7 @@ export function runChecks(transition: Transition): Report & { oneTimeArgs: strin
 export function findFixes(transition: Transition, which: 'all' | 'before-minor' = 'all'): Fix[] {
   const isWanted = ({ beforeMinor }: { beforeMinor?: boolean }): boolean => which === 'all' || beforeMinor === true;
   const onRun = hazardsOnRun(transition);
-  const hazards = transition.after.facts.cache.get(onRun, which, () =>
+  const hazards = transition.after.knowledge.cache.get(onRun, which, () =>
     onRun.filter((hazard) => (hazard.fix ?? hazard.workaround) && isWanted(hazard)),
   );
   const results = [

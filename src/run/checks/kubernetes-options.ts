@@ -1,7 +1,7 @@
 import { isUnknown, possibly, type Reading, surely, valueIfKnown } from '../../ansible/reading.js';
 import { isTrue, toText, type Value } from '../../ansible/value.js';
 import type { FixAction } from '../../edit/edit.js';
-import type { ByMinor, KubernetesOptions } from '../../facts/facts.js';
+import type { ByMinor, KubernetesOptions } from '../../knowledge/knowledge.js';
 import type { Code } from '../../findings/codes.js';
 import { finding, type Finding, mergeReports, notChecked } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
@@ -39,8 +39,8 @@ class OptionFilter {
   private readonly kubeVersion: string;
   private readonly options: KubernetesOptions;
 
-  constructor({ kubeVersion, facts }: Settings) {
-    this.options = facts.kubernetesOptions;
+  constructor({ kubeVersion, knowledge }: Settings) {
+    this.options = knowledge.kubernetesOptions;
     this.kubeVersion = kubeVersion;
   }
 
@@ -167,7 +167,7 @@ export function checkKubernetesOptions({ after }: Transition): CheckResult {
     .filter(({ definition }) => definition && !isEmpty(definition.value));
   const results = readings.map((reading) => judgeReading(reading, after));
   const minor = minorOf(after.kubeVersion);
-  if (readings.some(holdsOptions) && !after.facts.kubernetesOptions.probed.includes(minor)) {
+  if (readings.some(holdsOptions) && !after.knowledge.kubernetesOptions.probed.includes(minor)) {
     const message = `Whether Kubernetes ${minor} takes all the feature gates and flags that are set: kplan knows only some of what it removed.`;
     results.push({ notChecked: [notChecked('kubernetes-options-unchecked', message)] });
   }

@@ -20,7 +20,7 @@ interface Download {
 function downloadOf(variable: string, { before, after }: Transition): Download | undefined {
   const versions = variablesBehind(after.release, variable).filter((name) => /^[a-z].*_version$/.test(name));
   const components = diffComponents(before, after);
-  const known = versions.find((name) => after.facts.components.some((kind) => kind.variable === name));
+  const known = versions.find((name) => after.knowledge.components.some((kind) => kind.variable === name));
   if (known !== undefined) return components.find((component) => component.variable === known);
   return versions[0] === 'kube_version'
     ? { name: 'Kubernetes', from: before.kubeVersion, to: after.kubeVersion }

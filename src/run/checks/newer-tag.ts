@@ -1,18 +1,18 @@
 import { compareReleases } from '../../catalog/refs.js';
-import type { Hazard } from '../../facts/hazards.js';
 import { finding } from '../../findings/finding.js';
 import { knownBroken, matchHazard } from '../../hazards/match.js';
 import type { Transition } from '../../hazards/transition.js';
 import { hazardsOnRun, holdsFor } from '../../hazards/window.js';
+import type { Hazard } from '../../knowledge/hazard-schema.js';
 import { listWords, plural } from '../../model/words.js';
 import type { CheckResult } from './check.js';
 
 /** Which known bugs a run leaves in, because it stops short of its line's newest tag. */
 export function checkNewerTag(transition: Transition): CheckResult {
-  const { release, facts, kubeVersion } = transition.after;
-  const ref = facts.catalog.find(release.line);
+  const { release, knowledge, kubeVersion } = transition.after;
+  const ref = knowledge.catalog.find(release.line);
   if (!ref || compareReleases(ref, release) <= 0) return {};
-  const newest = transition.after.at(facts.catalog.load(ref.tag));
+  const newest = transition.after.at(knowledge.catalog.load(ref.tag));
   const meets = (hazard: Hazard, run: Transition): boolean => {
     const { hosts, unknown } = matchHazard(hazard, run);
     return hosts.length > 0 && unknown.length === 0 && !hazard.onNodes && hazard.severity !== 'info';

@@ -1,6 +1,6 @@
 import { valueIfKnown } from '../../ansible/reading.js';
 import { isTrue, toText, type Value } from '../../ansible/value.js';
-import { hasTrait, type NodeFacts, type OperatingSystem } from '../../facts/facts.js';
+import { hasTrait, type NodeKnowledge, type OperatingSystem } from '../../knowledge/knowledge.js';
 import type { Code } from '../../findings/codes.js';
 import {
   finding,
@@ -26,14 +26,14 @@ interface Case {
   system?: OperatingSystem;
   /** Whether the node's release is this one or older. */
   upTo: (release: string | undefined) => boolean;
-  limits: NodeFacts['limits'];
+  limits: NodeKnowledge['limits'];
   /** Undefined where it is unknown, so that a setting which would lift a limit never counts unseen. */
   value: (name: string) => Value | undefined;
 }
 
 interface Rule {
   code: Code;
-  judge: (facts: Case) => Severity | false;
+  judge: (node: Case) => Severity | false;
   /** `nodes` names them with their operating system. */
   message: (nodes: string, run: Settings) => string;
   remedy: string;
@@ -47,7 +47,7 @@ const RULES: readonly Rule[] = [
   {
     code: 'el8-python-too-old',
     judge: ({ run, system, upTo }) =>
-      upTo(system?.oldPython) && hasTrait(run.facts, run.release, 'needsNewPython') && 'blocker',
+      upTo(system?.oldPython) && hasTrait(run.knowledge, run.release, 'needsNewPython') && 'blocker',
     message: (nodes, { tag }) => `${tag} needs an Ansible that cannot manage packages with the Python of ${nodes}.`,
     remedy: 'Move the nodes to release 9 first. v2.28 is the last line for them.',
   },
@@ -57,7 +57,7 @@ const RULES: readonly Rule[] = [
       const containerd = componentsOf(run).find(({ variable }) => variable === 'containerd_version');
       if (!containerd || (node.runtime ?? 'containerd') !== 'containerd') return false;
       if (
-        !hasTrait(run.facts, run.release, 'needsNewGlibc') ||
+        !hasTrait(run.knowledge, run.release, 'needsNewGlibc') ||
         !upTo(system?.oldGlibc) ||
         isTrue(value('containerd_static_binary'))
       )
@@ -81,8 +81,8 @@ const RULES: readonly Rule[] = [
       // Kubespray runs `kubeadm upgrade` only on the control plane, and that checks the kernel only in later minors.
       return isControlPlane && atLeast(run.kubeVersion, limits.upgradeChecksKernel) ? 'blocker' : 'warning';
     },
-    message: (nodes, { kubeVersion, facts }) =>
-      `kubeadm ${minorOf(kubeVersion)} refuses a kernel before ${facts.nodes.limits.oldestKernel}, as on ${nodes}: when a node joins, and from ${facts.nodes.limits.upgradeChecksKernel} when it upgrades the control plane.`,
+    message: (nodes, { kubeVersion, knowledge }) =>
+      `kubeadm ${minorOf(kubeVersion)} refuses a kernel before ${knowledge.nodes.limits.oldestKernel}, as on ${nodes}: when a node joins, and from ${knowledge.nodes.limits.upgradeChecksKernel} when it upgrades the control plane.`,
     remedy: 'Upgrade the kernel, or add SystemVerification to kubeadm_ignore_preflight_errors.',
   },
   {
@@ -111,13 +111,13 @@ const RULES: readonly Rule[] = [
 
 function casesOf(nodes: readonly NodeSystem[], run: Settings): Case[] {
   return nodes.map((node) => {
-    const system = systemOf(run.facts, node.osImage);
+    const system = systemOf(run.knowledge, node.osImage);
     const own = system && node.osImage?.match(system.pattern)?.[1];
     return {
       node,
       run,
       system,
-      limits: run.facts.nodes.limits,
+      limits: run.knowledge.nodes.limits,
       upTo: (release) => own !== undefined && release !== undefined && atLeast(release, own),
       value: (name) => {
         const readings = run.read(name);
@@ -131,10 +131,10 @@ function casesOf(nodes: readonly NodeSystem[], run: Settings): Case[] {
 
 function gapsOf(nodes: readonly NodeSystem[], run: Settings): NotChecked[] {
   const silent = nodes.filter((node) => !node.osImage).map((node) => node.name);
-  const unfamiliar = nodes.filter(({ osImage }) => osImage && !systemOf(run.facts, osImage));
+  const unfamiliar = nodes.filter(({ osImage }) => osImage && !systemOf(run.knowledge, osImage));
   return [
     silent.length > 0 && `The operating system of ${listWords(silent, 3)}, which is not reported.`,
-    unfamiliar.length > 0 && `Whether ${run.tag} suits ${describeNodes(unfamiliar)}, of which kplan has no facts.`,
+    unfamiliar.length > 0 && `Whether ${run.tag} suits ${describeNodes(unfamiliar)}, which kplan does not know.`,
   ].flatMap((message) => (message ? [notChecked('node-os-not-checked', message)] : []));
 }
 
@@ -171,5 +171,5 @@ export function checkOperatingSystems({ after }: Transition): CheckResult {
 export function isSettledByFacts(code: string, settings: Settings): boolean {
   if (!settings.factsOf || !RULES.some((rule) => rule.code === code)) return false;
   const nodes = systemsInFacts(settings);
-  return nodes.length > 0 && nodes.every(({ osImage }) => systemOf(settings.facts, osImage));
+  return nodes.length > 0 && nodes.every(({ osImage }) => systemOf(settings.knowledge, osImage));
 }

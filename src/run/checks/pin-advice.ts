@@ -21,7 +21,7 @@ export interface ComponentPin {
 
 /** The nearest later release that has the checksum, else the last one that had it. */
 function whoHasChecksum({ variable, pin, kind }: ComponentPin, settings: Settings): string {
-  const { catalog } = settings.facts;
+  const { catalog } = settings.knowledge;
   const has = ({ tag }: { tag: string }): boolean =>
     versionsWithChecksum(variable, settings.at(catalog.load(tag)), kind !== undefined)?.includes(pin) === true;
   const later = catalog.refs.filter((ref) => compareReleases(ref, settings.release) > 0);

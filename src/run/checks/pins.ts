@@ -28,7 +28,7 @@ function judgePin(reading: Reading, settings: Settings, covered: ReadonlySet<str
     ? `${variable} ${pin}`
     : `This ${variable}`;
   const ahead = isVersion && shipped !== undefined ? compareVersions(pin, shipped) : 0;
-  const kind = settings.facts.components.find((component) => component.variable === variable);
+  const kind = settings.knowledge.components.find((component) => component.variable === variable);
   const pinning = { variable, kind: used ? kind : undefined, pin, shipped, ahead, floor, listed };
   const details = (lacksChecksum: boolean = false): Pick<Finding, 'variable' | 'remedy'> => ({
     ...placeOf(reading),

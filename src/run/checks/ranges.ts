@@ -1,6 +1,6 @@
 import { type HeldRanges, rangesOf, sideOf } from '../../advisories/lookup.js';
-import type { Facts } from '../../facts/facts.js';
-import type { KubernetesRange } from '../../facts/projects.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
+import type { KubernetesRange } from '../../knowledge/projects.js';
 import { finding, type Finding, notChecked, type NotChecked } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
 import { type Installed, installedOn } from '../../inventory/installed.js';
@@ -9,7 +9,7 @@ import { listWords } from '../../model/words.js';
 import type { CheckResult } from './check.js';
 
 export function rangesFor(
-  { projects }: Facts,
+  { projects }: Knowledge,
   { project, version }: Pick<Installed, 'project' | 'version'>,
 ): HeldRanges | undefined {
   return version === null ? undefined : rangesOf(projects.ranges, project, version);
@@ -27,28 +27,30 @@ export function rangeLeft(held: HeldRanges | undefined, kubeVersion: string): Ku
 
 /** The oldest version, from the installed one on, that goes with all of these Kubernetes versions. */
 export function spanning(
-  facts: Facts,
+  knowledge: Knowledge,
   { project, version }: Pick<Installed, 'project' | 'version'>,
   kubeVersions: readonly string[],
 ): string | undefined {
-  const rows = Object.hasOwn(facts.projects.ranges.projects, project) ? facts.projects.ranges.projects[project]! : [];
+  const rows = Object.hasOwn(knowledge.projects.ranges.projects, project)
+    ? knowledge.projects.ranges.projects[project]!
+    : [];
   const candidates = [...new Set(rows.map((row) => row.since ?? row.version))].sort(compareVersions);
   return candidates.find((candidate) => {
-    const held = rangesFor(facts, { project, version: candidate });
+    const held = rangesFor(knowledge, { project, version: candidate });
     return compareVersions(candidate, version ?? '0') > 0 && kubeVersions.every((each) => !rangeLeft(held, each));
   });
 }
 
 export function adviseSpan(
-  facts: Facts,
+  knowledge: Knowledge,
   installed: Pick<Installed, 'project' | 'version'>,
   from: string,
   to: string,
 ): string {
-  const both = spanning(facts, installed, [from, to]);
+  const both = spanning(knowledge, installed, [from, to]);
   const minors = listWords([...new Set([from, to].map(minorOf))]);
   if (both !== undefined) return `Upgrade it to ${both} first, which goes with ${minors}.`;
-  const later = spanning(facts, installed, [to]);
+  const later = spanning(knowledge, installed, [to]);
   return later === undefined
     ? `kplan knows no later version of it that goes with ${minorOf(to)}.`
     : `No version that kplan knows goes with both ${minors}. Upgrade it to ${later} with this run.`;
@@ -56,17 +58,17 @@ export function adviseSpan(
 
 /** A required range that was left before is a blocker only for a run that moves further away. */
 export function judgeRange(
-  facts: Facts,
+  knowledge: Knowledge,
   installed: Installed,
   was: Installed | undefined,
   from: string,
   to: string,
 ): Finding[] {
-  const range = rangeLeft(rangesFor(facts, installed), to);
+  const range = rangeLeft(rangesFor(knowledge, installed), to);
   if (!range) return [];
   const { project, version, variable, file, line } = installed;
   const isAbove = sideOf(range, to) === 'above';
-  const earlier = was && rangesFor(facts, was)?.[range.kind];
+  const earlier = was && rangesFor(knowledge, was)?.[range.kind];
   const isOld = earlier !== undefined && sideOf(earlier, from) === sideOf(range, to);
   const isWorse = !isOld || (isAbove && minorsBetween(from, to) > 0);
   const needs = range.kind === 'required' ? 'requires' : 'is tested with';
@@ -88,15 +90,15 @@ export function judgeRange(
       file,
       line,
       message: `${project} ${version} ${needs} Kubernetes ${describeRange(range)}. ${where} ${minorOf(to)}.`,
-      remedy: isAbove ? adviseSpan(facts, installed, from, to) : undefined,
+      remedy: isAbove ? adviseSpan(knowledge, installed, from, to) : undefined,
       evidence: [range.url],
     }),
   ];
 }
 
-export function rangesNotChecked(facts: Facts, installed: readonly Installed[]): NotChecked[] {
+export function rangesNotChecked(knowledge: Knowledge, installed: readonly Installed[]): NotChecked[] {
   const names = installed
-    .filter((each) => !rangesFor(facts, each))
+    .filter((each) => !rangesFor(knowledge, each))
     .map(({ project, version }) => `${project} ${version ?? ''}`.trim());
   return names.length > 0
     ? [
@@ -110,14 +112,14 @@ export function rangesNotChecked(facts: Facts, installed: readonly Installed[]):
 
 /** The versions that the user chose. Kubespray's own are in `ownPairings`. */
 export function checkRanges({ before, after, addons }: Transition): CheckResult {
-  const { facts } = after;
+  const { knowledge } = after;
   const chosen = installedOn(after, addons).filter(({ source }) => source !== 'kubespray');
   if (chosen.length === 0) return {};
   const earlier = installedOn(before, addons);
   return {
     findings: chosen.flatMap((each) =>
       judgeRange(
-        facts,
+        knowledge,
         each,
         earlier.find(({ project }) => project === each.project),
         before.kubeVersion,
@@ -125,9 +127,9 @@ export function checkRanges({ before, after, addons }: Transition): CheckResult 
       ),
     ),
     notChecked: rangesNotChecked(
-      facts,
+      knowledge,
       chosen.filter(
-        ({ source, project }) => source === 'user' || Object.hasOwn(facts.projects.ranges.projects, project),
+        ({ source, project }) => source === 'user' || Object.hasOwn(knowledge.projects.ranges.projects, project),
       ),
     ),
   };
@@ -140,7 +142,7 @@ export function ownPairings(transitions: readonly Transition[]): Finding[] {
     for (const each of installedOn(after).filter(
       ({ source, project }) => source === 'kubespray' && !first.has(project),
     )) {
-      const range = rangeLeft(rangesFor(after.facts, each), after.kubeVersion);
+      const range = rangeLeft(rangesFor(after.knowledge, each), after.kubeVersion);
       if (range)
         first.set(each.project, `${each.project} ${each.version} (${describeRange(range)}) in run ${index + 1}`);
     }

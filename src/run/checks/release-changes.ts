@@ -2,7 +2,7 @@ import type { Definition } from '../../ansible/definition.js';
 import { isUnknown } from '../../ansible/reading.js';
 import { toText } from '../../ansible/value.js';
 import { isDeclared, isRead, literalDefault, type Release } from '../../catalog/release.js';
-import { coveredNames, nameMatches } from '../../facts/hazards.js';
+import { coveredNames, nameMatches } from '../../knowledge/hazards.js';
 import { finding, type Finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
 import { hazardsOnRun, isPastCuration } from '../../hazards/window.js';
@@ -115,7 +115,7 @@ export function checkReleaseChanges(transition: Transition, covered: ReadonlySet
   if (before.tag === after.tag) return {};
   const [was, now] = [before.release, after.release];
   const isRemoved = (name: string): boolean => isDeclared(was, name) && !isDeclared(now, name);
-  const { cache } = after.facts;
+  const { cache } = after.knowledge;
   const changes = cache.ofAll([was, now], 'changes', () => ({
     curated: hazardsOnRun(transition).flatMap(coveredNames),
     changed: changedDefaults(was, now),

@@ -1,11 +1,11 @@
 import { isUnknown, possibly, type Reading, surely, valueIfKnown } from '../../ansible/reading.js';
 import { isTrue, toText } from '../../ansible/value.js';
 import type { Clause, Requirement } from '../../catalog/release.js';
-import type { Condition } from '../../facts/hazards.js';
 import { finding, type Finding, type Report } from '../../findings/finding.js';
 import { allOf, hostsOf } from '../../hazards/conditions.js';
 import type { Transition } from '../../hazards/transition.js';
 import { isEmpty, placeOf, unknownValue } from '../../inventory/readings.js';
+import type { Condition } from '../../knowledge/hazard-schema.js';
 import { listWords } from '../../model/words.js';
 import type { CheckResult } from './check.js';
 

@@ -17,7 +17,7 @@ export function checkPlanningRules({ before, after }: Transition): CheckResult {
   const [from, to] = [withComponents(before), withComponents(after)];
   const broken = [...brokenRules(from, to, after), ...knownBroken(to, after)];
   const split = broken.some(isSkip) ? describeSplit(after, from, to) : undefined;
-  const doubts = breakagesOf(after.facts, after.release).flatMap(
+  const doubts = breakagesOf(after.knowledge, after.release).flatMap(
     (hazard) => matchHazard(hazard, { before: after, after, ansibleArgs: [] }).unknown,
   );
   return {
@@ -70,7 +70,7 @@ function goingDown({ name, variable, from, to, pinned }: ComponentChange, tag: s
 
 export function checkComponents({ before, after }: Transition): CheckResult {
   const switches = new Set(
-    after.facts.components.flatMap(({ usedWhen = [] }) =>
+    after.knowledge.components.flatMap(({ usedWhen = [] }) =>
       usedWhen.map((use) => (typeof use === 'string' ? use : use[0])),
     ),
   );

@@ -21,7 +21,7 @@ function mayMove({ variable, oneMinorAtATime }: ComponentKind, settings: Setting
 /** Takes each component one step towards the release's own version: with a pin while that is too far, and then without. */
 export function componentFixes(before: Settings, after: Settings, unpin: readonly string[]): Fix[] {
   const { release, kubeVersion } = after;
-  return after.facts.components.flatMap((kind): Fix[] => {
+  return after.knowledge.components.flatMap((kind): Fix[] => {
     const { name, variable, oneMinorAtATime } = kind;
     if (!mayMove(kind, after, unpin)) return [];
     const [running, shipped] = [versionOf(before, variable), componentVersion(release, variable, kubeVersion)];
@@ -46,7 +46,7 @@ export function componentFixes(before: Settings, after: Settings, unpin: readonl
 
 /** Whether a step would take a component to a version that this release refuses, so that a run before it must take one. */
 export function isStepTooLow(before: Settings, after: Settings, unpin: readonly string[]): boolean {
-  return after.facts.components.some((kind) => {
+  return after.knowledge.components.some((kind) => {
     const floor = after.release.floors[kind.variable];
     const version = floor === undefined || !kind.oneMinorAtATime ? undefined : versionOf(after, kind.variable);
     return version !== undefined && compareVersions(version, floor ?? '0') < 0 && mayMove(kind, before, unpin);

@@ -24,11 +24,11 @@ function lastWithLeadingV(catalog: Catalog, release: Release): Release {
 
 /** Spells component pins as the run's release does. Only v2.28 checks; later releases fail in obscure ways. */
 export function editLeadingV(editor: Editor): void {
-  const { release, facts } = editor.settings;
+  const { release, knowledge } = editor.settings;
   const wronglyWritten = (name: string, text: string): boolean =>
     release.leadingV
       ? /^\d/.test(text) && release.leadingVVariables.includes(name) && managesComponent(release, name)
-      : /^v\d/i.test(text) && lostLeadingV(lastWithLeadingV(facts.catalog, release), release).has(name);
+      : /^v\d/i.test(text) && lostLeadingV(lastWithLeadingV(knowledge.catalog, release), release).has(name);
   const readingsOf = (name: string): ReturnType<Settings['read']> =>
     editor.settings.read(name, editor.settings.clusterHosts);
   const names = editor.settings.names().filter((name) => /_version(_|$)/.test(name) && name !== 'kube_version');

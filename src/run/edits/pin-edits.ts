@@ -13,7 +13,7 @@ import type { Editor } from './editor.js';
 function risksOfMove(
   pin: Pin,
   from: Release | undefined,
-  { facts, variables, clusterHosts, draft }: Settings,
+  { knowledge, variables, clusterHosts, draft }: Settings,
 ): Finding[] {
   if (pin.folder === undefined) return [];
   const inFolder = (path: string): string => posix.join(draft.tree.realPath(pin.folder ?? '.'), path);
@@ -26,7 +26,7 @@ function risksOfMove(
     const remedy = 'Copy them to an inventory folder of your own before the pin moves.';
     return file === undefined ? [] : [finding('inventory-moves-with-pin', { message, remedy, file })];
   }
-  const { ref, keepsConfig } = copyOf(pin, from, facts);
+  const { ref, keepsConfig } = copyOf(pin, from, knowledge);
   return [
     keepsConfig &&
       finding('copy-keeps-ansible-config', {
@@ -46,12 +46,12 @@ function risksOfMove(
 
 /** Moves every pin that does not name the run's release yet. `pinned` is what they name, where they agree. */
 export function editPins(editor: Editor, pins: readonly Pin[], pinned: Release | undefined): void {
-  const { release, facts } = editor.settings;
+  const { release, knowledge } = editor.settings;
   const cause: Cause = { code: 'pin-not-moved', severity: 'warning', reason: `This run uses Kubespray ${release.tag}` };
   for (const pin of pins) {
-    const from = pinned?.tag ?? facts.catalog.find(pin.ref)?.tag ?? pin.ref;
+    const from = pinned?.tag ?? knowledge.catalog.find(pin.ref)?.tag ?? pin.ref;
     if (from === release.tag) continue;
-    const move = movePin(pin, release, pinned, facts);
+    const move = movePin(pin, release, pinned, knowledge);
     editor.findings.push(...risksOfMove(pin, pinned, editor.settings));
     const edit: Edit = { kind: 'pin', file: pin.file, line: pin.line, from, to: release.tag, ...cause };
     if ('commands' in move || !pin.written) {

@@ -3,10 +3,10 @@ import { valueIfKnown } from '../../ansible/reading.js';
 import { fromJson, mapScalars, sameValue, toText, type Value } from '../../ansible/value.js';
 import { literalDefault } from '../../catalog/release.js';
 import type { FixAction } from '../../edit/edit.js';
-import type { FixRule } from '../../facts/hazards.js';
 import { expandNames } from '../../hazards/variable-tests.js';
 import type { Transition } from '../../hazards/transition.js';
 import { variablesReadBy } from '../../inventory/readings.js';
+import type { FixRule } from '../../knowledge/hazard-schema.js';
 import { RESHAPERS } from './reshapes.js';
 import { moveToGroup, setFor } from './writes.js';
 

@@ -3,9 +3,9 @@ import { isTemplate } from '../../ansible/jinja/render.js';
 import { isUnknown, type Reading } from '../../ansible/reading.js';
 import { isTrue, toText, type Value, type ValueMap } from '../../ansible/value.js';
 import type { FixAction } from '../../edit/edit.js';
-import type { RESHAPES } from '../../facts/hazards.js';
 import type { Transition } from '../../hazards/transition.js';
 import { isEmpty } from '../../inventory/readings.js';
+import type { Reshape } from '../../knowledge/hazard-schema.js';
 import { moveToGroup, removeAll, soleDefinition } from './writes.js';
 
 /** Works on values as they are written, so that templates stay templates. Undefined leaves it to a person. */
@@ -168,7 +168,7 @@ const kubeletNodeVariables: Reshaper = ({ after }) =>
     }),
   );
 
-export const RESHAPERS: Readonly<Record<(typeof RESHAPES)[number], Reshaper>> = {
+export const RESHAPERS: Readonly<Record<Reshape, Reshaper>> = {
   'calico-encapsulation': calicoEncapsulation,
   'containerd-mirrors': containerdMirrors,
   'containerd-runtimes': containerdRuntimes,

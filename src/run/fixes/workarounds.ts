@@ -1,10 +1,10 @@
 import { fromJson, type Value } from '../../ansible/value.js';
 import type { Fix } from '../../edit/edit.js';
 import { temporaryCode } from '../../edit/temporary.js';
-import type { Hazard } from '../../facts/hazards.js';
 import type { Finding } from '../../findings/finding.js';
 import { holdsFor } from '../../hazards/window.js';
 import type { Settings } from '../../inventory/settings.js';
+import type { Hazard } from '../../knowledge/hazard-schema.js';
 import { noProxyFor } from './no-proxy.js';
 
 const COMPUTED: Partial<Record<string, (settings: Settings) => Value | undefined>> = { no_proxy: noProxyFor };
@@ -29,9 +29,9 @@ export function workaroundFor(
 
 /** Removes the workarounds that kplan wrote for bugs that this release does not have. */
 export function spentWorkarounds(settings: Settings): Fix[] {
-  const { facts, release, draft } = settings;
-  const fixed = facts.cache.get(release, 'fixed workarounds', () =>
-    facts.hazards.filter((hazard) => hazard.workaround && holdsFor(hazard, release) === false),
+  const { knowledge, release, draft } = settings;
+  const fixed = knowledge.cache.get(release, 'fixed workarounds', () =>
+    knowledge.hazards.filter((hazard) => hazard.workaround && holdsFor(hazard, release) === false),
   );
   return fixed.flatMap(({ code, workaround = {} }): Fix[] => {
     const own = Object.keys(workaround)

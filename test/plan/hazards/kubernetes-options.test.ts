@@ -5,7 +5,7 @@ import { kplanJson } from '../../support/kplan.js';
 import { codes } from '../../support/planning.js';
 import { findProgram } from '../../support/programs.js';
 import { scratch } from '../../support/scratch.js';
-import { facts, HOSTS, judge } from './support.js';
+import { knowledge, HOSTS, judge } from './support.js';
 
 test.each([
   ['kube_feature_gates', '[AppArmor=true, MemoryQoS=true]', ['MemoryQoS=true']],
@@ -62,7 +62,7 @@ test.skipIf(!apiServer)(
   'the installed kube-apiserver refuses the flags of its minor, and takes those of later ones',
   () => {
     const minor = minorOf(spawnSync(apiServer!, ['--version'], { encoding: 'utf8' }).stdout);
-    const listed = Object.entries(facts.kubernetesOptions.flags['kube-apiserver']).filter(
+    const listed = Object.entries(knowledge.kubernetesOptions.flags['kube-apiserver']).filter(
       ([since]) => compareVersions(since, '1.30') > 0,
     );
     for (const [since, [flag]] of listed) {

@@ -3,13 +3,13 @@ import { History } from '../../../scripts/ledger/history.js';
 import { readLedger, VERDICTS } from '../../../scripts/ledger/ledger.js';
 import { holdsFor } from '../../../src/hazards/window.js';
 import { KUBESPRAY_CLONE } from '../../support/programs.js';
-import { catalog, facts } from './support.js';
+import { catalog, knowledge } from './support.js';
 
 const ledger = readLedger();
-const withCommits = facts.hazards.filter(({ fixedBy }) => fixedBy);
+const withCommits = knowledge.hazards.filter(({ fixedBy }) => fixedBy);
 
 test('the ledger judges each commit once, and names a hazard exactly where one is fixed or caused', () => {
-  const known = new Set(facts.hazards.map(({ code }) => code));
+  const known = new Set(knowledge.hazards.map(({ code }) => code));
   const wrong = ledger.filter(
     ({ verdict, codes }) =>
       !VERDICTS.includes(verdict) ||

@@ -6,14 +6,14 @@ import { ClusterInventory } from '../../../src/inventory/cluster-inventory.js';
 import { WorkTree } from '../../../src/repository/files/work-tree.js';
 import { findFixes } from '../../../src/run/checks/index.js';
 import { judgeRun } from '../../../src/run/judge-run.js';
-import { loadFacts } from '../../../src/workspace/load-facts.js';
+import { loadKnowledge } from '../../../src/workspace/load-knowledge.js';
 import type { Files } from '../../support/files.js';
 import { requestFor } from '../../support/inventory.js';
 import { scratch } from '../../support/scratch.js';
 
 export const catalog = openCatalog({ dataFolder: '/nonexistent/kplan' });
 
-export const facts = loadFacts(catalog);
+export const knowledge = loadKnowledge(catalog);
 
 const OLD_NAMES = { kube_control_plane: 'kube-master', kube_node: 'kube-node', k8s_cluster: 'k8s-cluster' };
 
@@ -53,8 +53,8 @@ export function judge(hop: string, variables: string, options: Options = {}) {
   });
   const view = viewOf(variables, from.release, options);
   const earlier = options.earlier === undefined ? view : viewOf(options.earlier, from.release, options);
-  const before = new ClusterInventory(facts, earlier).at(from.release, from.kubeVersion);
-  const inventory = new ClusterInventory(facts, view);
+  const before = new ClusterInventory(knowledge, earlier).at(from.release, from.kubeVersion);
+  const inventory = new ClusterInventory(knowledge, view);
   const { run, transition, needsSettingsRun } = judgeRun({
     inventory,
     before,

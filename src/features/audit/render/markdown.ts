@@ -3,8 +3,8 @@ import { describeState } from '../../../model/state.js';
 import { capitalise, listWords } from '../../../model/words.js';
 import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
 import { markdownTable, markdownText } from '../../../render/markdown.js';
-import { describeVerdict } from '../../../render/plan-words.js';
-import { type AuditedComponent, findingsOfAudit } from '../result.js';
+import { summaryForMarkdown } from '../../../render/summary.js';
+import type { AuditedComponent } from '../result.js';
 import * as words from './words.js';
 
 function link({ advisory: { id, url } }: words.Row): string {
@@ -55,8 +55,7 @@ export function auditForMarkdown({ audit, today, verbose }: words.AuditPage): st
   );
   const last = runs.at(-1);
   return [
-    `# Audit: ${markdownText(words.describeSubject(audit))}`,
-    `**${words.describeSummary(audit).join(' ')}** ${describeVerdict({ ...audit, findings: findingsOfAudit(audit) })}`,
+    summaryForMarkdown(words.summariseAudit(audit), verbose),
     words.CAVEAT,
     shownFindings(audit.findings, true).map(findingForMarkdown).join('\n'),
     '## Now',

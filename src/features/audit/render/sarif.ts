@@ -1,5 +1,5 @@
 import type { Location, Log, ReportingDescriptor, Result } from 'sarif';
-import type { Severity } from '../../../facts/projects.js';
+import type { Severity } from '../../../knowledge/projects.js';
 import type { Finding } from '../../../findings/finding.js';
 import type { Audit } from '../result.js';
 import * as words from './words.js';

@@ -1,10 +1,9 @@
 import { describeState } from '../../../model/state.js';
 import { notCheckedForTerminal } from '../../../render/findings.js';
 import { findingsForTerminal, labelled, labelledList } from '../../../render/plan-terminal.js';
-import { describeVerdict } from '../../../render/plan-words.js';
+import { summaryForTerminal } from '../../../render/summary.js';
 import { renderTable } from '../../../render/table.js';
 import { joinSections, plain, type Terminal, wrap } from '../../../render/terminal.js';
-import { findingsOfAudit } from '../result.js';
 import * as words from './words.js';
 
 const MARGIN = ' '.repeat(12);
@@ -50,13 +49,7 @@ export function auditForTerminal({ audit, today, verbose }: words.AuditPage, ter
   ];
   const last = runs.at(-1);
   return joinSections([
-    [
-      paint('bold', plain(words.describeSubject(audit))),
-      wrap(
-        [...words.describeSummary(audit), describeVerdict({ ...audit, findings: findingsOfAudit(audit) })].join(' '),
-        width,
-      ),
-    ],
+    [summaryForTerminal(words.summariseAudit(audit), terminal, verbose)],
     [renderTable(table, 2)],
     section('Affected now', words.rowsOf(components)),
     ...runs.map((run, at) => [

@@ -1,9 +1,12 @@
-import { SEVERITIES } from '../../../facts/projects.js';
+import { SEVERITIES } from '../../../knowledge/projects.js';
 import { groupBy } from '../../../model/collections.js';
 import { describeState } from '../../../model/state.js';
+import { capitalise } from '../../../model/words.js';
+import { countFindings } from '../../../render/findings.js';
 import { describeCounts, describeVulnerabilities } from '../../../render/plan-words.js';
+import type { Summary } from '../../../render/summary.js';
 import { countBySeverity } from '../../../run/vulnerabilities.js';
-import { type Audit, type AuditedAdvisory, type AuditedComponent, isSerious } from '../result.js';
+import { type Audit, type AuditedAdvisory, type AuditedComponent, findingsOfAudit, isSerious } from '../result.js';
 
 export interface AuditPage {
   audit: Audit;
@@ -30,11 +33,11 @@ export function nameAndVersion({ name, version }: AuditedComponent): string {
   return `${name} ${version ?? '?'}`;
 }
 
-export function describeSubject({ cluster, from }: Audit): string {
-  return from ? `${cluster ?? 'No inventory'} at ${describeState(from)}` : 'The components named';
+function describeSubject({ cluster, from }: Audit): string {
+  return from ? `${cluster ?? 'no inventory'} at ${describeState(from)}` : 'the components named';
 }
 
-export function describeSummary({ components, runs, asOf }: Audit): string[] {
+function describeSummary({ components, runs, asOf }: Audit): string[] {
   const counts = countBySeverity(new Map(rowsOf(components).map(({ advisory }) => [advisory.id, advisory])).values());
   const last = runs.at(-1);
   const now = !components.some(({ checked }) => checked)
@@ -46,6 +49,12 @@ export function describeSummary({ components, runs, asOf }: Audit): string[] {
       ? [`After the plan, at ${describeState(last)}: ${describeCounts(last.vulnerabilities.remaining)}.`]
       : []),
   ];
+}
+
+/** The audit's own tables follow it. */
+export function summariseAudit(audit: Audit): Summary {
+  const headline = [...describeSummary(audit), `${capitalise(countFindings(findingsOfAudit(audit)))}.`].join(' ');
+  return { verdict: audit.verdict, title: `audit of ${describeSubject(audit)}`, headline, labelled: [], sections: [] };
 }
 
 export const COMPONENT_HEAD = ['component', 'version', 'vulnerabilities', 'end of life', 'Kubernetes'];

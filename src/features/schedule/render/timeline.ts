@@ -1,4 +1,4 @@
-import { endOfLife } from '../../../facts/facts.js';
+import { endOfLife } from '../../../knowledge/knowledge.js';
 import { minorOf } from '../../../model/version.js';
 import type { Freeze } from '../../../repository/config/config.js';
 import { supportEnds } from '../end-of-life.js';

@@ -1,9 +1,9 @@
 import { describeState } from '../../../model/state.js';
 import { describeMinutes, listWords, plural } from '../../../model/words.js';
 import { BASES, describeComponent, describeRelease, describeVerdict, isUnchanged } from '../../../render/plan-words.js';
-import type { Freeze } from '../../../repository/config/config.js';
+import type { Constraint, Freeze } from '../../../repository/config/config.js';
 import type { FinishedRun } from '../member.js';
-import type { Constraint, Defaulted, Rules } from '../rules.js';
+import type { Defaulted, Rules } from '../rules.js';
 import { findingsOfSchedule, type Schedule, type ScheduledCluster, type Slot } from '../schedule.js';
 import { DAY } from '../../../model/time/periods.js';
 import { describeDay, describeWindow } from '../time/words.js';

@@ -1,13 +1,12 @@
-import writeFileAtomic from 'write-file-atomic';
-import { statSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { serialBatches } from '../../inventory/batches.js';
 import { findRemovedApi } from '../../live/apis/removed.js';
 import { namesItsOwnCluster, observe, readSource, type Source } from '../../live/observe.js';
 import { readSnapshotFiles, serializeSnapshot } from '../../live/snapshot/file.js';
 import type { Snapshot } from '../../live/snapshot/snapshot.js';
-import { asKplanError, attempt, KplanError, messageOf } from '../../model/errors.js';
+import { asKplanError, attempt, KplanError } from '../../model/errors.js';
 import { sameState } from '../../model/state.js';
+import { saveOutput } from '../../model/write-file.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { ignoredRecord } from '../../repository/repository.js';
 import type { snapshotSchema } from '../../schemas/cluster.js';
@@ -129,14 +128,6 @@ export async function takeSnapshot({ workspace, source, recordCommand }: Request
   ];
 }
 
-export async function saveSnapshot(file: string, text: string): Promise<void> {
-  const content = file.endsWith('.gz') ? gzipSync(text) : text;
-  try {
-    // A pipe or a device must be written to, not replaced.
-    if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(file, content);
-    else await writeFileAtomic(file, content);
-  } catch (error) {
-    const cause = messageOf(error).replace(/^\w+: |,.*/g, '');
-    throw new KplanError('unwritable-file', `${file} cannot be written: ${cause}. Choose another --output.`);
-  }
+export function saveSnapshot(file: string, text: string): void {
+  saveOutput(file, file.endsWith('.gz') ? gzipSync(text) : text, 'Choose another --output.');
 }

@@ -1,4 +1,4 @@
-import { type FindRemovedApi, isWatchedByControlPlane, type RemovedApi } from '../../../facts/removed-apis.js';
+import { type FindRemovedApi, isWatchedByControlPlane, type RemovedApi } from '../../../knowledge/removed-apis.js';
 import type { Code } from '../../../findings/codes.js';
 import { finding, type Finding, notChecked, type Severity } from '../../../findings/finding.js';
 import { qualifiedName, type Snapshot } from '../../../live/snapshot/snapshot.js';

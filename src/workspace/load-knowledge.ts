@@ -1,8 +1,8 @@
 import { loadProjectData, loadRanges } from '../advisories/store.js';
 import { defaultDataFolder } from '../catalog/store.js';
-import type { Hazard } from '../facts/hazards.js';
 import type { Catalog } from '../catalog/release.js';
-import type { Facts } from '../facts/facts.js';
+import type { Hazard } from '../knowledge/hazard-schema.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
 import { Cache } from '../model/cache.js';
 import { attempt } from '../model/errors.js';
 import { listPackageFolder, readShippedData } from '../model/package-root.js';
@@ -15,19 +15,19 @@ export function hazardFiles(): string[] {
   );
 }
 
-export function loadFacts(catalog: Catalog): Facts {
-  const kubernetes = readShippedData('kubernetes-releases.json') as { releases: Facts['kubernetesReleases'] };
+export function loadKnowledge(catalog: Catalog): Knowledge {
+  const kubernetes = readShippedData('kubernetes-releases.json') as { releases: Knowledge['kubernetesReleases'] };
   return {
     catalog,
-    ansibleSettings: readShippedData('ansible-settings.json') as Facts['ansibleSettings'],
-    ...(readShippedData('components.json') as Pick<Facts, 'components' | 'features'>),
+    ansibleSettings: readShippedData('ansible-settings.json') as Knowledge['ansibleSettings'],
+    ...(readShippedData('components.json') as Pick<Knowledge, 'components' | 'features'>),
     hazards: hazardFiles().flatMap((name) => readShippedData(name) as Hazard[]),
-    kubespray: readShippedData('kubespray.json') as Facts['kubespray'],
-    kubernetesOptions: readShippedData('kubernetes-options.json') as Facts['kubernetesOptions'],
+    kubespray: readShippedData('kubespray.json') as Knowledge['kubespray'],
+    kubernetesOptions: readShippedData('kubernetes-options.json') as Knowledge['kubernetesOptions'],
     kubernetesReleases: kubernetes.releases,
-    nodes: readShippedData('nodes.json') as Facts['nodes'],
+    nodes: readShippedData('nodes.json') as Knowledge['nodes'],
     projects: {
-      names: readShippedData('addons.json') as Facts['projects']['names'],
+      names: readShippedData('addons.json') as Knowledge['projects']['names'],
       ranges: loadRanges(),
       vulnerabilities: attempt(
         () => loadProjectData(defaultDataFolder(), 'vulnerabilities'),

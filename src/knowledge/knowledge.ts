@@ -3,7 +3,7 @@ import type { Catalog, Release } from '../catalog/release.js';
 import type { Cache } from '../model/cache.js';
 import { daysBetween } from '../model/time/periods.js';
 import { compareVersions, minorOf } from '../model/version.js';
-import type { Hazard } from './hazards.js';
+import type { Hazard } from './hazard-schema.js';
 import type { Projects } from './projects.js';
 
 /** Names by the first Kubernetes minor that refuses them. */
@@ -30,7 +30,7 @@ export interface OperatingSystem {
   oldPython?: string;
 }
 
-export interface NodeFacts {
+export interface NodeKnowledge {
   systems: OperatingSystem[];
   /** Versions of containerd, Linux and Kubernetes from which each limit holds. */
   limits: Record<
@@ -47,7 +47,7 @@ export type ReleaseTrait =
   | 'needsNewPython'
   | 'needsNewGlibc';
 
-export interface KubesprayFacts {
+export interface KubesprayKnowledge {
   /** The newest line whose release notes and changes were gone through. */
   curatedThrough: string;
   /** The first release with each trait that its tables do not show. */
@@ -71,7 +71,7 @@ export interface AnsibleSettings {
 }
 
 /** All that kplan knows apart from the user's files: the catalog and `data/`. */
-export interface Facts {
+export interface Knowledge {
   catalog: Catalog;
   ansibleSettings: AnsibleSettings;
   /** In display order. */
@@ -79,10 +79,10 @@ export interface Facts {
   /** Patterns for the variables of a feature, and for the values of the variable that switches it on. */
   features: { names: string; variable: string; values: string }[];
   hazards: Hazard[];
-  kubespray: KubesprayFacts;
+  kubespray: KubesprayKnowledge;
   kubernetesOptions: KubernetesOptions;
   kubernetesReleases: Record<string, { released: string; endOfLife: string } | undefined>;
-  nodes: NodeFacts;
+  nodes: NodeKnowledge;
   projects: Projects;
   /** For what depends on releases alone, which the clusters of a fleet share. */
   cache: Cache;
@@ -90,7 +90,7 @@ export interface Facts {
 
 /** The day, as YYYY-MM-DD, on which a version's minor gets its last patch. Undefined for a minor that is not listed. */
 export function endOfLife(
-  { kubernetesReleases }: Pick<Facts, 'kubernetesReleases'>,
+  { kubernetesReleases }: Pick<Knowledge, 'kubernetesReleases'>,
   kubeVersion: string,
 ): string | undefined {
   return kubernetesReleases[minorOf(kubeVersion)]?.endOfLife;
@@ -98,14 +98,14 @@ export function endOfLife(
 
 /** 0 up to its last day, and undefined for a minor that is not listed. */
 export function daysPastEndOfLife(
-  facts: Pick<Facts, 'kubernetesReleases'>,
+  knowledge: Pick<Knowledge, 'kubernetesReleases'>,
   kubeVersion: string,
   today: string,
 ): number | undefined {
-  const day = endOfLife(facts, kubeVersion);
+  const day = endOfLife(knowledge, kubeVersion);
   return day === undefined ? undefined : Math.max(0, daysBetween(day, today));
 }
 
-export function hasTrait({ kubespray }: Facts, { line, rank }: Release, trait: ReleaseTrait): boolean {
+export function hasTrait({ kubespray }: Knowledge, { line, rank }: Release, trait: ReleaseTrait): boolean {
   return compareVersions(`${line}.${Math.max(Math.floor(rank), 0)}`, kubespray.since[trait]) >= 0;
 }

@@ -1,5 +1,5 @@
-import type { Facts } from '../../facts/facts.js';
-import type { FindRemovedApi } from '../../facts/removed-apis.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
+import type { FindRemovedApi } from '../../knowledge/removed-apis.js';
 import { type Finding, finding, mergeReports, verdictOf, worstFirst } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
 import { type NodeSystem, settleOnNodes, systemOf } from '../../hazards/node-systems.js';
@@ -86,10 +86,10 @@ function versionsAhead(snapshot: Snapshot, { before, after, run, later }: AskedR
 const ANSWERED_BY_OS = ['os-dropped', 'el8-python-too-old', 'containerd-needs-newer-glibc'];
 
 /** What the plan could not tell from files, and the nodes do. */
-function isAnswered(code: string, { nodes }: Snapshot, facts: Facts): boolean {
+function isAnswered(code: string, { nodes }: Snapshot, knowledge: Knowledge): boolean {
   const allTell = (fact: (node: Node) => unknown): boolean => nodes.length > 0 && nodes.every(fact);
   if (code === 'architecture-assumed') return allTell((node) => node.architecture);
-  if (ANSWERED_BY_OS.includes(code)) return allTell((node) => systemOf(facts, node.osImage));
+  if (ANSWERED_BY_OS.includes(code)) return allTell((node) => systemOf(knowledge, node.osImage));
   return code === 'live-cluster';
 }
 
@@ -176,7 +176,7 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
     },
     applyWaivers(
       settleOnNodes(
-        asked.notChecked.filter(({ code }) => !isAnswered(code, snapshot, settings.facts)),
+        asked.notChecked.filter(({ code }) => !isAnswered(code, snapshot, settings.knowledge)),
         systemsOf(nodeHosts, settings),
         settings,
       ),

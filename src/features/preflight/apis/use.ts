@@ -1,4 +1,4 @@
-import type { RemovedApi } from '../../../facts/removed-apis.js';
+import type { RemovedApi } from '../../../knowledge/removed-apis.js';
 import type { NotChecked } from '../../../findings/finding.js';
 import type { ApiWrite } from '../../../live/snapshot/snapshot.js';
 

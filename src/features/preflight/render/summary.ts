@@ -1,32 +1,28 @@
-import type { Report, Verdict } from '../../../findings/finding.js';
+import type { Verdict } from '../../../findings/finding.js';
 import { describeState } from '../../../model/state.js';
 import { listWords, plural } from '../../../model/words.js';
 import { countFindings } from '../../../render/findings.js';
-import type { Colour } from '../../../render/terminal.js';
+import type { Section, Summary } from '../../../render/summary.js';
 import type { Taken } from '../ask.js';
 import type { Heading } from '../asked-run.js';
 import type { NodeVerdict, Preflight } from '../preflight.js';
 import type { Verification } from '../verify.js';
 
-/** An answer about a cluster as plain text in parts, for the terminal or Markdown to lay out. */
-export interface Summary extends Report {
-  verdict: Verdict;
-  title: string;
-  headline: string;
-  facts: [label: string, text: string][];
-  table?: { head: string[]; rows: { cells: string[]; colour?: Colour }[]; footnote?: string };
-}
-
 const MOST_ROWS = 20;
 
-function summaryOf(result: Preflight | Verification, words: Record<Verdict, string>): Omit<Summary, 'facts'> {
+function summaryOf(
+  result: Preflight | Verification,
+  words: Record<Verdict, string>,
+  labelled: Summary['labelled'],
+  table: Section,
+): Summary {
   const { verdict, cluster, findings, notChecked } = result;
   const unchecked = notChecked.length > 0 ? `, ${notChecked.length} not checked` : '';
   const headline = `${words[verdict]} (${countFindings(findings)}${unchecked})`;
-  return { verdict, title: cluster, headline, findings, notChecked };
+  return { verdict, title: cluster, headline, labelled, sections: [table, { findings }, { notChecked }] };
 }
 
-function startFacts({ start, run }: Pick<Heading, 'start' | 'run'>, withoutRun: string): Summary['facts'] {
+function startLines({ start, run }: Pick<Heading, 'start' | 'run'>, withoutRun: string): Summary['labelled'] {
   const origins = [...new Set([start.tagFrom, start.kubeVersionFrom])].join('; ');
   const kind = run?.kind === 'settings' ? ', settings only' : '';
   return [
@@ -40,7 +36,7 @@ function startFacts({ start, run }: Pick<Heading, 'start' | 'run'>, withoutRun: 
   ];
 }
 
-function clusterFact({ observed }: Heading, ...more: string[]): [string, string] {
+function clusterLine({ observed }: Heading, ...more: string[]): [string, string] {
   const server = observed.serverVersion && `API server ${observed.serverVersion}`;
   const time = observed.takenAt && `read ${observed.takenAt.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC')}`;
   return ['Cluster', [...more, server, time].filter(Boolean).join(', ') || "from kubectl's output"];
@@ -62,17 +58,19 @@ function describeDrain({ drain, skippedBecause, blockingPods, evictedPods, unpla
 
 const DRAIN_COLOURS = { ok: undefined, blocked: 'red', skipped: 'yellow', unknown: 'yellow' } as const;
 
-function drainTable(nodes: readonly NodeVerdict[], verbose: boolean): Summary['table'] {
+function drainTable(nodes: readonly NodeVerdict[], verbose: boolean): Section {
   const all = verbose || nodes.length <= MOST_ROWS;
   const worst = (drain: NodeVerdict['drain']): NodeVerdict[] => nodes.filter((node) => node.drain === drain);
   const shown = all ? nodes : [...worst('blocked'), ...worst('skipped')].slice(0, MOST_ROWS);
-  if (shown.length === 0) return undefined;
-  return {
-    head: ['batch', 'node', 'drain', ''],
-    rows: shown.map((node) => ({
-      cells: [String(node.batch ?? '-'), node.name, node.drain, describeDrain(node)],
+  if (shown.length === 0) return {};
+  const rows = shown.map((node) =>
+    [String(node.batch ?? '-'), node.name, node.drain, describeDrain(node)].map((text) => ({
+      text,
       colour: DRAIN_COLOURS[node.drain],
     })),
+  );
+  return {
+    table: { head: ['batch', 'node', 'drain', ''], rows },
     footnote: all ? undefined : `${plural(nodes.length - shown.length, 'more node')}: --verbose lists them all.`,
   };
 }
@@ -99,19 +97,18 @@ export function summarizePreflight(result: Preflight, verbose: boolean): Summary
     .filter(([count]) => count > 0)
     .map((count) => count.join(' '));
   const batches = new Set(nodes.flatMap((node) => node.batch ?? [])).size;
-  const facts = [
-    ...startFacts(result, 'none is pending or ahead; a repeat of the last is judged'),
-    clusterFact(result, PROGRESS[result.progress]),
+  const labelled = [
+    ...startLines(result, 'none is pending or ahead; a repeat of the last is judged'),
+    clusterLine(result, PROGRESS[result.progress]),
   ];
   if (nodes.length > 0)
-    facts.push(['Drains', `${counts.join(', ')}; ${plural(batches, 'batch', 'batches')} at serial ${serial}`]);
-  const table = drainTable(nodes, verbose);
-  return { ...summaryOf(result, words), facts, table };
+    labelled.push(['Drains', `${counts.join(', ')}; ${plural(batches, 'batch', 'batches')} at serial ${serial}`]);
+  return summaryOf(result, words, labelled, drainTable(nodes, verbose));
 }
 
 const STATUS_COLOURS = { ok: undefined, differs: 'red', 'not-checked': 'dim' } as const;
 
-function nodesFact({ nodes }: Verification): [string, string] {
+function nodesLine({ nodes }: Verification): [string, string] {
   if (!nodes) return ['Nodes', 'not checked'];
   const [cordoned, notReady] = [nodes.cordoned, nodes.notReady].map((names) => listWords(names, 3) || 'none');
   return ['Nodes', `${nodes.count}; cordoned: ${cordoned}; NotReady: ${notReady}`];
@@ -127,27 +124,28 @@ export function summarizeVerification(result: Verification): Summary {
     fail: `not verified at ${state}`,
     incomplete: 'no fault seen, but not every version could be read',
   };
-  const facts = [
-    nodesFact(result),
-    ...startFacts(result, 'none is pending; the present state is checked'),
-    clusterFact(result),
+  const labelled = [
+    nodesLine(result),
+    ...startLines(result, 'none is pending; the present state is checked'),
+    clusterLine(result),
   ];
-  if (remainingNodes.length > 0) facts.push(['Remain', listWords(remainingNodes, 10)]);
+  if (remainingNodes.length > 0) labelled.push(['Remain', listWords(remainingNodes, 10)]);
   if (result.recorded)
-    facts.push(['Record', `now ${state}${result.confirmed ? '' : ', on your word'}. Commit .kplan-state.yaml.`]);
-  const rows = result.components.map(({ name, expected, running, status }) => ({
-    cells: [name, expected ?? '?', running.join(', ') || '?', status.replace('-', ' ')],
-    colour: STATUS_COLOURS[status],
-  }));
-  const table = { head: ['component', 'expected', 'running', ''], rows };
-  return { ...summaryOf(result, words), facts, table };
+    labelled.push(['Record', `now ${state}${result.confirmed ? '' : ', on your word'}. Commit .kplan-state.yaml.`]);
+  const rows = result.components.map(({ name, expected, running, status }) =>
+    [name, expected ?? '?', running.join(', ') || '?', status.replace('-', ' ')].map((text) => ({
+      text,
+      colour: STATUS_COLOURS[status],
+    })),
+  );
+  return summaryOf(result, words, labelled, { table: { head: ['component', 'expected', 'running', ''], rows } });
 }
 
 export function describeTaken({ counts, start, run, notChecked }: Taken, file: string | undefined): string[] {
-  const facts = start ? startFacts({ start, run: run ?? null }, 'none is pending') : [];
+  const labelled = start ? startLines({ start, run: run ?? null }, 'none is pending') : [];
   return [
     `Saved ${plural(counts.nodes, 'node')} and ${plural(counts.pods, 'pod')}${file === undefined ? '' : ` to ${file}`}.`,
-    ...facts.map(([label, text]) => `${label}: ${text}`),
+    ...labelled.map(([label, text]) => `${label}: ${text}`),
     ...notChecked.map(({ message }) => `Not checked: ${message}`),
   ];
 }

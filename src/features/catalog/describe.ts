@@ -1,7 +1,7 @@
 import { componentVersion, managesComponent } from '../../catalog/components.js';
 import type { Catalog, Release } from '../../catalog/release.js';
-import type { Facts } from '../../facts/facts.js';
-import type { Hazard } from '../../facts/hazards.js';
+import type { Hazard } from '../../knowledge/hazard-schema.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
 import { findingOf } from '../../hazards/match.js';
 import { holdsFor } from '../../hazards/window.js';
 import { pick } from '../../model/collections.js';
@@ -27,7 +27,10 @@ function describeBug(bug: Hazard, release: Release, catalog: Catalog): ReleaseDe
   return pick(found, 'code', 'severity', 'message', 'remedy', 'fixedIn', 'evidence');
 }
 
-export function describeRelease(release: Release, { components: kinds, hazards, catalog }: Facts): ReleaseDescription {
+export function describeRelease(
+  release: Release,
+  { components: kinds, hazards, catalog }: Knowledge,
+): ReleaseDescription {
   const { leadingV, kubeVersions, floors, downloadProblems } = release;
   const versionsAt = (kubeVersion: string): Record<string, string | null> =>
     Object.fromEntries(

@@ -1,0 +1,21 @@
+import type { Hazard } from './hazard-schema.js';
+
+/** For names with at most one `*`. */
+export function nameMatches(pattern: string, name: string): boolean {
+  const star = pattern.indexOf('*');
+  if (star === -1) return pattern === name;
+  return (
+    name.length >= pattern.length - 1 &&
+    name.startsWith(pattern.slice(0, star)) &&
+    name.endsWith(pattern.slice(star + 1))
+  );
+}
+
+/** The variables that a hazard speaks for. */
+export function coveredNames({ covers = [], fix = [] }: Hazard): string[] {
+  return covers.concat(
+    fix.flatMap((rule) =>
+      'keep' in rule ? rule.keep : 'remove' in rule ? rule.remove : 'rename' in rule ? rule.rename : [],
+    ),
+  );
+}
