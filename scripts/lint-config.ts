@@ -1,12 +1,11 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { packageRoot } from '../src/model/package-root.js';
-
 /** A folder imports only from those before it. */
 const LAYERS =
   `model findings git ansible catalog knowledge advisories repository inventory edit hazards route position run plan
   workspace live render features commands`.split(/\s+/);
 const PURE = ['findings', 'ansible', 'knowledge', 'inventory', 'edit', 'hazards', 'route', 'position', 'run', 'plan'];
+
+/** What decides a position, a pin or a write. The parsers elsewhere are long lists of cases by nature. */
+const DECIDING = 'repository edit inventory route position run plan workspace features commands'.split(' ');
 
 /** What reads files, starts programs or asks the network, wherever it is. */
 const IMPURE = [
@@ -16,9 +15,10 @@ const IMPURE = [
   '/(package-root|open|shipped|store|repository|revision|work-tree|commit-tree)\\.js$',
 ];
 
-function override(folder: string, forbidden: readonly string[]): object {
+function override(folder: string, forbidden: readonly string[], sibling?: string): object {
+  const regex = `^(\\.\\./)+(${forbidden.join('|')})/${sibling === undefined ? '' : `|^${sibling}\\w`}`;
   const patterns = [
-    { regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: 'Imports run one way: see docs/architecture.md.' },
+    { regex, message: 'Imports run one way: see docs/architecture.md.' },
     { regex: '^@oclif/', message: 'Only src/commands knows oclif.' },
     ...(PURE.includes(folder) ? [{ regex: IMPURE.join('|'), message: 'A deciding module is pure.' }] : []),
   ];
@@ -26,11 +26,10 @@ function override(folder: string, forbidden: readonly string[]): object {
     'no-restricted-imports': ['error', { patterns }],
     ...(PURE.includes(folder) && { 'no-restricted-globals': ['error', 'process', 'Date', 'fetch'] }),
   };
-  return { files: [`src/${folder}/**`], rules };
+  return { files: [`src/${folder}/${sibling === undefined ? '**' : '*.ts'}`], rules };
 }
 
 export function lintConfig(): string {
-  const features = readdirSync(join(packageRoot, 'src/features'));
   const config = {
     plugins: ['typescript', 'unicorn', 'oxc', 'import'],
     categories: { correctness: 'error' },
@@ -40,9 +39,10 @@ export function lintConfig(): string {
   const overrides = [
     ...LAYERS.slice(0, -2).map((layer, index) => override(layer, LAYERS.slice(index + 1))),
     override('schemas', ['features', 'commands']),
-    ...features.map((own) =>
-      override(`features/${own}`, ['commands', 'features', ...features.filter((other) => other !== own)]),
-    ),
+    // No feature imports another. A feature has at most one level of folders.
+    override('features/*', ['commands', 'features'], '\\.\\./'),
+    override('features/*/*', ['commands', 'features'], '\\.\\./\\.\\./'),
+    { files: DECIDING.map((folder) => `src/${folder}/**`), rules: { complexity: ['error', { max: 20 }] } },
     {
       files: ['src/**'],
       rules: {

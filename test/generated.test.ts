@@ -11,5 +11,7 @@ test.each([...generatedFiles()])('%s is what `npm run generate` writes', (path, 
 test('the reference page explains every code, with its severity', () => {
   const [written] = read(packageRoot, 'docs/findings.md').split('## Curated hazards');
   const rows = [...written.matchAll(/^\| `([\w-]+)` \| ([a-z ]+) \| .{15}/gm)];
-  expect(Object.fromEntries(rows.map(([, code, severity]) => [code, severity]))).toEqual(CODES);
+  expect(Object.fromEntries(rows.map(([, code, severity]) => [code, severity]))).toEqual(
+    Object.fromEntries(Object.entries(CODES).map(([code, [severity]]) => [code, severity])),
+  );
 });

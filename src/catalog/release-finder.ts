@@ -1,44 +1,49 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { asKplanError, KplanError } from '../model/errors.js';
 import { isGitDirectory, unreadableRelease } from './checkout.js';
-import { fingerprintOf, type SourceTree } from './extract/source-tree.js';
+import type { SourceTree } from './extract/source-tree.js';
 import { GitSource } from './git-source.js';
-import type { Release } from './release.js';
+import type { OpenCatalog, Release } from './release.js';
 import { folderSnapshot } from './vendored.js';
 
-async function isCheckedOut(source: GitSource, { commit }: Release): Promise<boolean> {
-  return isGitDirectory(source.folder) && (await source.resolve('HEAD')) === commit;
+/** Where the files of a release were found. */
+export interface FoundRelease {
+  /** Absolute. */
+  folder: string;
+  /** Undefined where the folder's own files are the release. They are then read as they are, with their local changes. */
+  commit?: string;
 }
 
-/** Finds the files of releases in some clones or copies of Kubespray, and checks nothing out. */
-export class ReleaseFinder {
-  readonly #sources: GitSource[];
-  readonly #workTrees = new Map<string, SourceTree>();
+async function holds(folder: string, release: Release, catalog: OpenCatalog): Promise<boolean> {
+  if (!existsSync(join(folder, 'upgrade-cluster.yml'))) return false;
+  if (isGitDirectory(folder) && (await new GitSource(folder).resolve('HEAD')) === release.commit) return true;
+  const held = await catalog.readFolder(folder).catch(asKplanError);
+  return !(held instanceof KplanError) && (held.tag === release.tag || held.fingerprint === release.fingerprint);
+}
 
-  constructor(folders: readonly (string | undefined)[]) {
-    const paths = new Set(folders.flatMap((folder) => (folder ? resolve(folder) : [])));
-    this.#sources = [...paths].filter((path) => existsSync(path)).map((path) => new GitSource(path));
-  }
-
-  /** A work tree that holds the release is taken as it is, with its local changes. */
-  async find(release: Release): Promise<SourceTree | undefined> {
-    for (const source of this.#sources) {
-      const workTree = this.#workTree(source.folder);
-      if (workTree && (fingerprintOf(workTree) === release.fingerprint || (await isCheckedOut(source, release))))
-        return workTree;
-      if (!isGitDirectory(source.folder)) continue;
-      const commit = (await source.resolve(release.commit)) ?? (await source.resolve(release.tag));
-      if (commit === undefined) continue;
-      return source.snapshot(commit).catch((error: unknown) => {
-        throw unreadableRelease(`${release.tag} in ${source.folder}`, error);
-      });
+/** Looks in each folder in turn, for the release itself and then among git's objects. It checks nothing out. */
+export async function findRelease(
+  release: Release,
+  folders: readonly string[],
+  catalog: OpenCatalog,
+  commits: readonly string[] = [release.commit, release.tag],
+): Promise<FoundRelease | undefined> {
+  for (const folder of new Set(folders.map((each) => resolve(each)).filter((each) => existsSync(each)))) {
+    if (commits.includes(release.commit) && (await holds(folder, release, catalog))) return { folder };
+    for (const ref of isGitDirectory(folder) ? commits : []) {
+      const commit = await new GitSource(folder).resolve(ref);
+      if (commit !== undefined) return { folder, commit };
     }
-    return undefined;
   }
+  return undefined;
+}
 
-  #workTree(folder: string): SourceTree | undefined {
-    if (!existsSync(join(folder, 'upgrade-cluster.yml'))) return undefined;
-    if (!this.#workTrees.has(folder)) this.#workTrees.set(folder, folderSnapshot(folder));
-    return this.#workTrees.get(folder);
+/** The files from which tables are read. */
+export async function sourceTreeOf({ folder, commit }: FoundRelease): Promise<SourceTree> {
+  try {
+    return commit === undefined ? folderSnapshot(folder) : await new GitSource(folder).snapshot(commit);
+  } catch (error) {
+    throw unreadableRelease(commit === undefined ? folder : `${commit} in ${folder}`, error);
   }
 }

@@ -34,6 +34,9 @@ export class Apply extends Command {
     const { applyForTerminal, applyJson, diffForTerminal } = await import('../features/apply/render.js');
     const workspace = await openWorkspace(flags);
     const { repository } = workspace;
+    // V8 lets garbage grow to four times what is in use, which for a large fleet is gigabytes.
+    if (flags.all && repository.clusters().length > 100)
+      process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=15');
     const everyCluster = flags.all && flags.cluster === undefined && flags.inventory === undefined;
     const cluster = everyCluster ? undefined : repository.select();
     const applied = await apply(workspace, { cluster, all: flags.all, ownPin: flags['own-pin'] }, flags['dry-run']);

@@ -19,12 +19,16 @@ export class AuditCluster extends Command {
     ...askingFlags,
     ...formatFlags('terminal', 'markdown', 'json', 'sarif'),
     live: Flags.boolean({
+      exclusive: ['snapshot'],
       description: 'Ask the cluster for its add-ons and nodes. --context and --kubeconfig imply it.',
     }),
     component: Flags.string({
       multiple: true,
       multipleNonGreedy: true,
-      exclusive: ['cluster', 'inventory', 'snapshot', 'live'],
+      exclusive: [
+        ...Object.keys(askingFlags).filter((name) => !['ignore', 'verbose', 'timeout'].includes(name)),
+        'live',
+      ],
       helpValue: 'NAME@VERSION',
       description: 'Audit this, in place of a cluster.',
     }),

@@ -21,7 +21,7 @@ async function audit(flags: AuditFlags): Promise<[Audit, SarifPlaces]> {
       auditNamed(loadKnowledge(openCatalog()), component, givenWaivers(flags), failOn),
       { pin: undefined, fromRoot: () => undefined },
     ];
-  const workspace = await openWorkspace(flags);
+  const workspace = await openWorkspace({ ...flags, snapshot: undefined });
   const { repository } = workspace;
   const source = { kubeconfig, context, files, timeoutSeconds, progress: note };
   const result = await auditCluster(workspace, flags.live || namesItsOwnCluster(source) ? source : undefined, failOn);

@@ -37,6 +37,11 @@ export const clusterFlags = {
     helpValue: 'DIR',
     description: "The nodes' facts: a jsonfile cache, or ansible -m setup --tree.",
   }),
+  snapshot: Flags.string({
+    multiple: true,
+    helpValue: 'FILE',
+    description: 'The cluster, as a snapshot or `kubectl get -o json` output shows it; - for stdin.',
+  }),
   arch: Flags.string({ ...repeatable, helpValue: 'ARCH', description: 'amd64, arm64, arm or ppc64le.' }),
 };
 

@@ -18,10 +18,6 @@ export class Rehearse extends Command {
     ...planFlags,
     ...formatFlags('terminal', 'markdown', 'json'),
     ansible: Flags.string({ helpValue: 'DIR', description: 'The folder with ansible-playbook. Defaults to PATH.' }),
-    snapshot: Flags.string({
-      helpValue: 'FILE',
-      description: "Takes the nodes' systems from a snapshot of the cluster.",
-    }),
     'no-diff': Flags.boolean({ description: 'Do not rehearse the present state, and show no changes.' }),
   };
 
@@ -32,10 +28,9 @@ export class Rehearse extends Command {
     const { rehearse } = await import('../features/rehearse/rehearse.js');
     const { summaryRenderers } = await import('./summaries.js');
     const { summariseRehearsal } = await import('../features/rehearse/render.js');
-    const { ansible, snapshot, verbose } = flags;
+    const { ansible, verbose } = flags;
     const result = await rehearse(await openWorkspace(flags), {
       ansible,
-      snapshot,
       diff: !flags['no-diff'],
       progress: note,
     });

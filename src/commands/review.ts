@@ -34,7 +34,14 @@ export class Review extends Command {
     const format = chosenFormat(flags);
     const reviewing = await import('./reviewing.js');
     try {
-      const options = { ...(await reviewing.repositoryOptions(flags)), base, head, fromTag, from };
+      const options = {
+        ...(await reviewing.repositoryOptions(flags)),
+        evidence: await reviewing.readEvidence(flags),
+        base,
+        head,
+        fromTag,
+        from,
+      };
       const review = await reviewing.reviewChange({ ...options, waivers: reviewing.givenWaivers(flags), note });
       await answer(
         review,

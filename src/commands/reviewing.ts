@@ -3,4 +3,4 @@ export { failureForGithub, reviewForGithub } from '../features/review/render/git
 export { failureForMarkdown, reviewForMarkdown } from '../features/review/render/markdown.js';
 export { reviewForTerminal } from '../features/review/render/terminal.js';
 export { reviewChange } from '../features/review/review.js';
-export { givenWaivers, repositoryOptions } from './workspace.js';
+export { givenWaivers, readEvidence, repositoryOptions } from './workspace.js';

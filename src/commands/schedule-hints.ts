@@ -18,7 +18,9 @@ export function runCommandsFor(flags: PlanFlags): SchedulePage['commandsOf'] {
       ...(!slot.isNext && { 'from-tag': undefined, from: undefined }),
       ...(cluster.isPastTarget && { 'to-tag': cluster.to.tag, to: cluster.to.kubeVersion }),
     };
-    const { apply, preflight, verify } = hintsFor(own);
+    const { preflight, verify, ...hints } = hintsFor(own);
+    // With a later target, `apply` would take a pending change of settings along with the upgrade.
+    const apply = slot.pending && slot.kind === 'settings' && !slot.preparesFor ? hints.applyFor(slot) : hints.apply;
     if (slot.pending && slot.edits.length === 0) return { preflight, verify };
     return { apply: movesShare(cluster, slot) ? `${apply} --all` : apply, preflight, verify };
   };

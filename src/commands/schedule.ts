@@ -1,5 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { isBlocking } from '../findings/finding.js';
+import { KplanError } from '../model/errors.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
 import { answer, note, terminal } from './output.js';
 
@@ -33,6 +34,8 @@ export class ScheduleFleet extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(ScheduleFleet);
     const format = chosenFormat(flags);
+    if (format !== 'ics' && (flags.calendar ?? flags.sequence) !== undefined)
+      throw new KplanError('usage', '--calendar and --sequence are for --format ics.');
     const { openWorkspace } = await import('./workspace.js');
     const { runCommandsFor } = await import('./schedule-hints.js');
     const { scheduleFleet } = await import('../features/schedule/schedule-fleet.js');

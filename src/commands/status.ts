@@ -16,7 +16,10 @@ export class ShowStatus extends Command {
     ...planFlags,
     ...formatFlags('terminal', 'markdown', 'json', 'prometheus'),
     history: Flags.boolean({ description: 'List the recorded runs.' }),
-    live: Flags.boolean({ description: "Ask each cluster's context what it runs." }),
+    live: Flags.boolean({
+      exclusive: ['snapshot'],
+      description: "Ask each cluster's context what it runs. --kubeconfig implies it.",
+    }),
     kubeconfig: connectionFlags.kubeconfig,
     timeout: Flags.integer({
       min: 1,
@@ -33,7 +36,8 @@ export class ShowStatus extends Command {
     const { openWorkspace } = await import('./workspace.js');
     const { readStatus } = await import('../features/status/status.js');
     const render = await import('../features/status/render.js');
-    const connection = flags.live ? { kubeconfig: flags.kubeconfig, timeoutSeconds: flags.timeout } : undefined;
+    const connection =
+      flags.live || flags.kubeconfig ? { kubeconfig: flags.kubeconfig, timeoutSeconds: flags.timeout } : undefined;
     const status = await readStatus(
       await openWorkspace(flags),
       (flags.cluster ?? flags.inventory) !== undefined,

@@ -1,10 +1,15 @@
+import { resolve } from 'node:path';
 import { maskArguments } from '../ansible/masking.js';
 import { loadFromCheckout, openCatalog } from '../catalog/open.js';
 import type { Waivers } from '../findings/waivers.js';
+import { attempt, KplanError } from '../model/errors.js';
 import { shellLine } from '../model/shell.js';
 import type { Hints } from '../render/plan-words.js';
+import type { Evidence } from '../repository/evidence.js';
 import type { RepositoryOptions } from '../repository/given.js';
-import { openRepository } from '../repository/repository.js';
+import { openFacts } from '../repository/node-facts.js';
+import { openRepository, viewsOf } from '../repository/repository.js';
+import { assignEvidence } from '../workspace/evidence.js';
 import { describeIdleWaivers } from '../workspace/waivers.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { PlanFlags } from './flags.js';
@@ -39,9 +44,30 @@ export async function repositoryOptions(flags: PlanFlags): Promise<RepositoryOpt
     runAnsibleInventory: flags['run-ansible-inventory'],
     architectures: flags.arch,
     kubespray: flags.kubespray,
-    facts: flags.facts,
+
     secrets: secrets(),
   };
+}
+
+/** Undefined without `--facts` and `--snapshot`. */
+export async function readEvidence({ facts, snapshot }: PlanFlags): Promise<Evidence | undefined> {
+  if (facts === undefined && snapshot === undefined) return undefined;
+  return {
+    factsOf: facts === undefined ? undefined : openFacts(resolve(facts)),
+    seen:
+      snapshot &&
+      (await import('../live/seen.js')).seenIn(
+        await (await import('../live/snapshot/file.js')).readSnapshotFiles(snapshot),
+      ),
+  };
+}
+
+async function addEvidence(workspace: Workspace, evidence: Evidence): Promise<void> {
+  const { repository, knowledge } = workspace;
+  const chosen = attempt(() => repository.select(), 'several-clusters');
+  const views = chosen instanceof KplanError ? await viewsOf(repository) : [await repository.view(chosen)];
+  for (const [name, own] of assignEvidence({ knowledge, views, record: repository.record }, evidence))
+    workspace.addEvidence(name, own);
 }
 
 export async function openWorkspace(flags: PlanFlags): Promise<Workspace> {
@@ -56,6 +82,8 @@ export async function openWorkspace(flags: PlanFlags): Promise<Workspace> {
     waivers: givenWaivers(flags),
   });
   describeIdleWaivers(workspace.options.waivers, workspace.knowledge, repository.clusters()).forEach(note);
+  const evidence = await readEvidence(flags);
+  if (evidence) await addEvidence(workspace, evidence);
   return workspace;
 }
 
@@ -70,6 +98,8 @@ const REPEATED = {
     'facts',
     'kubespray',
   ],
+  // It shows the cluster before the run, so `preflight` and `verify` do not get it.
+  snapshot: ['snapshot'],
   start: ['from-tag', 'from'],
   target: ['to-tag', 'to', 'patch', 'unpin'],
   waivers: ['ignore'],
@@ -92,9 +122,10 @@ export function hintsFor(flags: PlanFlags): Hints {
   const line = (command: string, ...kinds: (keyof typeof REPEATED)[]): string =>
     shellLine(['kplan', command, ...maskArguments(repeatedFlags(flags, ...kinds))]);
   return {
-    apply: line('apply', 'cluster', 'start', 'target', 'waivers'),
-    rehearse: line('rehearse', 'cluster', 'start', 'target', 'waivers'),
-    downloads: line('downloads', 'cluster', 'start', 'target'),
+    apply: line('apply', 'cluster', 'snapshot', 'start', 'target', 'waivers'),
+    applyFor: ({ tag, kubeVersion }) => hintsFor({ ...flags, 'to-tag': tag, to: kubeVersion, patch: false }).apply,
+    rehearse: line('rehearse', 'cluster', 'snapshot', 'start', 'target', 'waivers'),
+    downloads: line('downloads', 'cluster', 'snapshot', 'start', 'target'),
     preflight: line('preflight', 'cluster', 'start', 'target', 'waivers'),
     verify: `${line('verify', 'cluster', 'start')} --record`,
     // With the start's flags it would set the record to the old state.

@@ -1,5 +1,6 @@
 import type { Definition } from '../ansible/definition.js';
 import type { Value } from '../ansible/value.js';
+import { type AnyCode, codeHas } from '../findings/codes.js';
 import type { Finding, Severity } from '../findings/finding.js';
 
 /** What should become of a variable, before it is turned into characters. */
@@ -12,7 +13,7 @@ export type FixAction =
 
 /** What a check asks for: actions that are taken all together or not at all. */
 export interface Fix extends Pick<Finding, 'fixedIn' | 'evidence'> {
-  code: string;
+  code: AnyCode;
   /** Of the finding that stands in for the changes where they are missing or cannot be made. */
   severity: Severity;
   /** One short line: the edits' reason, and the comment above an added variable. */
@@ -33,7 +34,7 @@ export interface Edit extends Pick<Finding, 'fixedIn' | 'evidence'> {
   from?: string;
   to?: string;
   reason: string;
-  code: string;
+  code: AnyCode;
   /** What the run risks without it. */
   severity: Severity;
   /** The whole line or lines as they should read; empty for a removal, and absent where they may hold a secret. */
@@ -44,5 +45,5 @@ export interface Edit extends Pick<Finding, 'fixedIn' | 'evidence'> {
 
 /** It moves the pin or `kube_version`, as every run does. Any other edit is a migration. */
 export function movesVersion({ code }: Pick<Edit, 'code'>): boolean {
-  return code === 'kube-version-pinned-stale' || code === 'pin-not-moved';
+  return codeHas(code, 'movesVersion');
 }

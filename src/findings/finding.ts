@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { groupBy, joined } from '../model/collections.js';
 import { listWords } from '../model/words.js';
-import { type Code, CODES } from './codes.js';
+import { type Code, codeHas, CODES } from './codes.js';
 import type { findingSchema, notCheckedSchema } from './schema.js';
 
 export type Finding = z.infer<typeof findingSchema>;
@@ -63,11 +63,16 @@ export function countOf(findings: readonly Finding[]): { blockers: number; warni
 }
 
 export function finding(code: Code, details: Omit<Finding, 'code' | 'severity'> & { severity?: Severity }): Finding {
-  const usual = CODES[code];
+  const [usual] = CODES[code];
   const { severity = usual === 'not checked' ? 'warning' : usual, ...rest } = details;
   return { code, severity, ...rest };
 }
 
 export function notChecked(code: Code, message: string, affectsVerdict: boolean = false): NotChecked {
   return affectsVerdict ? { code, message, affectsVerdict } : { code, message };
+}
+
+/** What a command with a narrower question than `path` still lists of a plan's gaps. */
+export function gapsToList(notChecked: readonly NotChecked[]): NotChecked[] {
+  return notChecked.filter(({ code, affectsVerdict }) => affectsVerdict || codeHas(code, 'alwaysListed'));
 }

@@ -1,7 +1,10 @@
 import { z } from 'zod';
+import type { AnyCode } from './codes.js';
+
+export const codeSchema = z.string() as z.ZodType<AnyCode>;
 
 export const findingSchema = z.object({
-  code: z.string(),
+  code: codeSchema,
   severity: z.enum(['blocker', 'warning', 'info']),
   message: z.string(),
   remedy: z.string().optional(),
@@ -20,7 +23,7 @@ export const findingSchema = z.object({
 
 /** What could not be determined. It is never a pass and never a guess. */
 export const notCheckedSchema = z.object({
-  code: z.string(),
+  code: codeSchema,
   message: z.string(),
   // It could hide a blocker, so the verdict is `incomplete` at best.
   affectsVerdict: z.boolean().optional(),

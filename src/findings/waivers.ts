@@ -1,3 +1,4 @@
+import { type AnyCode, codeHas } from './codes.js';
 import type { Report } from './finding.js';
 
 export interface Waiver {
@@ -14,17 +15,14 @@ export interface Waivers {
   today: string;
 }
 
-/** A change must not hide what it says on its own authority, and no waiver makes an unseen version a fact. */
-const NEVER_WAIVED = ['waiver-added', 'record-changed', 'not-recorded'];
-
-function waiverFor(code: string, { list, today }: Waivers, cluster?: string): { valid?: Waiver; expired?: Waiver } {
-  if (NEVER_WAIVED.includes(code)) return {};
+function waiverFor(code: AnyCode, { list, today }: Waivers, cluster?: string): { valid?: Waiver; expired?: Waiver } {
+  if (codeHas(code, 'neverWaived')) return {};
   const matching = list.filter((waiver) => waiver.code === code && (waiver.cluster ?? cluster) === cluster);
   const valid = matching.find(({ until }) => until === undefined || today <= until);
   return valid ? { valid } : { expired: matching[0] };
 }
 
-export function isWaived(code: string, waivers: Waivers, cluster?: string): boolean {
+export function isWaived(code: AnyCode, waivers: Waivers, cluster?: string): boolean {
   return waiverFor(code, waivers, cluster).valid !== undefined;
 }
 

@@ -1,7 +1,7 @@
 import { KplanError } from '../model/errors.js';
 import { askGit, gitFailure } from './client.js';
 
-const DEEPEN =
+export const DEEPEN =
   'Fetch the whole history: `git fetch --unshallow`, `fetch-depth: 0` for actions/checkout, or `GIT_DEPTH: 0` in GitLab.';
 
 async function answer(root: string, args: readonly string[]): Promise<string | undefined> {
@@ -14,7 +14,7 @@ function commitOf(root: string, ref: string): Promise<string | undefined> {
   return answer(root, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
 }
 
-async function isShallow(root: string): Promise<boolean> {
+export async function isShallow(root: string): Promise<boolean> {
   return (await answer(root, ['rev-parse', '--is-shallow-repository'])) === 'true';
 }
 
@@ -50,4 +50,14 @@ export async function findMergeBase(root: string, base: string, head: string): P
   if (await isShallow(root))
     throw new KplanError('shallow-clone', `${cause} in this clone, which is shallow. ${DEEPEN}`);
   throw new KplanError('no-merge-base', `${cause}. Pass --base the branch that the change will be merged into.`);
+}
+
+/** The newest commit of HEAD's that the main branch has too. A squash or a rebase replaces only those after it. */
+export async function findForkPoint(root: string): Promise<string | undefined> {
+  const names = ['HEAD', 'main', 'master']
+    .map((name) => `refs/remotes/origin/${name}`)
+    .concat('refs/heads/main', 'refs/heads/master');
+  const existing = (await answer(root, ['for-each-ref', '--format=%(refname)', ...names]))?.split('\n');
+  const main = names.find((name) => existing?.includes(name));
+  return main && answer(root, ['merge-base', main, 'HEAD']);
 }

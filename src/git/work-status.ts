@@ -1,11 +1,11 @@
 import { runGit } from './client.js';
-import { listCommit, MODES, type Listing } from './objects.js';
+import { type CommitListing, listCommit, type Listing, MODES, NO_COMMIT } from './objects.js';
 
 /** How the work tree differs from HEAD. Paths are from the repository's root. */
 export interface WorkStatus {
   /** Undefined before the first commit. */
   head?: string;
-  listing: Listing;
+  listing: CommitListing;
   /** Edited, added, deleted or untracked. Ignored files and untracked repositories are not among them. */
   changed: ReadonlySet<string>;
   /** The index's. */
@@ -27,7 +27,7 @@ export async function readWorkStatus(root: string): Promise<WorkStatus> {
   listed.catch(() => {});
   const rows = (await runGit(root, [...STATUS, '--untracked-files=all', '--ignore-submodules=dirty'])).split('\0');
   const head = /^# branch\.oid ([\da-f]+)$/.exec(rows[0] ?? '')?.[1];
-  const listing: Listing = head === undefined ? new Map() : await listed;
+  const listing = head === undefined ? NO_COMMIT : await listed;
   const gitlinks = gitlinksOf(listing);
   const changed = new Set<string>();
   for (const fields of rows.map((row) => row.split(' '))) {

@@ -52,8 +52,11 @@ function matcherOf(condition: Condition): Matcher {
   if ('not' in condition) return not(condition.not);
   if ('args' in condition) {
     const pattern = new RegExp(condition.args);
-    return (hosts, { ansibleArgs }) => (pattern.test(ansibleArgs.join(' ')) ? holdingFor(hosts) : NO_MATCH);
+    return (hosts, { commandLines }) =>
+      pattern.test(commandLines?.[0]?.join(' ') ?? '') ? holdingFor(hosts) : NO_MATCH;
   }
+  if ('after' in condition)
+    return (hosts, { earlierSteps }) => (earlierSteps?.includes(condition.after) ? holdingFor(hosts) : NO_MATCH);
   const { group, moreThan } = condition;
   return (hosts, { after }) => {
     const members = after.hosts(group);

@@ -7,14 +7,19 @@ import type { Condition, Hazard } from '../knowledge/hazard-schema.js';
 import { listWords } from '../model/words.js';
 import { allOf, hostsOf } from './conditions.js';
 import { evidenceUrls, findFix } from './fixes-upstream.js';
-import type { Match } from './matcher.js';
+import { type Match, NO_MATCH } from './matcher.js';
 import type { Transition } from './transition.js';
 import { breakagesOf } from './window.js';
 
 export function matchHazard(hazard: Hazard, transition: Transition, kubeVersion?: string): Match {
-  const { after } = transition;
+  const { after, commandLines = [] } = transition;
   const matcher = after.knowledge.cache.get(hazard, 'matcher', () => allOf(hazard.when));
-  return matcher(hostsOf(after, hazard.hosts), kubeVersion === undefined ? transition : { ...transition, kubeVersion });
+  const hosts = hostsOf(after, hazard.hosts);
+  const question = kubeVersion === undefined ? transition : { ...transition, kubeVersion };
+  if (commandLines.length <= 1) return matcher(hosts, question);
+  // All of a hazard's conditions must hold for one command.
+  const matches = commandLines.map((line) => matcher(hosts, { ...question, commandLines: [line] }));
+  return matches.find((match) => match.hosts.length > 0) ?? NO_MATCH;
 }
 
 function shown(reading: Reading): string {
@@ -67,7 +72,7 @@ export function knownBroken(
   settings: Settings,
 ): Finding[] {
   for (const hazard of breakagesOf(settings.knowledge, release)) {
-    const match = matchHazard(hazard, { before: settings, after: settings, ansibleArgs: [] }, kubeVersion);
+    const match = matchHazard(hazard, { before: settings, after: settings }, kubeVersion);
     if (match.hosts.length > 0 && match.unknown.length === 0)
       return [findingOf(hazard, match, release, settings.knowledge.catalog)];
   }

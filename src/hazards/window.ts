@@ -1,5 +1,6 @@
-import { compareReleases, findRef, isReleaseTag, placeOfTag } from '../catalog/refs.js';
+import { compareReleases, findRef, isReleaseTag, OLDEST_TAG, placeOfTag } from '../catalog/refs.js';
 import { type Catalog, isRead, literalDefault, type Release } from '../catalog/release.js';
+import type { AnyCode } from '../findings/codes.js';
 import type { Hazard } from '../knowledge/hazard-schema.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { coveredNames } from '../knowledge/hazards.js';
@@ -69,4 +70,11 @@ export function breakagesOf({ hazards, cache }: Knowledge, release: Release): Ha
 
 export function isPastCuration({ knowledge, release }: Settings): boolean {
   return compareVersions(release.line, knowledge.kubespray.curatedThrough) > 0;
+}
+
+/** Whether a curated hazard of this code holds for every release, as that of a setting which cannot change does. */
+export function isTimeless({ hazards }: Knowledge, code: AnyCode): boolean {
+  return hazards.some(
+    (each) => each.code === code && each.fires === 'always' && each.since === OLDEST_TAG && each.until === undefined,
+  );
 }

@@ -4,12 +4,13 @@ import type { Release } from '../catalog/release.js';
 import type { Architecture } from '../model/state.js';
 import { compareVersions, minorOf, parseKubeVersion } from '../model/version.js';
 import { listWords } from '../model/words.js';
+import { architecturesOf } from './architectures.js';
 import { spell } from './roles.js';
 import type { Settings } from './settings.js';
 
 /** The versions that a release accepts on every architecture of a cluster, oldest first. */
 export function acceptedVersions(release: Release, settings: Settings): string[] {
-  const [first = [], ...others] = settings.architectures.map((architecture) =>
+  const [first = [], ...others] = architecturesOf(settings).map((architecture) =>
     acceptedOn(release, architecture, settings),
   );
   return first.filter((version) => others.every((versions) => versions.includes(version)));
@@ -60,7 +61,7 @@ export function describeVersions(versions: readonly string[]): string {
 /** Completes "v2.31.0 does not accept 1.35.6: ...". */
 export function whyNotAccepted(release: Release, version: string, settings: Settings): string {
   if (compareVersions(version, release.minKubeVersion) < 0) return `its minimum is ${release.minKubeVersion}`;
-  const lacking = settings.architectures.filter(
+  const lacking = architecturesOf(settings).filter(
     (architecture) => !acceptedOn(release, architecture, settings).includes(version),
   );
   const own = lacking.some((architecture) => release.kubeVersions[architecture].includes(version));

@@ -1,7 +1,9 @@
 import type { Release } from '../catalog/release.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { Cache } from '../model/cache.js';
+import { pick } from '../model/collections.js';
 import type { ClusterView } from '../repository/cluster.js';
+import type { Evidence } from '../repository/evidence.js';
 import { startDraft } from './draft.js';
 import { nodeVersions } from './kube-version.js';
 import { Settings } from './settings.js';
@@ -11,8 +13,10 @@ export class ClusterInventory {
   readonly knowledge: Knowledge;
   readonly view: ClusterView;
   readonly cache: Cache;
+  readonly #evidence: Evidence;
 
-  constructor(knowledge: Knowledge, view: ClusterView, cache: Cache = new Cache()) {
+  constructor(knowledge: Knowledge, view: ClusterView, cache: Cache = new Cache(), evidence: Evidence = {}) {
+    this.#evidence = evidence;
     this.knowledge = knowledge;
     this.view = view;
     this.cache = cache;
@@ -26,7 +30,7 @@ export class ClusterInventory {
     }
     const { knowledge, view, cache } = this;
     const draft = cache.get(this, 'draft', () => startDraft(view.tree, view.inventory, cache));
-    const source = { knowledge, draft, architectures: view.cluster.architectures, factsOf: view.factsOf };
+    const source = { knowledge, draft, evidence: { ...this.#evidence, ...pick(view.cluster, 'architectures', 'os') } };
     return cache.get(this, `${release.tag} ${kubeVersion}`, () => new Settings(source, release, kubeVersion));
   }
 }

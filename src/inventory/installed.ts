@@ -1,7 +1,10 @@
 import { managesComponent } from '../catalog/components.js';
 import { compareReleases } from '../catalog/refs.js';
 import { projectNamed } from '../knowledge/projects.js';
+import { groupBy } from '../model/collections.js';
+import { compareVersions } from '../model/version.js';
 import type { Addon } from '../repository/cluster.js';
+import type { SeenAddon } from '../repository/evidence.js';
 import { componentsOf, isUsedBySome } from './components.js';
 import type { Settings } from './settings.js';
 
@@ -56,15 +59,34 @@ export function installedByKubespray(settings: Settings): Installed[] {
   });
 }
 
-/** With the user's add-ons. A later entry of a project wins, and the inventory says more about what Kubespray manages. */
+/** Those that the cluster shows. Kubespray's own move with the run, so the plan speaks for them. */
+export function addonsSeen(settings: Settings): SeenAddon[] {
+  const { addons = [] } = settings.evidence.seen ?? {};
+  const isManaged = (name: string | undefined): boolean =>
+    installedByKubespray(settings).some(({ project, source }) => project === name && source !== 'left');
+  return addons.filter(({ project }) => !isManaged(project));
+}
+
+/** The oldest version of each project. An image says better than its chart what runs. */
+function versionsSeen(settings: Settings): Installed[] {
+  const versionsOf = (some: readonly SeenAddon[]): string[] =>
+    some.flatMap(({ version }) => version ?? []).sort(compareVersions);
+  return [...groupBy(addonsSeen(settings), ({ project }) => project)].flatMap(([project, group]): Installed[] => {
+    const [version = null] = [...versionsOf(group.filter(({ chart }) => !chart)), ...versionsOf(group)];
+    return project === undefined ? [] : [{ project, version, source: 'user' }];
+  });
+}
+
+/** With the user's add-ons. The cluster is a better witness than kplan.yaml, and the inventory of what Kubespray manages. */
 export function installedOn(settings: Settings, addons: readonly Addon[] = []): Installed[] {
-  const own = installedByKubespray(settings);
-  if (addons.length === 0) return own;
+  const [own, seen] = [installedByKubespray(settings), versionsSeen(settings)];
+  if (addons.length + seen.length === 0) return own;
   const byProject = new Map(own.map((each) => [each.project, each]));
   for (const { name, ...addon } of addons) {
     const project = projectNamed(settings.knowledge.projects.names, name);
     if (!['kubespray', 'pin'].includes(byProject.get(project)?.source ?? ''))
       byProject.set(project, { project, ...addon, source: 'user' });
   }
+  for (const each of seen) if (each.version !== null || !byProject.has(each.project)) byProject.set(each.project, each);
   return [...byProject.values()];
 }

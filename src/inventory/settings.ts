@@ -3,21 +3,17 @@ import { defaultFor, type Roles } from '../ansible/evaluation.js';
 import type { InventoryRequest } from '../ansible/inventory-request.js';
 import { NODE_GROUPS, RENAMED_GROUPS } from '../ansible/membership.js';
 import type { Reading } from '../ansible/reading.js';
-import { toText } from '../ansible/value.js';
 import { Variables } from '../ansible/variables.js';
 import type { VarsFile } from '../ansible/vars-files.js';
 import type { LoadedState, Release } from '../catalog/release.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
-import { readArchitectures } from '../model/architectures.js';
 import { joined } from '../model/collections.js';
 import type { FileTree } from '../model/file-tree.js';
-import type { Architecture } from '../model/state.js';
-import type { FactsOf } from '../repository/node-facts.js';
+import type { Cluster } from '../repository/cluster.js';
+import type { Evidence } from '../repository/evidence.js';
 import type { RecordEntry } from '../repository/record/record-entry.js';
 import { type Draft, startDraft } from './draft.js';
 import { rolesOf } from './roles.js';
-
-export const ARCHITECTURE_VARIABLES: readonly string[] = ['image_arch', 'host_architecture', 'ansible_architecture'];
 
 const MANY_HOSTS = 50;
 
@@ -28,9 +24,8 @@ const UNIONS: Record<string, readonly string[]> = { k8s_cluster: NODE_GROUPS, [C
 interface Source {
   knowledge: Knowledge;
   draft: Draft;
-  /** From `--arch` or kplan.yaml. */
-  architectures?: readonly Architecture[];
-  factsOf?: FactsOf;
+  /** With what `--arch` and kplan.yaml say of the nodes. */
+  evidence?: Evidence & Pick<Cluster, 'architectures' | 'os'>;
   /** What the cluster ran with. Its component pins count in place of the inventory's. */
   recorded?: Pick<RecordEntry, 'componentPins' | 'settings'>;
 }
@@ -91,41 +86,13 @@ export class Settings implements LoadedState {
     return this.draft.hasHosts;
   }
 
-  get factsOf(): FactsOf | undefined {
-    return this.#source.factsOf;
+  get evidence(): NonNullable<Source['evidence']> {
+    return this.#source.evidence ?? {};
   }
 
   /** Kubernetes nodes and etcd members. */
   get clusterHosts(): readonly string[] {
     return this.hosts(CLUSTER);
-  }
-
-  /** Those that `--arch`, kplan.yaml, the inventory or the facts name. */
-  get statedArchitectures(): readonly Architecture[] {
-    if (this.#source.architectures?.length) return this.#source.architectures;
-    const readings = ARCHITECTURE_VARIABLES.flatMap((name) => this.read(name));
-    const texts = [
-      ...readings.map((each) => each.status === 'known' && toText(each.value)),
-      ...this.#architecturesInFacts,
-    ];
-    return [...new Set(texts.flatMap((text) => (text && readArchitectures(text)) || []))];
-  }
-
-  get #architecturesInFacts(): (string | undefined)[] {
-    const { factsOf } = this;
-    return factsOf ? this.hosts('k8s_cluster').map((host) => factsOf(host)?.ansible_architecture) : [undefined];
-  }
-
-  /** amd64 is assumed for nodes of which nothing says otherwise. */
-  get architectures(): readonly Architecture[] {
-    return this.once('architectures', () => {
-      const stated = this.statedArchitectures;
-      const everyNodeSays =
-        this.#architecturesInFacts.every(Boolean) ||
-        ARCHITECTURE_VARIABLES.some((name) => this.read(name).every(({ status }) => status === 'known'));
-      const isComplete = stated.length > 0 && (this.#source.architectures?.length || everyNodeSays);
-      return isComplete ? stated : [...new Set(['amd64' as const, ...stated])];
-    });
   }
 
   /** By today's group names at every release. The lists are shared, because what is worked out is kept with each. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../ansible/value.js';
+import type { AnyCode } from '../findings/codes.js';
 import { ARCHITECTURES } from '../model/state.js';
 
 // The shape of data/hazards. Commands import only its types; a test holds the data against it.
@@ -46,6 +47,8 @@ const simpleCondition = z.union([
   z.strictObject({ group: z.string(), moreThan: z.int().optional() }),
   /** A regular expression that is looked for in the arguments of each of the run's playbook commands. */
   z.strictObject({ args: z.string() }),
+  /** A runbook takes this step before the playbook. */
+  z.strictObject({ after: z.enum(['facts', 'groups']) }),
 ]);
 
 export type VariableTest = z.infer<typeof variableTest>;
@@ -97,7 +100,7 @@ const nodeCondition = z.strictObject({
 
 export const hazardSchema = z.strictObject({
   /** Entries that share a code are forms of one hazard. */
-  code: z.string().regex(/^[a-z][a-z\d-]+$/),
+  code: z.string().regex(/^[a-z][a-z\d-]+$/) as z.ZodType<AnyCode>,
   severity: z.enum(['blocker', 'warning', 'info', 'not checked']),
   /**
    * `crossing`: the run that first reaches `since`. `always`: every run from then on. `bug`: the same, and a plan goes around

@@ -52,6 +52,8 @@ export interface KubesprayKnowledge {
   curatedThrough: string;
   /** The first release with each trait that its tables do not show. */
   since: Record<ReleaseTrait, string>;
+  /** Patterns of the variables that steer a run, and leave nothing on a node. */
+  runSettings: string[];
   /** The start of git's id for each ansible.cfg that upstream has shipped. */
   ansibleConfigs: string[];
   /** Patterns of the variables that say where downloads come from, and the hosts that they name by default. */

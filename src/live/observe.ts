@@ -1,6 +1,7 @@
 import { KplanError } from '../model/errors.js';
 import type { Cluster } from '../repository/cluster.js';
 import type { Repository } from '../repository/repository.js';
+import { refuseOtherUid } from '../workspace/evidence.js';
 import { readSnapshotFiles } from './snapshot/file.js';
 import { kubectlGet, type Connection } from './snapshot/kubectl.js';
 import { readLiveCluster } from './snapshot/live.js';
@@ -24,17 +25,6 @@ export async function readSource(source: Source): Promise<Snapshot> {
   return readLiveCluster(kubectlGet(source), source.progress, new Date());
 }
 
-/** Refuses a snapshot whose UID is not the one in the cluster's record. */
-export function requireOwnSnapshot(repository: Repository, cluster: Cluster, snapshot: Snapshot): Snapshot {
-  const recorded = cluster.inventory.length > 0 ? repository.record.get(cluster.name)?.uid : undefined;
-  if (recorded !== undefined && snapshot.uid !== undefined && snapshot.uid !== recorded) {
-    const cause = `This is not ${cluster.name}: its UID is ${snapshot.uid}, and ${repository.recordFile} has ${recorded}.`;
-    const remedy = 'Check the context or the snapshot. If the cluster was rebuilt, remove its uid from the record.';
-    throw new KplanError('wrong-cluster', `${cause} ${remedy}`);
-  }
-  return snapshot;
-}
-
 /** Reads a cluster of the repository, and refuses any other in its place. */
 export async function observe(
   repository: Repository,
@@ -47,5 +37,7 @@ export async function observe(
     const cause = `The repository has several clusters, and nothing says that kubectl's current context is ${cluster.name}.`;
     throw new KplanError('context-needed', `${cause} Pass --context, or give the cluster a context in kplan.yaml.`);
   }
-  return requireOwnSnapshot(repository, cluster, await read(own));
+  const snapshot = await read(own);
+  refuseOtherUid(repository.record, cluster, snapshot.uid);
+  return snapshot;
 }

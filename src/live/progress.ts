@@ -1,35 +1,22 @@
-import { finding, type Finding, notChecked, type NotChecked, type Report } from '../findings/finding.js';
+import { finding, type NotChecked, notChecked, type Report } from '../findings/finding.js';
 import { versionOf } from '../inventory/components.js';
+import { describeVersionsSeen, kubeletVersions } from '../inventory/seen-versions.js';
 import type { Settings } from '../inventory/settings.js';
-import type { Start } from '../position/start.js';
+import type { SeenVersion } from '../repository/evidence.js';
 import type { Run } from '../run/run.js';
 import { plainVersion } from './snapshot/digest.js';
 import type { Node, Snapshot } from './snapshot/snapshot.js';
 import { describeState } from '../model/state.js';
-import { compareVersions, minorsBetween } from '../model/version.js';
 import { listWords } from '../model/words.js';
-import {
-  componentVersionsSeen,
-  controlPlaneVersions,
-  describeVersionsSeen,
-  isVersion,
-  kubeletVersions,
-  type SeenVersion,
-  visibleComponents,
-} from './seen-versions.js';
+import { componentVersionsSeen, controlPlaneVersions, isVersion, visibleComponents } from './seen-versions.js';
 
 export type Progress = 'not-started' | 'partial' | 'done' | 'drifted' | 'unknown';
 
 /** The run that a cluster is held against. Without one, `after` is `before`. */
 export interface ExpectedRun {
-  /** False where role defaults stand in for an inventory. */
-  hasInventory: boolean;
-  start: Start;
   before: Settings;
   after: Settings;
   run?: Run;
-  /** `kplan record` with the user's flags for this cluster. */
-  recordCommand: string;
 }
 
 export const UNSEEN_RUN: NotChecked = notChecked(
@@ -64,30 +51,6 @@ function sortComponents(
   });
 }
 
-/** The cluster does not show its tag. A repository that is a minor ahead of it has most likely moved its pin too. */
-function likelyTag(version: string, { start, before, after }: ExpectedRun): string {
-  if (start.tagOrigin.source === 'repository' && minorsBetween(version, before.kubeVersion) > 0) return 'TAG';
-  return [before, after].find(({ release }) => release.kubeVersions.amd64.includes(version))?.tag ?? 'TAG';
-}
-
-function driftFinding(all: readonly SeenVersion[], stray: readonly SeenVersion[], asked: ExpectedRun): Finding {
-  const { before, after } = asked;
-  const ends = before.kubeVersion === after.kubeVersion ? '' : ` and goes to ${after.kubeVersion}`;
-  const versions = [...new Set(all.map(({ version }) => version))].sort(compareVersions);
-  const [oldest = '', newest] = [versions[0], versions.at(-1)];
-  const cause =
-    oldest === newest
-      ? 'A run was missed, or made outside the plan, as with -e kube_version.'
-      : `Another run, to ${newest}, stopped half way and must be finished first.`;
-  const correction = asked.hasInventory
-    ? `Correct the record, with the tag that the cluster last ran: \`${asked.recordCommand} --from-tag ${likelyTag(oldest, asked)} --from ${oldest}\`.`
-    : `Start from --from ${oldest}, with the tag that the cluster last ran.`;
-  return finding('cluster-drifted', {
-    message: `The plan starts from Kubernetes ${before.kubeVersion}${ends}, but ${describeVersionsSeen(stray)}.`,
-    remedy: `${cause} ${correction} Then plan again${oldest === newest ? '' : `, with --to ${newest}`}.`,
-  });
-}
-
 /** Kubernetes' own version tells how far a run got. Where the run leaves it alone, the other components do. */
 export function judgeProgress(
   snapshot: Snapshot,
@@ -97,9 +60,8 @@ export function judgeProgress(
   const { before, after } = asked;
   const seenVersions = [...controlPlaneVersions(snapshot), ...kubeletVersions(nodes)];
   const kubernetes = sortVersions(seenVersions, before.kubeVersion, after.kubeVersion);
-  if (kubernetes.stray.length > 0) {
-    return { progress: 'drifted', findings: [driftFinding(seenVersions, kubernetes.stray, asked)], notChecked: [] };
-  }
+  // The plan has the finding.
+  if (kubernetes.stray.length > 0) return { progress: 'drifted', findings: [], notChecked: [] };
   if (seenVersions.length === 0) {
     const message =
       'Whether the cluster is at the start of the run: neither an API server nor a kubelet shows its version.';

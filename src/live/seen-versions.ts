@@ -1,21 +1,9 @@
 import type { ComponentKind } from '../catalog/components.js';
 import { type Component, componentsOf } from '../inventory/components.js';
 import type { Settings } from '../inventory/settings.js';
+import type { SeenVersion } from '../repository/evidence.js';
 import { plainVersion } from './snapshot/digest.js';
 import { hasFinished, type Node, qualifiedName, type Snapshot } from './snapshot/snapshot.js';
-import { groupBy } from '../model/collections.js';
-import { listWords } from '../model/words.js';
-
-/** A version, and where it was seen. */
-export interface SeenVersion {
-  version: string;
-  /** Such as `the kubelet`. */
-  what: string;
-  /** A node, where there is one. */
-  on?: string;
-  /** It was seen in a pod that is not ready. */
-  unready?: boolean;
-}
 
 const CONTROL_PLANE_PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
 
@@ -73,26 +61,10 @@ export function controlPlaneVersions(snapshot: Snapshot): SeenVersion[] {
   return version ? [{ version, what: 'the API server' }, ...pods] : pods;
 }
 
-export function kubeletVersions(nodes: readonly Node[]): SeenVersion[] {
-  return nodes.flatMap(({ name, kubeletVersion: version }) =>
-    version ? [{ version, what: 'the kubelet', on: name }] : [],
-  );
-}
-
 /** A release may name only a minor, as it does for Docker. */
 export function isVersion({ version }: SeenVersion, expected: string): boolean {
   const wanted = plainVersion(expected);
   return version === wanted || version.startsWith(`${wanted}.`);
-}
-
-/** Such as `the kubelet is 1.31.4 on a and b`. */
-export function describeVersionsSeen(seenVersions: readonly SeenVersion[]): string {
-  const groups = [...groupBy(seenVersions, ({ what, version }) => `${what} is ${version}`)];
-  const phrases = groups.map(([phrase, group]) => {
-    const nodes = [...new Set(group.flatMap(({ on }) => on ?? []))];
-    return nodes.length > 0 ? `${phrase} on ${listWords(nodes)}` : phrase;
-  });
-  return phrases.slice(0, 6).join('; ');
 }
 
 /** The cluster's components whose versions a snapshot can show. */

@@ -1,5 +1,6 @@
 import type { NotChecked, Report } from '../findings/finding.js';
 import type { Transition } from '../hazards/transition.js';
+import type { InventoryChange } from '../inventory/changes.js';
 import type { Component } from '../inventory/components.js';
 import type { Settings } from '../inventory/settings.js';
 import type { State } from '../model/state.js';
@@ -13,6 +14,8 @@ export interface Plan extends Report {
   cluster: Cluster;
   pins: Pin[];
   start: Start;
+  /** The settings and hosts that are pending. The first run takes them to the nodes, alone or with an upgrade. */
+  change?: InventoryChange;
   /** What the cluster runs at the start. */
   components: Component[];
   /** Undefined without hosts. */

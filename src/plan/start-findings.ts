@@ -11,30 +11,44 @@ import type { Position } from '../position/position.js';
 import { notAccepted } from '../route/rules.js';
 import { missingEdits, type Run } from '../run/run.js';
 
-/** What is odd about where a plan starts. `first` is the plan's first run. */
-export function startFindings(position: Position, first: Run | undefined): Finding[] {
-  const { start, before, declared, record, pending } = position;
-  const { pins, pinProblem, cluster } = declared.inventory.view;
+function repositoryBehind({ start, declared }: Position): Finding[] {
+  const {
+    pins: [pin],
+    cluster,
+  } = declared.inventory.view;
   const behind = (message: string, place: Partial<Finding>): Finding =>
     finding('repository-behind', {
       ...place,
       message: `${message} A playbook run from these files would downgrade it.`,
       remedy: `The first run's edits update it. If the start is wrong, correct it with \`${recordCommand(cluster.name)}\`.`,
     });
-  const pinPlace = { file: pins[0]?.file, line: pins[0]?.line };
-  const isRead = start.kubeVersionOrigin.source === 'repository';
-  const refused = notAccepted(start.release, start.kubeVersion, before);
-  const missing = pending?.made === 'prepared' && first && missingEdits(first);
-  const isGiven = before.read('kube_version').some(({ definition }) => definition && definition.file === undefined);
   return [
     compareReleases(declared.release, start.release) < 0 &&
-      behind(`The pin names ${declared.tag}, but the cluster last ran ${start.tag}.`, pinPlace),
+      behind(`The pin names ${declared.tag}, but the cluster last ran ${start.tag}.`, {
+        file: pin?.file,
+        line: pin?.line,
+      }),
     declared.status === 'known' &&
       compareVersions(declared.kubeVersion, start.kubeVersion) < 0 &&
       behind(
         `kube_version is ${declared.kubeVersion}, but the cluster runs ${start.kubeVersion}.`,
         placeOf(declared.reading),
       ),
+  ].flatMap((each) => each || []);
+}
+
+/** What is odd about where a plan starts. `first` is the plan's first run. */
+export function startFindings(position: Position, first: Run | undefined): Finding[] {
+  const { start, before, declared, record, pending } = position;
+  const { pins, pinProblem } = declared.inventory.view;
+  const pinPlace = { file: pins[0]?.file, line: pins[0]?.line };
+  const isRead = start.kubeVersionOrigin.source === 'repository';
+  const refused = notAccepted(start.release, start.kubeVersion, before);
+  const isPrepared = pending?.made === 'prepared';
+  const missing = isPrepared && first && missingEdits(first);
+  const isGiven = before.read('kube_version').some(({ definition }) => definition && definition.file === undefined);
+  return [
+    ...repositoryBehind(position),
     refused &&
       finding('start-not-accepted', {
         variable: 'kube_version',
@@ -49,7 +63,7 @@ export function startFindings(position: Position, first: Run | undefined): Findi
         message: `The flags start the plan from ${describeState(start)}, but the record says ${describeState(record)}.`,
         remedy: 'Leave out --from-tag and --from to use the record.',
       }),
-    pinProblem && pending?.made !== 'prepared' && finding('pin-unclear', { ...pinPlace, message: pinProblem }),
+    pinProblem && !isPrepared && finding('pin-unclear', { ...pinPlace, message: pinProblem }),
     isGiven &&
       finding('version-on-command-line', {
         variable: 'kube_version',

@@ -32,3 +32,8 @@ export function summarise(plan: Plan): Omit<Result<typeof pathSchema>['summary']
     ...countOf(reportOf(plan).findings),
   };
 }
+
+/** A change of settings is pending also where the first run is an upgrade that takes it along. */
+export function isPending({ runs, change }: Pick<Plan, 'runs' | 'change'>): boolean {
+  return change !== undefined || (runs[0]?.pending ?? false);
+}

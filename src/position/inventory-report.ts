@@ -4,6 +4,7 @@ import { isUnknown } from '../ansible/reading.js';
 import { unloadedDefinitions } from '../ansible/unloaded.js';
 import { Encrypted } from '../ansible/value.js';
 import { finding, type Finding, notChecked, type NotChecked, type Report } from '../findings/finding.js';
+import { statedArchitectures } from '../inventory/architectures.js';
 import { nodeVersions } from '../inventory/kube-version.js';
 import { onceRenamed } from '../inventory/legacy-groups.js';
 import { describeSource } from '../inventory/readings.js';
@@ -156,14 +157,15 @@ function unreadSecrets(settings: Settings): NotChecked[] {
     : vaults;
 }
 
-function assumptions({ hasHosts, statedArchitectures, variables }: Settings): NotChecked[] {
+function assumptions(settings: Settings): NotChecked[] {
+  const { hasHosts, variables } = settings;
   const hostless =
     variables.inventory.request.sources.length === 0
       ? 'Your variables and hosts: no inventory was read, so role defaults apply and guards that need hosts do not affect the route. Pass -i or --cluster.'
       : 'Guards that need hosts, and the number of drains: the inventory names no host.';
   return [
     ...(hasHosts ? [] : [notChecked('no-hosts', hostless, variables.inventory.request.sources.length > 0)]),
-    ...(statedArchitectures.length > 0
+    ...(statedArchitectures(settings).length > 0
       ? []
       : [notChecked('architecture-assumed', "The nodes' architecture: amd64 is assumed (--arch).")]),
   ];

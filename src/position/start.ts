@@ -8,7 +8,8 @@ import type { Cache } from '../model/cache.js';
 import { KplanError } from '../model/errors.js';
 import { sameState, type State } from '../model/state.js';
 import { parseKubeVersion } from '../model/version.js';
-import type { ClusterView } from '../repository/cluster.js';
+import type { ClusterView, RanInventory } from '../repository/cluster.js';
+import type { Evidence } from '../repository/evidence.js';
 import type { RecordEntry } from '../repository/record/record-entry.js';
 import { namedRelease, readDeclared, stateOf } from './declared.js';
 import { unknownRelease } from './unknown-release.js';
@@ -23,6 +24,9 @@ export interface PositionRequest {
   record?: RecordEntry;
   /** HEAD's files. Absent outside git, and for a cluster that is not committed yet. */
   committed?: ClusterView;
+  /** The inventory that the record names; in a review, the base's record. */
+  ran?: RanInventory;
+  evidence?: Evidence;
   /** In a review, the merge base takes HEAD's place, and `record` is only what the change's author claims. */
   base?: { view?: ClusterView; record?: RecordEntry };
   fromTag?: string;

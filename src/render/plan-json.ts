@@ -2,15 +2,15 @@ import type { z } from 'zod';
 import { verdictOf } from '../findings/finding.js';
 import { plainState } from '../model/state.js';
 import type { Plan } from '../plan/plan.js';
-import { reportOf, summarise } from '../plan/summary.js';
+import { isPending, reportOf, summarise } from '../plan/summary.js';
 import type { Run } from '../run/run.js';
 import type { Result } from '../schemas/common.js';
 import type { pathSchema, runSchema, startSchema } from '../schemas/plan.js';
 import { notCheckedOf } from './plan-words.js';
 
-export function startJson({ start, runs }: Pick<Plan, 'start' | 'runs'>): z.infer<typeof startSchema> {
-  const { basis, tagOrigin, kubeVersionOrigin } = start;
-  return { basis, pending: runs[0]?.pending ?? false, tagOrigin, kubeVersionOrigin };
+export function startJson(plan: Pick<Plan, 'start' | 'runs' | 'change'>): z.infer<typeof startSchema> {
+  const { basis, tagOrigin, kubeVersionOrigin } = plan.start;
+  return { basis, pending: isPending(plan), change: plan.change, tagOrigin, kubeVersionOrigin };
 }
 
 export function runJson(run: Run): z.infer<typeof runSchema> {

@@ -4,19 +4,22 @@ import { notChecked, type NotChecked, type Report, verdictOf } from '../findings
 import type { ComponentChange } from '../inventory/components.js';
 import { STARS } from '../model/secret-shapes.js';
 import { notAnOption, shellLine, shellWord } from '../model/shell.js';
-import { describeState } from '../model/state.js';
-import { capitalise, plural } from '../model/words.js';
+import { describeState, type State } from '../model/state.js';
+import { capitalise, listWords, plural } from '../model/words.js';
 import type { Plan } from '../plan/plan.js';
 import { ansibleToInstall, isFirstRunBlocked, reportOf, summarise } from '../plan/summary.js';
 import type { PlaybookCommand } from '../run/command.js';
 import { KUBESPRAY_DIR, leadingPin } from '../run/playbook-folder.js';
 import { missingEdits, type Run } from '../run/run.js';
 import type { Counts, VulnerabilityChange } from '../run/vulnerabilities.js';
+import { copySchema, type Result } from '../schemas/common.js';
 import { countFindings } from './findings.js';
 
 /** The commands that may come next, with the user's flags. */
 export interface Hints {
   apply: string;
+  /** With this target in place of the user's. */
+  applyFor: (target: State) => string;
   rehearse: string;
   downloads: string;
   preflight: string;
@@ -42,8 +45,12 @@ export function describeCluster({ nodeCount, traits }: Plan): string {
 
 export const BASES = { given: 'as given', recorded: 'from the record', assumed: 'assumed, as there is no record' };
 
-export function describeStart({ start, runs }: Plan): string {
-  return `${BASES[start.basis]}; ${runs[0]?.pending ? `the run to ${describeState(runs[0])} is pending` : 'no run is pending'}`;
+export function describeStart({ start, change, runs: [first] }: Plan): string {
+  if (change) {
+    const what = listWords([...change.variables, ...change.hosts.map((host) => `the host ${host}`), ...change.files]);
+    return `${BASES[start.basis]}; a change of ${what} is pending${first?.pending ? '' : ', and goes with run 1'}`;
+  }
+  return `${BASES[start.basis]}; ${first?.pending ? `the run to ${describeState(first)} is pending` : 'no run is pending'}`;
 }
 
 export function describeEndOfLife(day: string | null, today: string): string | undefined {
@@ -169,6 +176,18 @@ export function nextStep({ plan, hints }: PlanPage): { words: string; command?: 
   const [first] = plan.runs;
   if (!first || plan.cluster.inventory.length === 0) return undefined;
   if (isFirstRunBlocked(plan)) return { words: 'fix or waive what blocks run 1, then', command: hints.apply };
-  if (first.pending && missingEdits(first) === undefined) return { words: 'make run 1, then', command: hints.record };
-  return { words: '', command: hints.apply };
+  const isChange = plan.change !== undefined && first.pending && plan.runs.length > 1;
+  if (!first.pending || missingEdits(first) !== undefined)
+    return { words: '', command: isChange ? hints.applyFor(first) : hints.apply };
+  const along = isChange ? `take the change along with run 2 (${hints.apply}), or ` : '';
+  return { words: `${along}make run 1, then`, command: hints.record };
+}
+
+/** Such as "v2.29.1 from kubespray, as its files are". */
+export function describeCopies(copies: readonly Result<typeof copySchema>[]): string {
+  const texts = copies.map(
+    ({ tag, folder, commit }) =>
+      `${tag} from ${folder}, ${commit === null ? 'as its files are' : `commit ${commit.slice(0, 12)}`}`,
+  );
+  return [...new Set(texts)].join('; ');
 }

@@ -7,7 +7,6 @@ import type { Architecture } from '../model/state.js';
 import type { Span } from '../model/text.js';
 import type { AnsibleConfig } from './ansible-config.js';
 import type { Moment } from './config/typed-values.js';
-import type { FactsOf } from './node-facts.js';
 import type { RecordEntry } from './record/record-entry.js';
 
 /** A cluster, from kplan.yaml, ansible.cfg, discovery or `-i`. Paths are the file tree's. */
@@ -20,6 +19,8 @@ export interface Cluster {
   extraVars: string[];
   ansibleArgs: string[];
   architectures?: Architecture[];
+  /** The nodes' operating system, spelled as a kubelet would. */
+  os?: string;
   /** From kplan.yaml, as `--to-tag` and `--to` would say it. */
   target?: { tag?: string; kubeVersion?: string };
   context?: string;
@@ -96,13 +97,20 @@ export interface ClusterView extends Report {
   ansibleConfig?: AnsibleConfig;
   /** For a cluster with no record: the entries that no cluster is called by, if there are any. */
   stray?: { file: string; entries: ReadonlyMap<string, RecordEntry> };
-  /** From `--facts`. */
-  factsOf?: FactsOf;
+
   /** The releases that its README and other notes name. */
   findReleaseHints?: () => ReleaseHint[];
   /** The repository's own files that hold one of these names. */
   findWords?: (words: readonly string[]) => { file: string; line: number }[];
 }
+
+/** The inventory that a cluster's record says it last ran. */
+export type RanInventory =
+  /** The present view itself, where nothing has changed since. */
+  | { status: 'found'; view: ClusterView }
+  | { status: 'not-noted'; isInGit: boolean }
+  /** These paths have changed since, and this clone lacks what they held. */
+  | { status: 'lost'; paths: string[]; isShallow: boolean };
 
 /** With those that its own outranks, whose folders still hold Kubespray's history. */
 export function allPinsOf({ pins, outranked }: ClusterView): Pin[] {

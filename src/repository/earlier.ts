@@ -91,7 +91,11 @@ export class Earlier {
   }
 
   async view(revision: Revision, cluster: Cluster, listings?: InventoryRequest['listings']): Promise<ClusterView> {
-    const found = await this.read(() => revision.view(cluster, true));
+    return this.complete(await this.read(() => revision.view(cluster, true)), listings);
+  }
+
+  /** A view of this tree, with what its damaged files leave unknown. */
+  async complete(found: ClusterView, listings?: InventoryRequest['listings']): Promise<ClusterView> {
     // A flag may name a file that the change adds.
     const extraVars = found.inventory.extraVars.filter(
       (each) => typeof each !== 'string' || !each.startsWith('@') || found.tree.kind(each.slice(1)) !== 'missing',

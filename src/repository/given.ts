@@ -6,7 +6,6 @@ import type { FileTree } from '../model/file-tree.js';
 import type { Secrets } from '../model/secrets.js';
 import { type Environment, expandPath } from './ansible-config.js';
 import type { Cluster } from './cluster.js';
-import { openFacts } from './node-facts.js';
 import type { Given } from './revision.js';
 import { readGivenPasswords } from './vault-passwords.js';
 
@@ -22,7 +21,7 @@ export interface RepositoryOptions {
   runAnsibleInventory?: boolean;
   architectures?: readonly string[];
   kubespray?: string;
-  facts?: string;
+
   secrets?: Secrets;
 }
 
@@ -37,7 +36,7 @@ export function readGiven(options: RepositoryOptions, tree: FileTree): Given {
   return {
     catalog,
     secrets,
-    factsOf: options.facts === undefined ? undefined : openFacts(resolve(cwd, options.facts)),
+
     extraVars: extraVars.map((each) =>
       /^@./.test(each) ? `@${tree.locate(absolutePath(each.slice(1), options))}` : each,
     ),

@@ -2,12 +2,13 @@ import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { finding, type Finding } from '../findings/finding.js';
 import { askGit } from '../git/client.js';
+import { Blobs } from '../git/objects.js';
 import { readWorkStatus, type WorkStatus } from '../git/work-status.js';
 import { Cache } from '../model/cache.js';
 import { asKplanError, attempt, KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { listWords } from '../model/words.js';
-import type { Cluster, ClusterView } from './cluster.js';
+import type { Cluster, ClusterView, RanInventory } from './cluster.js';
 import { type Committed, openCommitted } from './committed.js';
 import type { Config } from './config/config.js';
 import { sourcesOfFolder } from './discovery/hosts-files.js';
@@ -19,7 +20,9 @@ import { CONFIG_FILES, findInventoryRoot, findRoot, isGitRoot, RECORD_FILE } fro
 import { withSparseFiles } from './files/sparse.js';
 import { WorkTree } from './files/work-tree.js';
 import { absolutePath, flagsAdder, readGiven, type RepositoryOptions } from './given.js';
-import type { RecordEntry } from './record/record-entry.js';
+import { type Present, withoutGiven } from './ran/inputs.js';
+import { recallInventory } from './ran/recall.js';
+import type { RecordedInventory, RecordEntry } from './record/record-entry.js';
 import { readRecord } from './record/record-file.js';
 import { type Inputs, Revision } from './revision.js';
 import { runAnsibleInventory } from './run-ansible-inventory.js';
@@ -49,6 +52,10 @@ export interface Repository {
   view(cluster: Cluster): Promise<ClusterView>;
   /** As HEAD has it, and the same object as `view` where that is no different. Undefined where it is not committed. */
   committedView(cluster: Cluster): Promise<ClusterView | undefined>;
+  /** As the record says that it last ran. Undefined where it has no entry. */
+  ranInventory(cluster: Cluster): Promise<RanInventory | undefined>;
+  /** What the record keeps of the work tree's or HEAD's view. `kept` are the flags' `-e` that count as its own. */
+  noteInventory(view: ClusterView, kept?: readonly string[]): Promise<RecordedInventory | undefined>;
 }
 
 /** Every cluster that can be read. One that cannot is reported where the edits reach it. */
@@ -79,6 +86,8 @@ export async function ignoredRecord({ inGit, cwd, recordFile }: Repository): Pro
   return [finding('record-ignored', { message, remedy, file: recordFile })];
 }
 
+const NOTHING: ReadonlySet<string> = new Set();
+
 function assemble(
   layout: Layout,
   status: Promise<WorkStatus> | undefined,
@@ -105,6 +114,18 @@ function assemble(
   let ignored: Promise<Finding[]> | undefined;
   const isUnseen = (known: WorkStatus | undefined): boolean =>
     record.size > 0 && !known?.listing.has(RECORD_FILE) && !known?.changed.has(RECORD_FILE);
+  const present = status?.then(({ head: commit, listing, changed }): Present => ({
+    place,
+    tree: work,
+    commit,
+    listing,
+    changed,
+    blobs: new Blobs(place.root),
+    cache: new Cache(),
+  }));
+  // Whoever awaits it gets the error.
+  present?.catch(() => {});
+
   const repository: Repository = {
     ...place,
     inGit: status !== undefined,
@@ -154,6 +175,22 @@ function assemble(
       committed ??= readRevision().then(async (each) => openCommitted(each, await status, given, unlisted));
       return (await committed)(view);
     }),
+    async ranInventory(cluster) {
+      const entry = record.get(cluster.name);
+      const view = await repository.view(cluster);
+      return entry && recallInventory({ present: await present, view, entry, record, given: given.extraVars });
+    },
+    async noteInventory(view, kept = []) {
+      const now = await present;
+      const own = withoutGiven(
+        view,
+        given.extraVars.filter((each) => !kept.includes(each)),
+      );
+      return (
+        now &&
+        (await import('./ran/note.js')).noteInventory(view.tree === work ? now : { ...now, changed: NOTHING }, own)
+      );
+    },
   };
   return repository;
 }

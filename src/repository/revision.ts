@@ -16,7 +16,6 @@ import { findPlaybookFolders } from './discovery/playbook-folders.js';
 import type { Files } from './files/files.js';
 import { folderOf, fromRoot, isWithin, parentOf, type Place, under } from './files/paths.js';
 import { findWords } from './find-words.js';
-import type { FactsOf } from './node-facts.js';
 import { Ownership } from './ownership.js';
 import { agreeOnRelease, type PinReading, withOwnPin } from './pins/agreement.js';
 import type { FolderPin } from './pins/folder-pins.js';
@@ -34,7 +33,6 @@ export interface Given {
   /** `--kubespray`: a clone that may hold a commit whose objects the repository lacks. */
   kubespray?: string;
   secrets?: Secrets;
-  factsOf?: FactsOf;
 }
 
 /** What a cluster's view depends on. */
@@ -139,7 +137,7 @@ export class Revision {
       commandVersions: passed.versions,
       accessArgs: passed.accessArgs,
       ansibleConfig: settings,
-      factsOf: this.#given.factsOf,
+
       findReleaseHints: () => this.#cache.get(layout, 'hints', () => findReleaseHints(layout)),
       findWords: (words) => this.#cache.get(layout, words.join(), () => findWords(layout, words)),
       findings: reports.flatMap((report) => report?.findings ?? []),
@@ -173,6 +171,7 @@ export class Revision {
           cluster.inventory,
           cluster.addons?.map(({ name, version }) => [name, version]),
           cluster.architectures,
+          cluster.os,
           cluster.ansibleArgs,
           this.#ansibleConfigOf(cluster).hashBehaviour,
         ],

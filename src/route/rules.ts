@@ -1,6 +1,6 @@
 import { compareReleases, furthestLine } from '../catalog/refs.js';
 import type { LoadedState, Release } from '../catalog/release.js';
-import type { Code } from '../findings/codes.js';
+import { type Code, codeHas } from '../findings/codes.js';
 import { finding, type Finding } from '../findings/finding.js';
 import { acceptedVersions, describeVersions, whyNotAccepted } from '../inventory/accepted.js';
 import type { Settings } from '../inventory/settings.js';
@@ -99,9 +99,9 @@ export function brokenRules(from: LoadedState, to: LoadedState, settings: Settin
 }
 
 export function isSkip({ code }: Finding): boolean {
-  return code === 'kube-minor-skipped' || code === 'kubespray-line-skipped';
+  return codeHas(code, 'skip');
 }
 
 export function isAboutRelease({ code }: Pick<Finding, 'code'>): boolean {
-  return code === 'kubespray-downgrade' || code === 'kubespray-line-skipped';
+  return codeHas(code, 'needsNoVersion');
 }

@@ -58,6 +58,18 @@ function later<Ref extends ReleaseRef>(a: Ref, b: Ref | undefined): Ref {
   return b && compareReleases(b, a) > 0 ? b : a;
 }
 
+function wantedVersion({ kubeVersion, implied }: Target, present: LoadedState): string | undefined {
+  return kubeVersion !== undefined && implied && isBelow(kubeVersion, present.kubeVersion)
+    ? present.kubeVersion
+    : kubeVersion;
+}
+
+/** A cluster that is past an implied release, or on a later commit of the line that is named, stays there. */
+function wantedRelease({ tag = '', implied }: Target, named: ReleaseRef, present: LoadedState): ReleaseRef {
+  const mayStay = implied || (/^v?\d+\.\d+$/i.test(tag) && named.line === present.release.line);
+  return mayStay ? later<ReleaseRef>(present.release, named) : named;
+}
+
 /** The states that would meet a target, the preferred one first. `start` differs from `present` by a pending run. */
 export function* exactTargets(
   target: Target,
@@ -84,10 +96,7 @@ export function* exactTargets(
     yield { release, kubeVersion: newest ?? present.kubeVersion };
     return;
   }
-  const wanted =
-    target.kubeVersion !== undefined && target.implied && isBelow(target.kubeVersion, present.kubeVersion)
-      ? present.kubeVersion
-      : target.kubeVersion;
+  const wanted = wantedVersion(target, present);
   if (!given && wanted !== undefined) {
     const ahead = graph.refs.filter((ref) => compareReleases(ref, present.release) >= 0);
     for (const line of new Set(ahead.map((ref) => ref.line))) {
@@ -99,8 +108,7 @@ export function* exactTargets(
     return;
   }
   const named = given ?? graph.refs.findLast((ref) => ref.released) ?? present.release;
-  const mayStay = target.implied || (/^v?\d+\.\d+$/i.test(target.tag ?? '') && named.line === present.release.line);
-  const release = mayStay ? later<ReleaseRef>(present.release, named) : named;
+  const release = wantedRelease(target, named, present);
   if (wanted !== undefined) {
     const versions = isMinor(wanted) ? patchesOf([release], wanted) : [wanted];
     for (const kubeVersion of versions) yield { release, kubeVersion };

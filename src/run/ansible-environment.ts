@@ -43,6 +43,31 @@ function findsRoles({ file = '', settings }: AnsibleConfig, { tree }: ClusterVie
   );
 }
 
+/** The settings of a file that Ansible does not find by itself, and those that have no variable. `isWhole`: it is told the file. */
+function asVariables(
+  { file = '', settings }: AnsibleConfig,
+  known: AnsibleSettings,
+  isWhole: boolean,
+  fromFolder: PlaybookFolder['fromFolder'],
+): { variables: Record<string, string>; lost: string[] } {
+  const fromFile = (path: string): string =>
+    fromFolder(/^[/~]/.test(path) ? path : posix.join(posix.dirname(file), path.replace('{{CWD}}', '.')));
+  const variables: Record<string, string> = {};
+  const lost: string[] = [];
+  for (const [name, value] of settings) {
+    if (KEPT_BY_KUBESPRAY.test(name) || NO_EFFECT.test(name)) continue;
+    const variable = Object.hasOwn(known.variables, name) ? known.variables[name] : undefined;
+    if (variable === undefined) {
+      if (!isWhole) lost.push(name.replace(/^.*\./, ''));
+      continue;
+    }
+    const moved = relocateSetting(known, variable, value, fromFile);
+    // Ansible reads a file's paths from that file's folder, but not those that it hands on as text.
+    if (!isWhole || (moved !== value && !known.paths.includes(variable))) variables[variable] = moved;
+  }
+  return { variables, lost };
+}
+
 /**
  * Ansible loads only the ansible.cfg of the folder that it runs in, which is Kubespray's. The settings that the plan was
  * made with go along as environment variables, which outrank that file and leave the rest of it in force.
@@ -55,7 +80,7 @@ export function playbookEnvironment(
   const { ansibleConfig: config, tree } = view;
   const result: PlaybookEnvironment = { variables: {}, findings: [] };
   if (!config) return result;
-  const { file = '', settings, environment } = config;
+  const { file = '', environment } = config;
   const home = posix.dirname(file);
   const isCollection = leadingPin(view.pins)?.kind === 'galaxy';
   const { ANSIBLE_CONFIG: named, ...outranking } = environment;
@@ -63,20 +88,8 @@ export function playbookEnvironment(
   const isWhole = isCollection || named !== undefined || (folder !== undefined && findsRoles(config, view, folder));
   if (!isLoaded && isWhole) result.variables.ANSIBLE_CONFIG = fromFolder(file);
 
-  const fromFile = (path: string): string =>
-    fromFolder(/^[/~]/.test(path) ? path : posix.join(home, path.replace('{{CWD}}', '.')));
-  const lost: string[] = [];
-  for (const [name, value] of isLoaded ? [] : settings) {
-    if (KEPT_BY_KUBESPRAY.test(name) || NO_EFFECT.test(name)) continue;
-    const variable = Object.hasOwn(known.variables, name) ? known.variables[name] : undefined;
-    if (variable === undefined) {
-      if (!isWhole) lost.push(name.replace(/^.*\./, ''));
-      continue;
-    }
-    const moved = relocateSetting(known, variable, value, fromFile);
-    // Ansible reads a file's paths from that file's folder, but not those that it hands on as text.
-    if (!isWhole || (moved !== value && !known.paths.includes(variable))) result.variables[variable] = moved;
-  }
+  const { variables, lost } = isLoaded ? { variables: {}, lost: [] } : asVariables(config, known, isWhole, fromFolder);
+  Object.assign(result.variables, variables);
   for (const [variable, value] of Object.entries(outranking))
     result.variables[variable] = relocateSetting(known, variable, value, fromFolder);
   if (lost.length > 0) {

@@ -53,3 +53,7 @@ export function notPrepared(run: Run): Finding[] {
     }),
   ];
 }
+
+export function movesPin({ edits }: Pick<Run, 'edits'>): boolean {
+  return edits.some(({ kind }) => kind === 'pin');
+}

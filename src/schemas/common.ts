@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { VERDICTS } from '../findings/finding.js';
-import { findingSchema, notCheckedSchema } from '../findings/schema.js';
+import { codeSchema, findingSchema, notCheckedSchema } from '../findings/schema.js';
 import { HISTORY_BASES, HISTORY_KINDS } from '../repository/record/record-entry.js';
 
 
@@ -14,6 +14,8 @@ export const historySchema = stateSchema.extend({
   minutes: z.int().optional(),
   note: z.string().optional(),
 });
+
+export const changeSchema = z.object({ variables: z.array(z.string()), hosts: z.array(z.string()), files: z.array(z.string()) }).optional().describe('What has changed since the last run and reaches the nodes, where no version has. `files` could not be read.');
 
 export const componentSchema = z.object({
   name: z.string(),
@@ -39,12 +41,18 @@ export const editSchema = z.object({
   from: z.string().optional(),
   to: z.string().optional(),
   reason: z.string(),
-  code: z.string(),
+  code: codeSchema,
   severity: findingSchema.shape.severity,
   fixedIn: findingSchema.shape.fixedIn,
   evidence: findingSchema.shape.evidence,
   replacement: z.string().optional(),
   commands: z.array(z.array(z.string())).optional(),
+});
+
+export const copySchema = z.object({
+  tag: z.string(),
+  folder: z.string(),
+  commit: z.string().nullable().describe("Null where the folder's own files were read, with their local changes."),
 });
 
 export const commandSchema = z.object({ cwd: z.string(), argv: z.array(z.string()) });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { judgedSchema, stateSchema } from './common.js';
+import { copySchema, judgedSchema, stateSchema } from './common.js';
 
 const common = {
   new: z.boolean().describe('The run before, or for the first run the present state, does not have it.'),
@@ -27,6 +27,7 @@ const image = z.object({
 export const downloadsSchema = judgedSchema.extend({
   cluster: z.string(),
   from: stateSchema,
+    kubespray: z.array(copySchema).describe('What was read for each release.'),
   checked: z.boolean().describe('Whether the mirror was asked.'),
   runs: z.array(stateSchema.extend({ files: z.array(file), images: z.array(image) })),
 });

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { findingSchema } from '../findings/schema.js';
-import { commandSchema, componentSchema, editSchema, historySchema, judgedSchema, resultSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { changeSchema, commandSchema, componentSchema, editSchema, historySchema, judgedSchema, resultSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
 
 const originSchema = z.object({ source: z.enum(['flag', 'record', 'repository', 'default']), description: z.string() });
 
 export const startSchema = z.object({
   basis: z.enum(['given', 'recorded', 'assumed']),
-  pending: z.boolean(),
-  tagOrigin: originSchema,
+  pending: z.boolean(), change: changeSchema, tagOrigin: originSchema,
   kubeVersionOrigin: originSchema,
 });
 

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { judgedSchema, stateSchema } from './common.js';
+import { copySchema, judgedSchema, stateSchema } from './common.js';
 
 export const rehearseSchema = judgedSchema.extend({
   cluster: z.string(),
   from: stateSchema,
   to: stateSchema,
-  tasks: z.object({ evaluated: z.int(), unknown: z.int() }),
+  kubespray: z.array(copySchema).describe('What was read: for the run, then for the present state.'),
+tasks: z.object({ evaluated: z.int(), unknown: z.int() }),
   compared: z.boolean().describe('False where `changes` is empty because the two sides were not compared.'),
   changes: z.array(
     z.object({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { findingSchema } from '../findings/schema.js';
-import { countsSchema, historySchema, judgedSchema, stateSchema } from './common.js';
+import { changeSchema, countsSchema, historySchema, judgedSchema, stateSchema } from './common.js';
 
 export const statusSchema = judgedSchema.extend({
   clusters: z.array(
@@ -11,6 +11,7 @@ export const statusSchema = judgedSchema.extend({
       basis: z.enum(['given', 'recorded', 'assumed']).nullable(),
       declared: stateSchema.nullable().describe('What the files ask for. Null where that cannot be read.'),
       pending: z.boolean(),
+change: changeSchema,
       next: stateSchema.nullable().describe('Where its pending or next run leads.'),
       runsLeft: z.int().nullable(),
       blockers: z.int().describe('Those of all its runs, without the waived.'),

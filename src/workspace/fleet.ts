@@ -1,7 +1,7 @@
 import { finding, type Finding } from '../findings/finding.js';
 import { asKplanError, hasCode, KplanError } from '../model/errors.js';
 import type { Planning } from '../plan/plan.js';
-import type { PlanRequest } from '../plan/planner.js';
+import type { PlanRequest } from '../plan/request.js';
 import type { Cluster } from '../repository/cluster.js';
 import type { Workspace } from './workspace.js';
 

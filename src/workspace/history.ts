@@ -89,6 +89,16 @@ function kindOf(
   return was && now && !isAhead(was, now) ? 'upgrade' : 'set';
 }
 
+/** A time for a state that no recorded run led to is that of the run which did. */
+function datesLastRun(entry: RecordEntry, earlier: RecordEntry | undefined, { isTimeGiven }: RunDetails): boolean {
+  return (
+    isTimeGiven &&
+    earlier !== undefined &&
+    sameState(earlier, entry) &&
+    !earlier.history?.some((each) => each.kind !== 'set' && sameState(each, entry))
+  );
+}
+
 /** What `entry` adds to the history. Saying for the first time what a cluster runs is no run, and neither is saying it again. */
 export function historyEntry(
   catalog: Catalog,
@@ -96,14 +106,7 @@ export function historyEntry(
   basis: HistoryEntry['basis'],
   details: RunDetails,
 ): HistoryEntry | undefined {
-  // A time for a state that no recorded run led to is that of the run which did.
-  const isDated =
-    details.isTimeGiven &&
-    !run &&
-    earlier &&
-    sameState(earlier, entry) &&
-    !earlier.history?.some((each) => each.kind !== 'set' && sameState(each, entry));
-  const from = isDated ? undefined : (earlier ?? run?.from);
+  const from = datesLastRun(entry, earlier, details) && !run ? undefined : (earlier ?? run?.from);
   const isSettingsRun = run?.kind === 'settings';
   const kind = kindOf(catalog, from, entry, isSettingsRun, details);
   if (kind === undefined) return undefined;

@@ -1,19 +1,20 @@
+import type { LoadedState } from '../catalog/release.js';
 import type { Finding } from '../findings/finding.js';
 import { pinsOf } from '../inventory/components.js';
 import { settingsToRecord } from '../inventory/recorded-settings.js';
 import type { Settings } from '../inventory/settings.js';
 import { KplanError } from '../model/errors.js';
 import { recordCommand } from '../model/shell.js';
-import { plainState } from '../model/state.js';
+import { plainState, sameState } from '../model/state.js';
 import { doubtAboutVersion, type Position } from '../position/position.js';
-import type { Cluster } from '../repository/cluster.js';
+import type { Cluster, ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record/record-entry.js';
 import type { Repository } from '../repository/repository.js';
 import { recordWrites, save } from '../repository/write/save.js';
 import type { Run } from '../run/run.js';
 
 /** The cluster's UID and its history outlive its states. */
-export function entryFor(running: Settings, earlier: RecordEntry | undefined): RecordEntry {
+function entryFor(running: Settings, earlier: RecordEntry | undefined): RecordEntry {
   return {
     ...plainState(running),
     commit: running.release.commit,
@@ -24,10 +25,38 @@ export function entryFor(running: Settings, earlier: RecordEntry | undefined): R
   };
 }
 
+/** An entry, and the files to name in it if it names none yet. Naming them asks git, so it waits until the entry is written. */
+export interface Unwritten {
+  entry: RecordEntry;
+  ran?: ClusterView;
+}
+
 /** The start, as `apply` and `init` note it. Files that were edited for a pending run do not show what ran. */
-export function startEntry({ before, earlierRun, prepared }: Position, earlier: RecordEntry | undefined): RecordEntry {
-  const entry = entryFor(before, earlier);
-  return earlierRun || prepared ? { ...entry, settings: before.recorded?.settings } : entry;
+export function startEntry(position: Position, earlier: RecordEntry | undefined): Unwritten {
+  const { start, before, witness, witnessed, earlierRun, prepared, pending } = position;
+  const inventory = earlier && sameState(earlier, start) ? earlier.inventory : undefined;
+  const entry = { ...entryFor(before, earlier), inventory };
+  if (witness === 'record') return { entry };
+  if (earlierRun || prepared) return { entry: { ...entry, settings: before.recorded?.settings } };
+  const isAtStart = witness === 'commit' || (!position.earlier && !pending);
+  return { entry, ran: isAtStart && !inventory ? witnessed.view : undefined };
+}
+
+/** The files as they are have run, to `state`. They are not named where they ask for another version. */
+export function finishedEntry({ declared }: Position, state: LoadedState, earlier: RecordEntry | undefined): Unwritten {
+  const isAtState = declared.status !== 'known' || declared.kubeVersion === state.kubeVersion;
+  return {
+    entry: entryFor(declared.inventory.at(state.release, state.kubeVersion), earlier),
+    ran: isAtState ? declared.inventory.view : undefined,
+  };
+}
+
+export async function withInventory(
+  repository: Repository,
+  { entry, ran }: Unwritten,
+  kept?: readonly string[],
+): Promise<RecordEntry> {
+  return ran ? { ...entry, inventory: await repository.noteInventory(ran, kept) } : entry;
 }
 
 /** The record holds facts, so a version that Ansible may not have seen never reaches it. */

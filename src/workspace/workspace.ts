@@ -4,8 +4,10 @@ import type { Waivers } from '../findings/waivers.js';
 import { Cache } from '../model/cache.js';
 import { asKplanError, attempt, KplanError } from '../model/errors.js';
 import type { Planning } from '../plan/plan.js';
-import { planCluster, type PlanRequest } from '../plan/planner.js';
+import { planCluster } from '../plan/planner.js';
+import type { PlanRequest } from '../plan/request.js';
 import { allPinsOf, type Cluster, type ClusterView } from '../repository/cluster.js';
+import type { Evidence } from '../repository/evidence.js';
 import type { RecordEntry } from '../repository/record/record-entry.js';
 import type { Repository } from '../repository/repository.js';
 import type { Target } from '../route/target.js';
@@ -29,6 +31,8 @@ export class Workspace {
   readonly catalog: OpenCatalog;
   readonly knowledge: Knowledge;
   readonly options: WorkspaceOptions;
+  /** By cluster. */
+  readonly #evidence = new Map<string, Evidence>();
 
   constructor(repository: Repository, catalog: OpenCatalog, options: WorkspaceOptions) {
     this.repository = repository;
@@ -44,15 +48,21 @@ export class Workspace {
     return chosen instanceof KplanError ? this.repository.withoutInventory() : chosen;
   }
 
+  /** Every later plan of the cluster is judged with it. */
+  addEvidence(name: string, evidence: Evidence): void {
+    this.#evidence.set(name, { ...this.#evidence.get(name), ...evidence });
+  }
+
   async request(cluster: Cluster): Promise<PlanRequest> {
     const { repository, catalog, knowledge } = this;
-    const common = { ...this.options, knowledge, cache: new Cache() };
+    const common = { ...this.options, knowledge, cache: new Cache(), evidence: this.#evidence.get(cluster.name) };
     const [view, committed] = await Promise.all([repository.view(cluster), repository.committedView(cluster)]);
     if (cluster.inventory.length === 0 && this.options.fromTag !== undefined) return { ...common, view: bare(view) };
     const record = cluster.inventory.length > 0 ? repository.record.get(cluster.name) : undefined;
     const folders = [...allPinsOf(view).map((pin) => pin.folder), this.options.invocation.kubespray];
     if (record) await learnRecordedCommit(catalog, record, folders);
-    return { ...common, invocation: withoutSharedCheckout(common.invocation, view), view, committed, record };
+    const ran = record && (await repository.ranInventory(cluster));
+    return { ...common, invocation: withoutSharedCheckout(common.invocation, view), view, committed, record, ran };
   }
 
   async plan(cluster: Cluster, overrides: Partial<PlanRequest> = {}): Promise<Planning> {

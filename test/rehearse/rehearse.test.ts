@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+
 import { describe, expect, test } from 'vitest';
 import { taggedRepository } from '../catalog/miniature.js';
 import { writeProgram } from '../runbook/real-ansible.js';

@@ -11,7 +11,8 @@ export { describeTaken, summarizePreflight, summarizeVerification } from '../../
 export async function requestFromFlags(flags: Omit<AskingFlags, 'json'>): Promise<Request> {
   const { kubeconfig, context, snapshot: files, timeout: timeoutSeconds } = flags;
   return {
-    workspace: await openWorkspace(flags),
+    // These commands read the snapshot themselves, as they need all of it.
+    workspace: await openWorkspace({ ...flags, snapshot: undefined }),
     source: { kubeconfig, context, files, timeoutSeconds, progress: note },
     recordCommand: hintsFor(flags).record,
   };

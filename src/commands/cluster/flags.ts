@@ -11,8 +11,12 @@ const filled = Flags.custom({
 });
 
 export const connectionFlags = {
-  kubeconfig: filled({ helpValue: 'FILE', description: 'Passed to kubectl.' }),
-  context: filled({ helpValue: 'NAME', description: "Passed to kubectl, in place of kplan.yaml's." }),
+  kubeconfig: filled({ exclusive: ['snapshot'], helpValue: 'FILE', description: 'Passed to kubectl.' }),
+  context: filled({
+    exclusive: ['snapshot'],
+    helpValue: 'NAME',
+    description: "Passed to kubectl, in place of kplan.yaml's.",
+  }),
 };
 
 /** For the commands that ask a cluster. */
@@ -20,11 +24,6 @@ export const askingFlags = {
   ...planFlags,
   ...connectionFlags,
   timeout: Flags.integer({ min: 1, max: 86_400, default: 60, helpValue: 'SECONDS', description: 'For each request.' }),
-  snapshot: Flags.string({
-    multiple: true,
-    helpValue: 'FILE',
-    description: 'Read a snapshot or `kubectl get -o json` output in place of the cluster; - for stdin.',
-  }),
 };
 
 export type AskingFlags = Interfaces.InferredFlags<typeof askingFlags>;

@@ -40,7 +40,9 @@ export class WriteRunbook extends Command {
     ...planFlags,
     ...formatFlags('markdown', 'sh', 'os-playbook', 'json'),
     ...playbookFlags,
-    ...connectionFlags,
+    // They are for the runbook's steps, so they go with a snapshot for the plan.
+    kubeconfig: { ...connectionFlags.kubeconfig, exclusive: [] },
+    context: { ...connectionFlags.context, exclusive: [] },
   };
 
   async run(): Promise<void> {

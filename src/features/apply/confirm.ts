@@ -5,10 +5,10 @@ import type { Overlay } from '../../model/overlay.js';
 import { describeState, sameState } from '../../model/state.js';
 import { describePlace, listWords } from '../../model/words.js';
 import type { Run } from '../../run/run.js';
-import { nameOf, planOver, type Member } from './member.js';
+import { nameOf, planOver, type PreparedCluster } from './member.js';
 
 /** Nothing may be left to do by hand, and planning again on the edited files must find the run complete. */
-export function confirmRun(tree: Overlay, member: Member, run: Run, outranked: KplanError | undefined): void {
+export function confirmRun(tree: Overlay, member: PreparedCluster, run: Run, outranked: KplanError | undefined): void {
   const unmade = run.manualEdits.find(({ waived }) => !waived);
   if (unmade) {
     const place = unmade.file === undefined ? '' : `${describePlace(unmade)}: `;

@@ -3,11 +3,12 @@ import { attempt, KplanError } from '../../model/errors.js';
 import type { Overlay } from '../../model/overlay.js';
 import { plainState, sameState, type State } from '../../model/state.js';
 import type { Planning } from '../../plan/plan.js';
-import { planCluster, type PlanRequest } from '../../plan/planner.js';
+import { planCluster } from '../../plan/planner.js';
+import type { PlanRequest } from '../../plan/request.js';
 import { firstRunOnly } from '../../plan/summary.js';
 import type { RecordEntry } from '../../repository/record/record-entry.js';
 import type { Run } from '../../run/run.js';
-import { refuseGuess, startEntry } from '../../workspace/record.js';
+import { refuseGuess, startEntry, type Unwritten } from '../../workspace/record.js';
 
 /**
  * A cluster as its files are on disk. A fleet may have thousands, so this holds only plain data, and whatever needs the
@@ -16,7 +17,7 @@ import { refuseGuess, startEntry } from '../../workspace/record.js';
 export interface Planned extends Pick<Planning, 'plan' | 'isTooFarAhead'> {
   request: PlanRequest;
   /** Its record entry before the run. */
-  entry: RecordEntry;
+  start: Unwritten;
   /** Why its start is not sure enough to be recorded. */
   guess?: KplanError;
   /** The files that an earlier `apply` may have been writing. */
@@ -24,7 +25,7 @@ export interface Planned extends Pick<Planning, 'plan' | 'isTooFarAhead'> {
 }
 
 /** A cluster that `apply` prepares a run for. */
-export interface Member extends Planned {
+export interface PreparedCluster extends Planned {
   target: State;
   /** The edits are for another cluster. Its own `apply` may add more to the same run. */
   isWaiting?: boolean;
@@ -32,7 +33,7 @@ export interface Member extends Planned {
 
 /** What it parses is dropped with the result. */
 export function planAfresh(request: PlanRequest): Planning {
-  return planCluster({ ...request, cache: new Cache() });
+  return planCluster({ ...request, takesChangeAlong: true, cache: new Cache() });
 }
 
 export function summarise(request: PlanRequest, { plan, position, isTooFarAhead }: Planning): Planned {
@@ -42,7 +43,7 @@ export function summarise(request: PlanRequest, { plan, position, isTooFarAhead 
     request,
     plan: firstRunOnly(plan),
     isTooFarAhead,
-    entry: startEntry(position, request.record),
+    start: startEntry(position, request.record),
     guess: attempt(() => refuseGuess(position), 'unknown-version') ?? undefined,
     inputs: [...places, ...(inventory.view.commandVersions ?? [])].flatMap(({ file }) => file ?? []),
   };
@@ -52,20 +53,20 @@ export function nameOf({ plan }: Pick<Planning, 'plan'>): string {
   return plan.cluster.name;
 }
 
-export function preparedEntry({ entry, plan, target, isWaiting }: Member): RecordEntry {
+export function preparedEntry({ start: { entry }, plan, target, isWaiting }: PreparedCluster): RecordEntry {
   const kind = sameState(plan.start, target) ? 'settings' : 'upgrade';
   return { ...entry, prepared: { kind, ...plainState(target), waiting: isWaiting || undefined } };
 }
 
 /** The run that its own plan makes of the one that it waits with. Undefined where no plan leads on from there. */
-export function awaitedRun(member: Member): Run | undefined {
+export function awaitedRun(member: PreparedCluster): Run | undefined {
   const record = preparedEntry({ ...member, isWaiting: true });
   const planning = attempt(() => planAfresh({ ...member.request, record, fromTag: undefined }), 'no-legal-plan');
   return planning instanceof KplanError ? undefined : planning.plan.runs[0];
 }
 
 /** The cluster's one run, as it will be once the overlay and its record entry are written. */
-export function planOver(tree: Overlay, member: Member): Planning {
+export function planOver(tree: Overlay, member: PreparedCluster): Planning {
   const { request, plan } = member;
   const again = planAfresh({
     ...request,

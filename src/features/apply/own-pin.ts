@@ -6,7 +6,7 @@ import type { Overlay } from '../../model/overlay.js';
 import { CannotEdit } from '../../model/splice.js';
 import { listWords } from '../../model/words.js';
 import type { Plan } from '../../plan/plan.js';
-import type { PlanRequest } from '../../plan/planner.js';
+import type { PlanRequest } from '../../plan/request.js';
 import type { ClusterView } from '../../repository/cluster.js';
 import { withClusters, withOwnPins } from '../../repository/config/write.js';
 import { ownPinFinding } from '../../repository/pins/agreement.js';

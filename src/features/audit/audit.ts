@@ -1,10 +1,12 @@
 import { PROJECTS } from '../../advisories/modules.js';
 import { loadProjectData } from '../../advisories/store.js';
 import { defaultDataFolder } from '../../catalog/store.js';
+import { nodesOf } from '../../inventory/nodes.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
 import { projectNamed, type Severity } from '../../knowledge/projects.js';
 import {
   type Finding,
+  gapsToList,
   identityOf,
   mergeReports,
   notChecked,
@@ -13,12 +15,11 @@ import {
   verdictOf,
 } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
-import { systemsInFacts } from '../../hazards/node-systems.js';
 import { componentsOf } from '../../inventory/components.js';
 import { type Installed, installedOn } from '../../inventory/installed.js';
 import type { Settings } from '../../inventory/settings.js';
-import { addonsSeen, judgeAddons, withoutAddonsSeen } from '../../live/addons.js';
 import { observe, type Source } from '../../live/observe.js';
+import { seenIn } from '../../live/seen.js';
 import { type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { didYouMean } from '../../model/did-you-mean.js';
 import { attempt, KplanError } from '../../model/errors.js';
@@ -26,8 +27,10 @@ import { plainState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
 import { planCluster } from '../../plan/planner.js';
 import { readNameAtVersion } from '../../repository/config/typed-values.js';
+import { checkCharts } from '../../run/checks/charts.js';
 import { checkRanges, judgeRange, rangesNotChecked } from '../../run/checks/ranges.js';
 import { compareVulnerabilities, countBySeverity } from '../../run/vulnerabilities.js';
+import { ownerOfSnapshot } from '../../workspace/evidence.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { auditComponent, type AuditData, auditSystems } from './components.js';
 import { failing, gapsOf, pastEndOfLife } from './findings.js';
@@ -138,18 +141,19 @@ export async function auditCluster(
   } = workspace;
   const { asOf, dataDates, ...data } = openData(knowledge);
   const cluster = workspace.selectOrNone();
+  const snapshot = source && (await observe(repository, cluster, source));
+  if (snapshot) {
+    const seen = seenIn(snapshot);
+    workspace.addEvidence(
+      ownerOfSnapshot({ knowledge, views: [await repository.view(cluster)], record: repository.record }, seen),
+      { seen },
+    );
+  }
   const request = await workspace.request(cluster);
   const { plan, position, transitions } = planCluster({ ...request, deferWaivers: true });
   const patch = attempt(() => planCluster({ ...request, target: { patch: true } }), 'no-legal-plan');
-  const snapshot = source && (await observe(repository, cluster, source));
-
   const states = [position.before, ...transitions.map(({ after }) => after)];
-  const seen = snapshot ? addonsSeen(snapshot, position.before) : [];
-  const addons = [
-    ...(cluster.addons ?? []),
-    ...seen.flatMap(({ project, version }) => (version === null ? [] : { name: project, version })),
-  ];
-  const installed = states.map((settings) => installedOn(settings, addons));
+  const installed = states.map((settings) => installedOn(settings, cluster.addons));
   const components = states.map((settings, at) => {
     const later = states.map((each, number) => ({ number, settings: each })).slice(at + 1);
     const patched = at === 0 && !(patch instanceof KplanError) ? patch.transitions.at(-1)?.after : undefined;
@@ -162,11 +166,8 @@ export async function auditCluster(
   const named = new Set<string>();
   const gaps: Report[] = [];
   const rangeFindings = (before: Settings, after: Settings): Finding[] => {
-    const listed = mergeReports([checkRanges({ before, after, ansibleArgs: [], addons: cluster.addons })]);
-    const report = mergeReports([
-      { ...listed, findings: withoutAddonsSeen(listed.findings, seen) },
-      snapshot ? judgeAddons(snapshot, before, after) : {},
-    ]);
+    const transition = { before, after, addons: cluster.addons };
+    const report = mergeReports([checkRanges(transition), checkCharts(transition)]);
     gaps.push(applyWaivers(report, waivers, cluster.name));
     const fresh = report.findings.filter((each) => !named.has(identityOf(each)));
     for (const each of fresh) named.add(identityOf(each));
@@ -186,17 +187,20 @@ export async function auditCluster(
   });
   const present = {
     components: components[0]!,
-    systems: auditSystems(data, snapshot?.nodes.length ? snapshot.nodes : systemsInFacts(position.before)),
+    systems: auditSystems(
+      data,
+      nodesOf(position.before).filter(({ osImage, isEtcdOnly }) => osImage || !isEtcdOnly),
+    ),
   };
   const undated = present.systems.flatMap(({ name, endOfLife }) => (endOfLife === undefined ? name : []));
   const own = applyWaivers(
     {
       findings: [
         ...pastEndOfLife(present, waivers.today),
-        ...plan.findings.filter(({ code }) => code === 'kubespray-pairing-untested'),
+        ...plan.findings.filter(({ code }) => code === 'kubespray-pairing-untested' || code === 'cluster-drifted'),
       ],
       notChecked: [
-        ...plan.notChecked.filter(({ code, affectsVerdict }) => affectsVerdict || code === 'catalog-may-be-old'),
+        ...gapsToList(plan.notChecked),
         ...gapsOf(
           data,
           components.flat(),

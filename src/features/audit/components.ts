@@ -1,7 +1,7 @@
 import { endOfLifeOf } from '../../advisories/lookup.js';
+import type { ClusterNode } from '../../inventory/nodes.js';
 import { endOfLife, type Knowledge } from '../../knowledge/knowledge.js';
 import type { EndOfLifeDates, KubernetesRange } from '../../knowledge/projects.js';
-import type { NodeSystem } from '../../hazards/node-systems.js';
 import type { Installed } from '../../inventory/installed.js';
 import { groupBy, pick } from '../../model/collections.js';
 import { rangesFor } from '../../run/checks/ranges.js';
@@ -50,7 +50,7 @@ export function auditComponent(
 
 export function auditSystems(
   { knowledge, dates }: AuditData,
-  nodes: readonly Pick<NodeSystem, 'name' | 'osImage'>[],
+  nodes: readonly Pick<ClusterNode, 'name' | 'osImage'>[],
 ): Audit['systems'] {
   return [...groupBy(nodes, ({ osImage }) => osImage ?? 'unknown')].map(([name, group]) => {
     const [date] = knowledge.projects.names.systems.flatMap(({ project, pattern }) => {

@@ -1,6 +1,16 @@
-import { ReleaseFinder } from '../../catalog/release-finder.js';
+import type { SourceTree } from '../../catalog/extract/source-tree.js';
+import { sourceTreeOf } from '../../catalog/release-finder.js';
+import type { Release } from '../../catalog/release.js';
 import { withoutCredentials } from '../../catalog/remote.js';
-import { finding, type Finding, mergeReports, notChecked, type NotChecked, verdictOf } from '../../findings/finding.js';
+import {
+  finding,
+  type Finding,
+  gapsToList,
+  mergeReports,
+  notChecked,
+  type NotChecked,
+  verdictOf,
+} from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
@@ -8,9 +18,9 @@ import { KplanError } from '../../model/errors.js';
 import { starOut } from '../../model/secret-shapes.js';
 import { plainState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
-import { allPinsOf } from '../../repository/cluster.js';
 import type { Result } from '../../schemas/common.js';
 import type { downloadsSchema } from '../../schemas/downloads.js';
+import { describeCopy, findKubespray, type KubesprayCopy, otherCopies } from '../../workspace/kubespray.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Answers, CheckOptions } from './check.js';
 import { findNeeds, type Need, type Needs } from './needs.js';
@@ -137,18 +147,19 @@ function forgotten(needs: readonly Need[], isChecked: boolean): { findings: Find
 
 export async function listDownloads(workspace: Workspace, { newOnly, check }: DownloadsOptions): Promise<Downloads> {
   const { plan, position, transitions } = await workspace.plan(workspace.selectOrNone());
-  const pins = allPinsOf(position.declared.inventory.view);
-  const finder = new ReleaseFinder([
-    workspace.options.invocation.kubespray,
-    ...pins.map(({ folder }) => folder),
-    process.env.KUBESPRAY_DIR,
-  ]);
+  const { view } = position.declared.inventory;
+  const copies: KubesprayCopy[] = [];
+  const treeOf = async (release: Release): Promise<SourceTree | undefined> => {
+    const copy = await findKubespray(workspace, view, release);
+    if (copy && !copies.some(({ tag }) => tag === copy.tag)) copies.push(copy);
+    return copy && sourceTreeOf(copy);
+  };
   const given = plan.cluster.architectures?.length ? plan.cluster.architectures : (['amd64'] as const);
-  const startTree = transitions.length > 0 ? await finder.find(plan.start.release) : undefined;
+  const startTree = transitions.length > 0 ? await treeOf(plan.start.release) : undefined;
   let had = new Set(startTree && findNeeds(position.before, startTree, given, true).items.map(keyOf));
   const runs: RunNeeds[] = [];
   for (const { after: settings } of transitions) {
-    const tree = await finder.find(settings.release);
+    const tree = await treeOf(settings.release);
     if (!tree)
       throw new KplanError(
         'unknown-release',
@@ -180,14 +191,15 @@ export async function listDownloads(workspace: Workspace, { newOnly, check }: Do
       { findings: answers && checking?.unansweredFindings(answers) },
       forgotten(needs, check !== undefined),
       {
-        notChecked: plan.notChecked.filter(
-          ({ code, affectsVerdict }) =>
-            affectsVerdict || ['architecture-assumed', 'no-hosts', 'catalog-may-be-old'].includes(code),
-        ),
+        notChecked: [
+          ...gapsToList(plan.notChecked),
+          ...plan.notChecked.filter(({ code }) => code === 'architecture-assumed' || code === 'no-hosts'),
+        ],
       },
       {
         notChecked: [
           ...(runs.length > 0 && !startTree ? [notChecked('download-unknown', noStart)] : []),
+          ...otherCopies(copies),
           ...gapsOf(runs),
         ],
       },
@@ -199,6 +211,7 @@ export async function listDownloads(workspace: Workspace, { newOnly, check }: Do
     cluster: plan.cluster.name,
     from: plainState(plan.start),
     checked: check !== undefined,
+    kubespray: copies.map((copy) => describeCopy(workspace, copy)),
     runs: runs.map((run) => listRun(run, answers)),
     verdict: verdictOf(report),
     ...report,

@@ -3,6 +3,7 @@ import { renderValue, TemplateError } from '../../ansible/jinja/render.js';
 import type { Value, ValueMap } from '../../ansible/value.js';
 import { Variables } from '../../ansible/variables.js';
 import type { RoleVariables } from '../../catalog/extract/roles.js';
+import { factsOfHost } from '../../inventory/nodes.js';
 import { spell } from '../../inventory/roles.js';
 import type { Settings } from '../../inventory/settings.js';
 import { MACHINES } from '../../model/architectures.js';
@@ -41,7 +42,7 @@ export class HostVariables {
     });
     const gathered = {
       ansible_system: 'Linux',
-      ...settings.factsOf?.(host.name),
+      ...factsOfHost(settings, host.name),
       ansible_architecture: MACHINES[host.architecture],
     };
     const facts = Object.entries(gathered).filter((entry): entry is [string, string] => typeof entry[1] === 'string');

@@ -1,7 +1,9 @@
 import { RENAMED_GROUPS } from '../../ansible/membership.js';
 import { valueIfKnown } from '../../ansible/reading.js';
 import { toText } from '../../ansible/value.js';
-import { ARCHITECTURE_VARIABLES, type Settings } from '../../inventory/settings.js';
+import { ARCHITECTURE_VARIABLES } from '../../inventory/architectures.js';
+import { factsOfHost } from '../../inventory/nodes.js';
+import type { Settings } from '../../inventory/settings.js';
 import { readArchitectures } from '../../model/architectures.js';
 import { groupBy } from '../../model/collections.js';
 import type { Architecture } from '../../model/state.js';
@@ -19,11 +21,15 @@ export function groupsByEveryName(settings: Settings): Map<string, readonly stri
 }
 
 /** What the inventory or the facts say of the host, and else every architecture that was given. */
-function architecturesOf(settings: Settings, host: string, given: readonly Architecture[]): readonly Architecture[] {
+function architecturesOfHost(
+  settings: Settings,
+  host: string,
+  given: readonly Architecture[],
+): readonly Architecture[] {
   const set = ARCHITECTURE_VARIABLES.filter((name) => settings.isSet(name)).map((name) =>
     valueIfKnown(settings.variables.readFor(host, name)),
   );
-  const stated = [...set, settings.factsOf?.(host)?.ansible_architecture].find(Boolean);
+  const stated = [...set, factsOfHost(settings, host)?.ansible_architecture].find(Boolean);
   return (stated && readArchitectures(toText(stated))) || given;
 }
 
@@ -41,7 +47,7 @@ export function visitUnlikeHosts(
     for (const host of members) groupsOf.get(host)?.push(group);
   const leaders = ['kube_control_plane', 'etcd'].map((group) => settings.hosts(group)[0]);
   const hosts = [...groupsOf].flatMap(([name, groups]) =>
-    architecturesOf(settings, name, given).map((architecture): Host => ({ name, groups, architecture })),
+    architecturesOfHost(settings, name, given).map((architecture): Host => ({ name, groups, architecture })),
   );
   const [reads, visited] = [new Set<string>(), new Set<Host>()];
   for (;;) {
@@ -52,7 +58,7 @@ export function visitUnlikeHosts(
         groups,
         architecture,
         leaders.indexOf(name),
-        settings.factsOf?.(name)?.ansible_distribution,
+        factsOfHost(settings, name)?.ansible_distribution,
         byHost.get(name)?.map((each) => [each.name, toText(each.value)]),
       ]),
     );

@@ -2,7 +2,8 @@ import { describeState } from '../../model/state.js';
 import { plural } from '../../model/words.js';
 import { notCheckedForTerminal, VERDICT_COLOURS } from '../../render/findings.js';
 import { findingsForTerminal } from '../../render/plan-terminal.js';
-import { joinSections, plain, type Terminal } from '../../render/terminal.js';
+import { describeCopies } from '../../render/plan-words.js';
+import { joinSections, plain, type Terminal, wrap } from '../../render/terminal.js';
 import type { Downloads, RunDownloads } from './downloads.js';
 
 /** Upstream's addresses, one a line, as the scripts in `contrib/offline` take them. */
@@ -79,7 +80,7 @@ export function downloadsForTerminal(result: Downloads, verbose: boolean, termin
     ...(checked ? [] : ['--check asks the mirror']),
   ];
   return joinSections([
-    [title],
+    [title, paint('dim', wrap(plain(describeCopies(result.kubespray)), terminal.width, 'Read: '))],
     ...runs.map((run, at) => runForTerminal(run, at, verbose, terminal)),
     ...reportForTerminal(result, verbose, terminal),
     [

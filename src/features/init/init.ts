@@ -1,5 +1,6 @@
 import { maskArguments, secretsInArguments } from '../../ansible/masking.js';
 import { refOf } from '../../catalog/refs.js';
+import { codeHas } from '../../findings/codes.js';
 import { finding, type Finding, notChecked } from '../../findings/finding.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import { recordCommand } from '../../model/shell.js';
@@ -12,7 +13,8 @@ import { ignoredRecord } from '../../repository/repository.js';
 import { recordWrites, save } from '../../repository/write/save.js';
 import type { Result } from '../../schemas/common.js';
 import type { initSchema } from '../../schemas/init.js';
-import { startEntry } from '../../workspace/record.js';
+import type { Unreadable } from '../../workspace/fleet.js';
+import { startEntry, withInventory } from '../../workspace/record.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { configText } from './config-text.js';
 import type { Ask } from './questions.js';
@@ -36,15 +38,6 @@ interface Settled {
   choices: Finding[];
 }
 
-const CHOICES = [
-  'hosts-file-chosen',
-  'parent-vars-not-read',
-  'hosts-file-missing',
-  'pin-overridden',
-  'pin-assumed',
-  'version-on-command',
-];
-
 async function settle(
   workspace: Workspace,
   found: Cluster,
@@ -64,7 +57,8 @@ async function settle(
   const position =
     isOpen && request.from !== undefined ? await settleStart({ ...own, from: request.from }, ask) : plain;
   const choices = view.findings.filter(
-    ({ code }) => CHOICES.includes(code) && !(ask && /^(?:hosts-file-chosen|parent)/.test(code)),
+    ({ code }) =>
+      codeHas(code, 'choice') && !(ask && (code === 'hosts-file-chosen' || code === 'parent-vars-not-read')),
   );
   return { cluster, position, choices: choices.map((each) => ({ ...each, cluster: cluster.name })) };
 }
@@ -74,6 +68,10 @@ function isSecret(extraVars: string): boolean {
 }
 
 /** kplan.yaml is committed, so it gets no secret. */
+function extraVarsToKeep({ extraVars }: Cluster): string[] {
+  return extraVars.filter((each) => !isSecret(each));
+}
+
 function secretsLeftOut(clusters: readonly Cluster[]): Finding[] {
   return [...new Set(clusters.flatMap(({ extraVars }) => extraVars.filter(isSecret)))].map((each) =>
     finding('extra-vars-not-kept', {
@@ -97,20 +95,20 @@ async function listing(
     inventory: await repository.sourcesToList(cluster),
     kubespray: needsPin ? refOf(known.start.release) : undefined,
     architectures: cluster.architectures,
-    extraVars: isMeant ? cluster.extraVars.filter((each) => !isSecret(each)) : [],
+    extraVars: isMeant ? extraVarsToKeep(cluster) : [],
     comments: choices
-      .filter(({ code, severity }) => severity === 'warning' && /^(?:hosts|parent)/.test(code))
+      .filter(({ code, severity }) => severity === 'warning' && code !== 'pin-overridden')
       .map(({ message }) => `Check: ${message}`),
   };
 }
 
-/** Writes kplan.yaml unless there is one, and records each cluster that has no record and whose start is known. */
-export async function initialise(
+/** Throws where the start of no cluster is known. */
+async function settleAll(
   workspace: Workspace,
-  { dryRun, namesCluster, ask }: InitOptions,
-): Promise<Initialised> {
+  namesCluster: boolean,
+  ask: Ask | undefined,
+): Promise<{ chosen?: Cluster; settled: Settled[]; errors: Unreadable[] }> {
   const { repository } = workspace;
-  const { configFile, work } = repository;
   const chosen = namesCluster || repository.clusters().length === 0 ? repository.select() : undefined;
   const clusters = chosen && repository.clusters().length === 0 ? [chosen] : repository.clusters();
   if (clusters.every(({ inventory }) => inventory.length === 0)) {
@@ -139,6 +137,17 @@ export async function initialise(
       `Nothing was written, because kplan cannot tell what ${errors.length > 1 ? `any cluster runs. For ${first.name}:` : 'the cluster runs.'} ${first.error.message}`,
     );
 
+  return { chosen, settled, errors };
+}
+
+/** Writes kplan.yaml unless there is one, and records each cluster that has no record and whose start is known. */
+export async function initialise(
+  workspace: Workspace,
+  { dryRun, namesCluster, ask }: InitOptions,
+): Promise<Initialised> {
+  const { repository } = workspace;
+  const { configFile, work } = repository;
+  const { chosen, settled, errors } = await settleAll(workspace, namesCluster, ask);
   const fresh = settled.flatMap(({ cluster, position }) =>
     position instanceof KplanError || repository.record.has(cluster.name) ? [] : { cluster, position },
   );
@@ -146,17 +155,20 @@ export async function initialise(
   const isRenamed = ({ findings }: Position): boolean =>
     findings.some(({ code, severity }) => code === 'record-without-cluster' && severity === 'blocker');
   const sure = fresh.filter(({ position }) => !isRenamed(position));
-  const record = new Map<string, RecordEntry>(
-    sure.map(({ cluster, position }) => [cluster.name, startEntry(position, undefined)]),
-  );
   const isNew = repository.config.file === undefined && work.kind(configFile) === 'missing';
+  const isMeant = ({ name }: Cluster): boolean => !chosen || chosen.name === name;
+  const record = new Map<string, RecordEntry>();
+  for (const { cluster, position } of sure)
+    record.set(
+      cluster.name,
+      await withInventory(
+        repository,
+        startEntry(position, undefined),
+        isNew && isMeant(cluster) ? extraVarsToKeep(cluster) : [],
+      ),
+    );
   const text = isNew
-    ? configText(
-        await Promise.all(
-          settled.map((each) => listing(workspace, each, !chosen || chosen.name === each.cluster.name)),
-        ),
-        configFile,
-      )
+    ? configText(await Promise.all(settled.map((each) => listing(workspace, each, isMeant(each.cluster)))), configFile)
     : undefined;
   const writes = text === undefined ? [] : [{ path: configFile, before: undefined, after: Buffer.from(text) }];
   const files = [...writes, ...recordWrites(repository, record, work)].map(({ path, after }) => ({
@@ -182,7 +194,9 @@ export async function initialise(
       ),
       ...fresh.flatMap(({ position }) => position.findings.filter(({ code }) => code === 'record-without-cluster')),
       ...sure.flatMap(({ position }) => describeAssumption(position)),
-      ...(isNew ? [...settled.flatMap(({ choices }) => choices), ...secretsLeftOut(clusters)] : []),
+      ...(isNew
+        ? [...settled.flatMap(({ choices }) => choices), ...secretsLeftOut(settled.map(({ cluster }) => cluster))]
+        : []),
       ...(record.size > 0 ? await ignoredRecord(repository) : []),
     ],
     notChecked: sure.some(({ position }) => position.start.basis === 'assumed')

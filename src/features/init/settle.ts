@@ -6,7 +6,7 @@ import { attempt, KplanError } from '../../model/errors.js';
 import { describeState } from '../../model/state.js';
 import { parseKubeVersion } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
-import type { PlanRequest } from '../../plan/planner.js';
+import type { PlanRequest } from '../../plan/request.js';
 import { doubtAboutVersion, findPosition, type Position } from '../../position/position.js';
 import { releaseHints, releasesThatFit } from '../../position/unknown-release.js';
 import type { Cluster } from '../../repository/cluster.js';

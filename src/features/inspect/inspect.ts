@@ -12,7 +12,8 @@ import { rolesOf } from '../../inventory/roles.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import { parseKubeVersion } from '../../model/version.js';
 import type { Plan } from '../../plan/plan.js';
-import { planCluster, type PlanRequest } from '../../plan/planner.js';
+import { planCluster } from '../../plan/planner.js';
+import type { PlanRequest } from '../../plan/request.js';
 import type { ClusterView } from '../../repository/cluster.js';
 import type { RecordEntry } from '../../repository/record/record-entry.js';
 

@@ -1,15 +1,17 @@
-import type { Release } from '../../catalog/release.js';
+import type { Catalog, LoadedState, Release } from '../../catalog/release.js';
+import { kubeletVersions } from '../../inventory/seen-versions.js';
+import { seenIn } from '../../live/seen.js';
 import type { Snapshot } from '../../live/snapshot/snapshot.js';
-import { compareVersions, minorsBetween } from '../../model/version.js';
+import { compareVersions, minorOf, minorsBetween, withoutV } from '../../model/version.js';
 import { afterFirstRun, type Planning } from '../../plan/plan.js';
-import type { PlanRequest } from '../../plan/planner.js';
+import type { PlanRequest } from '../../plan/request.js';
 import { firstRunOnly, reportOf } from '../../plan/summary.js';
 import { doubtAboutVersion } from '../../position/position.js';
 import type { Cluster } from '../../repository/cluster.js';
-import { isGiven } from '../../route/target.js';
+import { isGiven, type Target } from '../../route/target.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { AskedRun } from './asked-run.js';
-import { controlPlaneVersions, kubeletVersions } from '../../live/seen-versions.js';
+import { controlPlaneVersions } from '../../live/seen-versions.js';
 
 /** How a command picks its runs. `plan` makes a plan from the start that was settled on. */
 export type Choice = (
@@ -20,10 +22,20 @@ export type Choice = (
 /** The pending run, else the next. */
 export const nextRun: Choice = (plan) => plan();
 
-/** The pending run, else the state that the flags name, else the present one. */
-export const lastRun: Choice = async (plan, { options }) => {
+/** Whether a state is one that `--to-tag` and `--to` name. A line or a minor names each of its tags or patches. */
+function isNamed({ release, kubeVersion }: LoadedState, target: Target, catalog: Catalog): boolean {
+  const isTag =
+    target.tag === undefined || withoutV(target.tag) === release.line || catalog.find(target.tag)?.tag === release.tag;
+  return (
+    isTag && !target.patch && [kubeVersion, minorOf(kubeVersion)].includes(withoutV(target.kubeVersion ?? kubeVersion))
+  );
+}
+
+/** The state that the flags name, else the pending run, else the present state. */
+export const lastRun: Choice = async (plan, { options: { target }, catalog }) => {
   const pending = await plan({ pendingOnly: true });
-  if (pending.plan.runs.length > 0 || !isGiven(options.target)) return pending;
+  const [run] = pending.plan.runs;
+  if (!isGiven(target) || (run && isNamed(run, target, catalog))) return pending;
   const whole = await plan();
   return {
     ...whole,
@@ -43,15 +55,16 @@ function liveVersion(snapshot: Snapshot, release: Release): string | undefined {
 }
 
 function askedRunOf(planning: Planning, { options }: Workspace, recordCommand: string): AskedRun {
-  const { plan, position, transitions } = planning;
+  const { plan, position } = planning;
   return {
     cluster: plan.cluster.name,
     hasInventory: plan.cluster.inventory.length > 0,
+    position,
     start: plan.start,
     before: position.before,
     after: afterFirstRun(planning),
     run: plan.runs[0],
-    later: transitions.slice(1).map(({ after }) => after),
+    later: plan.runs.slice(1),
     doubt: isGiven(options.target) ? undefined : doubtAboutVersion(position),
     recordCommand,
     waivers: options.waivers,
@@ -68,7 +81,7 @@ export interface Question {
   recordCommand: string;
 }
 
-/** Plans before it reads, so that a mistake in the flags costs no wait, unless only the cluster knows the start. */
+/** The plan is made with what the cluster shows. One without it comes first, so that a mistake in the flags costs no wait. */
 export async function address({
   workspace,
   cluster,
@@ -79,13 +92,13 @@ export async function address({
   const { fromTag, from } = workspace.options;
   const planFrom = (start: Partial<PlanRequest>): Promise<Planning> =>
     choose((overrides) => workspace.plan(cluster, { ...start, ...overrides }), workspace);
-  if (cluster.inventory.length > 0 || from !== undefined || fromTag === undefined) {
-    return [askedRunOf(await planFrom({}), workspace, recordCommand), await read()];
-  }
-  const release = workspace.catalog.load(fromTag);
+  const isStartSeen = cluster.inventory.length === 0 && from === undefined && fromTag !== undefined;
+  const release = isStartSeen ? workspace.catalog.load(fromTag) : undefined;
+  if (!release) await planFrom({});
   const snapshot = await read();
-  const version = liveVersion(snapshot, release);
-  const planning = await planFrom({ from: version });
+  workspace.addEvidence(cluster.name, { seen: seenIn(snapshot) });
+  const version = release && liveVersion(snapshot, release);
+  const planning = await planFrom({ from: version ?? from });
   if (version !== undefined)
     planning.plan.start.kubeVersionOrigin = { source: 'flag', description: 'read from the cluster' };
   return [askedRunOf(planning, workspace, recordCommand), snapshot];

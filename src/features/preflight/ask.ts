@@ -12,7 +12,7 @@ import { ignoredRecord } from '../../repository/repository.js';
 import type { snapshotSchema } from '../../schemas/cluster.js';
 import type { Result } from '../../schemas/common.js';
 import { historyEntry, readDetails, type TypedDetails, withHistory } from '../../workspace/history.js';
-import { entryFor, ranWithout, requireInventory, saveEntry } from '../../workspace/record.js';
+import { finishedEntry, ranWithout, requireInventory, saveEntry, withInventory } from '../../workspace/record.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { address, type Choice, lastRun, nextRun } from './address.js';
 import { readAuditLogs } from './apis/audit-log.js';
@@ -94,9 +94,12 @@ export async function askVerify(
   refuseOtherCluster(options.before, before, now);
   const result = verify(asked, now, { before, record: options.record });
   if (!result.recorded) return result;
-  const { run, after } = asked;
+  const { run, after, position } = asked;
   const earlier = repository.record.get(cluster.name);
-  const entry = { ...entryFor(after, earlier), uid: now.uid ?? earlier?.uid };
+  const entry = {
+    ...(await withInventory(repository, finishedEntry(position, after, earlier))),
+    uid: now.uid ?? earlier?.uid,
+  };
   // With no run to look for, the cluster shows nothing of a change of settings.
   const isSeen = result.confirmed && (run !== undefined || !earlier || !sameState(earlier, entry));
   const added = historyEntry(catalog, { entry, earlier, run }, isSeen ? 'verified' : 'stated', details);

@@ -1,17 +1,13 @@
-import type { Knowledge } from '../../knowledge/knowledge.js';
+import { codeHas } from '../../findings/codes.js';
+import { matchHosts } from '../../inventory/node-hosts.js';
 import type { FindRemovedApi } from '../../knowledge/removed-apis.js';
 import { type Finding, finding, mergeReports, verdictOf, worstFirst } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
-import { type NodeSystem, settleOnNodes, systemOf } from '../../hazards/node-systems.js';
 import { serialOf, unknownSerial } from '../../inventory/batches.js';
-import type { Settings } from '../../inventory/settings.js';
-import { addonsSeen, judgeAddons, withoutAddonsSeen } from '../../live/addons.js';
-import { type Node, qualifiedName, type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
-import { pick } from '../../model/collections.js';
+import { qualifiedName, type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { compareVersions } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
-import { judgeOperatingSystems } from '../../run/checks/operating-system.js';
-import { notPrepared } from '../../run/run.js';
+import { notPrepared, type Run } from '../../run/run.js';
 import type { preflightSchema } from '../../schemas/cluster.js';
 import type { Result } from '../../schemas/common.js';
 import { evidenceInCluster, removedApiFindings, removingRun, type VersionsAhead } from './apis/findings.js';
@@ -19,11 +15,10 @@ import type { ApiEvidence, ApiUse } from './apis/use.js';
 import { type AskedRun, headingOf } from './asked-run.js';
 import { drainOrderOf } from './checks/drain-order.js';
 import { type Consequences, describeGaps } from './checks/gaps.js';
-import { controlPlaneOf, matchHosts, type NodeHosts } from '../../live/hosts.js';
 import { conditionOf } from './checks/node-condition.js';
 import { judgeProgress, type Progress } from '../../live/progress.js';
-import { controlPlaneVersions, runtimeOf } from '../../live/seen-versions.js';
-import { architectureFindings, etcdFindings, runtimeFindings, skewFindings } from './checks/start.js';
+import { controlPlaneVersions } from '../../live/seen-versions.js';
+import { etcdFindings, skewFindings } from './checks/start.js';
 import { drainBlockers } from './drain/blockers.js';
 import { isBlocked, type NodeDrain, simulateDrains } from './drain/simulate.js';
 import { drainWarnings } from './drain/warnings.js';
@@ -83,16 +78,6 @@ function versionsAhead(snapshot: Snapshot, { before, after, run, later }: AskedR
   };
 }
 
-const ANSWERED_BY_OS = ['os-dropped', 'el8-python-too-old', 'containerd-needs-newer-glibc'];
-
-/** What the plan could not tell from files, and the nodes do. */
-function isAnswered(code: string, { nodes }: Snapshot, knowledge: Knowledge): boolean {
-  const allTell = (fact: (node: Node) => unknown): boolean => nodes.length > 0 && nodes.every(fact);
-  if (code === 'architecture-assumed') return allTell((node) => node.architecture);
-  if (ANSWERED_BY_OS.includes(code)) return allTell((node) => systemOf(knowledge, node.osImage));
-  return code === 'live-cluster';
-}
-
 /** A node that was cordoned before the run began is the operator's choice. Any other is the failed run's doing. */
 function leftCordoned(drains: ReturnType<typeof simulateDrains>, before: Snapshot | undefined): Finding[] {
   const already = new Set(conditionOf(before?.nodes ?? []).cordoned);
@@ -106,14 +91,13 @@ function leftCordoned(drains: ReturnType<typeof simulateDrains>, before: Snapsho
   return [finding('node-left-cordoned', { message, remedy })];
 }
 
-function systemsOf(nodeHosts: NodeHosts, settings: Settings): NodeSystem[] {
-  const controlPlane = new Set(controlPlaneOf(nodeHosts, settings));
-  return nodeHosts.nodes.map((node) => ({
-    ...pick(node, 'name', 'osImage', 'kernelVersion'),
-    host: nodeHosts.hostOf.get(node.name),
-    runtime: runtimeOf(node)?.name,
-    isControlPlane: controlPlane.has(node),
-  }));
+/** A new operating system takes time to roll out, so what a later run needs of it is shown now. */
+function systemsForLater(later: readonly Run[]): Finding[] {
+  return later.flatMap(({ findings }, index) =>
+    findings
+      .filter(({ code, subject }) => codeHas(code, 'aboutNodeSystem') && subject === 'nodes')
+      .map((each): Finding => ({ ...each, severity: 'warning', message: `In run ${index + 2}: ${each.message}` })),
+  );
 }
 
 function rowOf({ api, ...use }: ApiUse, versions: VersionsAhead): RemovedApiRow {
@@ -126,7 +110,6 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
   const { after: settings, run, later } = asked;
   const nodeHosts = matchHosts(snapshot.nodes, settings);
   const start = judgeProgress(snapshot, nodeHosts.nodes, asked);
-  const systems = judgeOperatingSystems(systemsOf(nodeHosts, settings), [settings, ...later]);
 
   const serial = input.serial ?? serialOf(settings);
   const order = drainOrderOf(nodeHosts, settings, serial);
@@ -145,17 +128,12 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
   const evidence = [evidenceInCluster(snapshot, versions, isAudited, input.findRemovedApi), manifests, auditLogs];
   const uses = evidence.flatMap((each) => each?.uses ?? []);
 
-  const addons = judgeAddons(snapshot, asked.before, settings);
   const found = [
     ...start.findings,
     ...(run?.pending ? notPrepared(run) : []),
     ...nodeHosts.findings,
     ...etcdFindings(snapshot),
     ...skewFindings(snapshot, asked.after.kubeVersion),
-    ...(asked.hasInventory ? runtimeFindings(nodeHosts, settings) : []),
-    ...architectureFindings(nodeHosts.nodes, settings),
-    ...systems.findings,
-    ...addons.findings,
     ...drainBlockers(drains),
     ...removedApiFindings(uses, versions, isAudited),
     ...(start.progress === 'partial' ? leftCordoned(drains, input.before) : []),
@@ -164,25 +142,12 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
   const gaps = [
     ...describeGaps(snapshot, CONSEQUENCES, decisive),
     ...(input.serial === undefined ? unknownSerial(settings) : []),
-    ...[start, nodeHosts, systems, order, addons, ...evidence].flatMap((each) => each?.notChecked ?? []),
+    ...[start, nodeHosts, order, ...evidence].flatMap((each) => each?.notChecked ?? []),
   ];
   const report = mergeReports([
     applyWaivers({ findings: found, notChecked: gaps }, asked.waivers, asked.cluster),
-    {
-      // The cluster itself is the better witness than --facts.
-      findings: withoutAddonsSeen(asked.findings, addonsSeen(snapshot, settings)).filter(
-        ({ code }) => !settings.factsOf || !systems.findings.some((each) => each.code === code),
-      ),
-    },
-    applyWaivers(
-      settleOnNodes(
-        asked.notChecked.filter(({ code }) => !isAnswered(code, snapshot, settings.knowledge)),
-        systemsOf(nodeHosts, settings),
-        settings,
-      ),
-      asked.waivers,
-      asked.cluster,
-    ),
+    asked,
+    { findings: systemsForLater(later) },
   ]);
   const verdict = verdictOf(report);
   return {

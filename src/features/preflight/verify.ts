@@ -8,18 +8,20 @@ import {
   worstFirst,
 } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
-import { type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
+import { matchHosts, type NodeHosts } from '../../inventory/node-hosts.js';
+import { type Node, type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { plainState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
+import { runtimeFindings } from '../../run/checks/nodes.js';
+import { movesPin } from '../../run/run.js';
 import type { verifySchema } from '../../schemas/cluster.js';
 import type { Result } from '../../schemas/common.js';
 import { type AskedRun, headingOf } from './asked-run.js';
 import { compareSnapshots } from './checks/comparison.js';
 import { describeGaps } from './checks/gaps.js';
-import { matchHosts, type NodeHosts } from '../../live/hosts.js';
 import { conditionOf, nodeProblems } from './checks/node-condition.js';
 import { judgeProgress, UNSEEN_RUN } from '../../live/progress.js';
-import { etcdFindings, runtimeFindings } from './checks/start.js';
+import { etcdFindings } from './checks/start.js';
 import { judgeVersions, type Versions } from './checks/versions.js';
 
 export type Verification = Result<typeof verifySchema>;
@@ -28,7 +30,7 @@ export type Verification = Result<typeof verifySchema>;
 function unconfirmed(
   { after, doubt }: AskedRun,
   versions: Versions,
-  { unseenHosts }: NodeHosts,
+  { unseenHosts }: NodeHosts<Node>,
 ): Pick<Finding, 'message' | 'remedy'> | undefined {
   if (unseenHosts.length > 0) {
     return {
@@ -66,11 +68,7 @@ export function verify(
         ],
       };
   const own = {
-    findings: [
-      ...nodeProblems(now, before),
-      ...etcdFindings(now),
-      ...(asked.hasInventory ? runtimeFindings(nodeHosts, after) : []),
-    ],
+    findings: [...nodeProblems(now, before), ...etcdFindings(now), ...runtimeFindings(after)],
     notChecked: describeGaps(
       now,
       {
@@ -93,7 +91,7 @@ export function verify(
       notChecked('hosts-not-checked', `What runs on ${listWords(unseenHosts)}, for which no node was found.`, true),
     );
 
-  const unmoved = isInvisible && run.edits.some(({ kind }) => kind === 'pin');
+  const unmoved = isInvisible && movesPin(run);
   const reason = unmoved
     ? {
         message: `nothing in the cluster shows ${after.tag}, and the pin does not name it`,

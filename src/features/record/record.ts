@@ -1,14 +1,25 @@
 import { movesVersion } from '../../edit/edit.js';
 import { KplanError } from '../../model/errors.js';
 import { recordCommand } from '../../model/shell.js';
-import { describeState, plainState, type State } from '../../model/state.js';
-import { afterFirstRun, type Planning } from '../../plan/plan.js';
+import { describeState, plainState, sameState, type State } from '../../model/state.js';
+import type { Planning } from '../../plan/plan.js';
+import type { Position } from '../../position/position.js';
+import type { RecordEntry } from '../../repository/record/record-entry.js';
 import { ignoredRecord } from '../../repository/repository.js';
 import { missingEdits } from '../../run/run.js';
 import type { Result } from '../../schemas/common.js';
 import type { recordSchema } from '../../schemas/plan.js';
 import { historyEntry, readDetails, type TypedDetails, withHistory } from '../../workspace/history.js';
-import { entryFor, ranWithout, refuseGuess, requireInventory, saveEntry } from '../../workspace/record.js';
+import {
+  finishedEntry,
+  ranWithout,
+  refuseGuess,
+  requireInventory,
+  saveEntry,
+  startEntry,
+  type Unwritten,
+  withInventory,
+} from '../../workspace/record.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 export type Recorded = Result<typeof recordSchema>;
@@ -25,13 +36,14 @@ export async function recordCluster(workspace: Workspace, typed: TypedDetails, n
   const [run] = isGiven ? [] : plan.runs;
   if (!isGiven) refuseUnclear(workspace, planning);
 
-  const entry = entryFor(run ? afterFirstRun(planning) : position.before, earlier);
-  // The inventory is then ahead of the state given, and its pins and settings need not be those that ran.
-  if (isGiven && (position.pending || plan.runs.length > 0)) entry.componentPins = entry.settings = undefined;
+  const entry = await withInventory(
+    repository,
+    isGiven ? givenEntry(position, earlier) : finishedEntry(position, run ?? position.start, earlier),
+  );
   const added = historyEntry(workspace.catalog, { entry, earlier, run }, 'stated', details);
   const changed = await saveEntry(repository, cluster.name, withHistory(entry, added));
   const relevant = plan.findings.filter(
-    ({ code }) => isGiven && ['start-not-accepted', 'repository-behind'].includes(code),
+    ({ code }) => isGiven && (code === 'start-not-accepted' || code === 'repository-behind'),
   );
   const from = earlier ?? run?.from;
   return {
@@ -43,6 +55,20 @@ export async function recordCluster(workspace: Workspace, typed: TypedDetails, n
     history: added ?? null,
     findings: [...relevant, ...(run ? ranWithout(run) : []), ...details.findings, ...(await ignoredRecord(repository))],
     notChecked: [],
+  };
+}
+
+/** Files that ask for a later state need not have the pins and settings that ran. */
+function givenEntry(position: Position, earlier: RecordEntry | undefined): Unwritten {
+  const { start, pending } = position;
+  const finished = finishedEntry(position, start, earlier);
+  // To give up a prepared run says nothing new about the last one.
+  if (earlier?.inventory && sameState(earlier, start) && (pending || earlier.prepared))
+    return { entry: { ...earlier, prepared: undefined } };
+  if (!pending) return finished;
+  return {
+    ...startEntry(position, undefined),
+    entry: { ...finished.entry, componentPins: undefined, settings: undefined },
   };
 }
 

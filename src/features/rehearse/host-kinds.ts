@@ -2,7 +2,9 @@ import { toText } from '../../ansible/value.js';
 import type { Transition } from '../../hazards/transition.js';
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
-import type { FactsByHost } from './host-facts.js';
+import type { HostFacts } from '../../repository/node-facts.js';
+
+export type FactsByHost = Record<string, HostFacts | undefined>;
 
 /** Hosts that differ only in these get the same files, but for their own name and address. */
 const OWN_TO_A_HOST =

@@ -4,24 +4,25 @@ import { parseArguments } from '../../ansible/arguments.js';
 import { mergeReports, notChecked, type NotChecked, verdictOf } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
 import type { Transition } from '../../hazards/transition.js';
+import { architecturesOf } from '../../inventory/architectures.js';
+import { factsOfHost } from '../../inventory/nodes.js';
 import type { Settings } from '../../inventory/settings.js';
-import { requireOwnSnapshot } from '../../live/observe.js';
-import { readSnapshotFiles } from '../../live/snapshot/file.js';
+import { MACHINES } from '../../model/architectures.js';
 import { pick } from '../../model/collections.js';
 import { KplanError } from '../../model/errors.js';
 import { plainState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
 import type { Planning } from '../../plan/plan.js';
-import { allPinsOf, type ClusterView } from '../../repository/cluster.js';
+import type { ClusterView } from '../../repository/cluster.js';
 import type { Result } from '../../schemas/common.js';
 import type { rehearseSchema } from '../../schemas/rehearse.js';
+import { describeCopy, findKubespray, type KubesprayCopy, otherCopies } from '../../workspace/kubespray.js';
 import { requireInventory } from '../../workspace/record.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { allowsBrokenConditionals } from './broken-conditionals.js';
 import { type DriverRequest, findAnsible, type RenderedFile, runDriver } from './driver.js';
 import { fromPlan } from './from-plan.js';
-import { architectureFact, type FactsByHost, givenFacts } from './host-facts.js';
-import { findHostKinds, type HostKinds } from './host-kinds.js';
+import { type FactsByHost, findHostKinds, type HostKinds } from './host-kinds.js';
 import { copyInventory } from './inventory-copy.js';
 import { outcomeOf, type Side } from './outcome.js';
 import { inPrivateFolder } from './private-folder.js';
@@ -31,7 +32,7 @@ export type Rehearsal = Result<typeof rehearseSchema>;
 
 export interface RehearsalOptions {
   ansible?: string;
-  snapshot?: string;
+
   diff: boolean;
   progress: (text: string) => void;
   /** Gets what the run would write, with its secrets.  */
@@ -57,13 +58,13 @@ function assumptions(
   { droppedHosts }: HostKinds,
   diff: boolean,
 ): NotChecked[] {
-  const lacking = after.clusterHosts.filter((host) => !facts[host]);
+  const lacking = after.clusterHosts.filter((host) => !facts[host]?.ansible_distribution);
   return [
-    ...plan.notChecked.filter(({ affectsVerdict }) => affectsVerdict),
+    ...plan.notChecked.filter(({ code, affectsVerdict }) => affectsVerdict || code === 'inventory-not-recorded'),
     lacking.length > 0 &&
       notChecked(
         'rehearsal-assumed-facts',
-        `The real system of ${listWords(lacking, 3)}: Ubuntu 22.04 on ${after.architectures[0]} is assumed (--facts).`,
+        `The real system of ${listWords(lacking, 3)}: Ubuntu 22.04 on ${architecturesOf(after)[0]} is assumed (--facts).`,
       ),
     droppedHosts.length > 0 &&
       notChecked(
@@ -71,11 +72,12 @@ function assumptions(
         `The own names and addresses of ${plural(droppedHosts.length, 'worker')}, for which a like worker stands.`,
       ),
     diff &&
-      position.prepared &&
+      position.witness !== 'record' &&
       position.earlierRun &&
       notChecked(
         'change-not-compared',
-        "What the run's own edits change: they are committed, so both sides have them.",
+        'What the run changes, as the inventory that last ran is not known and both sides have the new one. Pass --no-diff to rehearse the run alone.',
+        true,
       ),
   ].flatMap((each) => each || []);
 }
@@ -88,28 +90,22 @@ interface Setting {
   ansibleArgs: readonly string[];
 }
 
-/** Puts one side's release and inventory into `folder`. Undefined where no folder has that release. */
+/** Puts one side's release and inventory into `folder`. */
 async function prepareSide(
   { workspace, view, hostKinds, facts, ansibleArgs }: Setting,
   settings: Settings,
+  copy: KubesprayCopy,
   folder: string,
   args: readonly string[],
-): Promise<DriverRequest | undefined> {
+): Promise<DriverRequest> {
   const { invocation } = workspace.options;
-  const sources = [invocation.kubespray, ...allPinsOf(view).map((pin) => pin.folder), process.env.KUBESPRAY_DIR];
   mkdirSync(folder);
-  const kubespray = await releaseFiles(
-    settings.release,
-    sources.flatMap((each) => each || []),
-    join(folder, 'kubespray'),
-    workspace.catalog,
-  );
-  if (kubespray === undefined) return undefined;
+  const kubespray = await releaseFiles(copy, join(folder, 'kubespray'));
   const tags = parseArguments(ansibleArgs).flatMap(({ option, value }) =>
     option?.endsWith('tags') ? `${option}=${value}` : [],
   );
   const inventory = copyInventory(settings, workspace.repository.cwd, join(folder, 'files'));
-  const assumed = architectureFact(settings.architectures[0] ?? 'amd64');
+  const assumed = { ansible_architecture: MACHINES[architecturesOf(settings)[0] ?? 'amd64'] };
   return {
     ...pick(settings.draft.request, 'vaultPasswords', 'hashBehaviour'),
     allowsBrokenConditionals: allowsBrokenConditionals(view, settings, invocation, kubespray),
@@ -135,19 +131,20 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
   const { before, after } = transition;
   const { python } = await findAnsible(options.ansible);
   const { view } = planning.position.declared.inventory;
-  const snapshot =
-    options.snapshot === undefined
-      ? undefined
-      : requireOwnSnapshot(workspace.repository, view.cluster, await readSnapshotFiles([options.snapshot]));
-  const facts = givenFacts(after, snapshot?.nodes ?? []);
+  const copy = await findKubespray(workspace, view, after.release);
+  if (!copy) throw new KplanError('unknown-release', `A rehearsal needs Kubespray itself, and ${missing(after)}.`);
+  const earlierCopy = options.diff ? await findKubespray(workspace, view, before.release) : undefined;
+  const facts = Object.fromEntries(after.clusterHosts.map((host) => [host, factsOfHost(after, host)]));
   const { ansibleArgs } = plan.cluster;
   const setting = { workspace, view, facts, ansibleArgs, hostKinds: findHostKinds(transition, facts) };
-  const hosts = { kinds: setting.hostKinds.kinds, withFacts: new Set(Object.keys(facts)) };
+  const hosts = {
+    kinds: setting.hostKinds.kinds,
+    withFacts: new Set(after.clusterHosts.filter((host) => facts[host]?.ansible_distribution)),
+  };
 
   const outcome = await inPrivateFolder(async (folder, signal) => {
-    const request = await prepareSide(setting, after, join(folder, 'after'), plan.runs[0]?.oneTimeArgs ?? []);
-    if (!request) throw new KplanError('unknown-release', `A rehearsal needs Kubespray itself, and ${missing(after)}.`);
-    const earlier = options.diff ? await prepareSide(setting, before, join(folder, 'before'), []) : undefined;
+    const request = await prepareSide(setting, after, copy, join(folder, 'after'), plan.runs[0]?.oneTimeArgs ?? []);
+    const earlier = earlierCopy && (await prepareSide(setting, before, earlierCopy, join(folder, 'before'), []));
     const run = (side: DriverRequest, { tag }: Settings): Promise<Side> =>
       runDriver(python, side, (play) => options.progress(`${tag}: ${play}`), signal);
     const sides = await Promise.all([
@@ -162,7 +159,11 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
     if ('files' in sides[0]) options.onFiles?.(sides[0].files);
     return outcomeOf(...sides, transition, hosts, folder);
   });
-  const gaps = [...outcome.notChecked, ...assumptions(planning, after, facts, setting.hostKinds, options.diff)];
+  const gaps = [
+    ...outcome.notChecked,
+    ...otherCopies([copy]),
+    ...assumptions(planning, after, facts, setting.hostKinds, options.diff),
+  ];
   const own = applyWaivers({ ...outcome, notChecked: gaps }, workspace.options.waivers, plan.cluster.name);
   const result = { ...own, ...mergeReports([own, fromPlan(plan, after, workspace.options.waivers)]) };
   return {
@@ -170,6 +171,7 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
     cluster: plan.cluster.name,
     from: plainState(before),
     to: plainState(after),
+    kubespray: [copy, earlierCopy].flatMap((each) => (each ? describeCopy(workspace, each) : [])),
     ...result,
   };
 }

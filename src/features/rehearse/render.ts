@@ -1,6 +1,7 @@
 import { describeState, sameState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
 import { countFindings } from '../../render/findings.js';
+import { describeCopies } from '../../render/plan-words.js';
 import type { Summary, SummaryCell } from '../../render/summary.js';
 import type { Change } from './changes.js';
 import type { Rehearsal } from './rehearse.js';
@@ -8,7 +9,7 @@ import type { Rehearsal } from './rehearse.js';
 const MOST_ROWS = 12;
 const MOST_DIFF_LINES = 60;
 
-function labelledLines({ tasks, changes, compared }: Rehearsal): [label: string, text: string][] {
+function labelledLines({ kubespray, tasks, changes, compared }: Rehearsal): [label: string, text: string][] {
   const restarts = [...new Set(changes.flatMap((change) => change.restarts))].sort();
   const count = (kind: Change['change']): string =>
     `${new Set(changes.filter(({ change }) => change === kind).map(({ path }) => path)).size}`;
@@ -16,6 +17,7 @@ function labelledLines({ tasks, changes, compared }: Rehearsal): [label: string,
   // No handler tells of these: the run replaces the program's file, or kubeadm its pod.
   const newVersions = 'each program that gets a new version';
   return [
+    ['Read', describeCopies(kubespray)],
     ['Tasks', `${tasks.evaluated} evaluated and none run; ${tasks.unknown} depend on what a node would answer`],
     ['Files', compared ? files : 'not compared'],
     ...(compared ? [['Restarts', listWords([...restarts, newVersions], Infinity)] as [string, string]] : []),

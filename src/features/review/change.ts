@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { notChecked, type NotChecked } from '../../findings/finding.js';
-import { Blobs, differingPaths, listCommit, type Listing } from '../../git/objects.js';
+import { Blobs, type CommitListing, differingPaths, listCommit, type Listing } from '../../git/objects.js';
 import { findMergeBase, refuseOptionLike, resolveCommit } from '../../git/refs.js';
 import { readWorkStatus } from '../../git/work-status.js';
+import { Cache } from '../../model/cache.js';
 import { attempt, BAD_CONTENT, KplanError } from '../../model/errors.js';
 import { type Cluster, existsIn } from '../../repository/cluster.js';
 import { Layout } from '../../repository/discovery/layout.js';
@@ -15,6 +16,7 @@ import { findInventoryRoot, findRoot, findUp, isGitRoot, RECORD_FILE } from '../
 import { withSparseFiles } from '../../repository/files/sparse.js';
 import { WorkTree } from '../../repository/files/work-tree.js';
 import { absolutePath, flagsAdder, readGiven, type RepositoryOptions } from '../../repository/given.js';
+import type { Present } from '../../repository/ran/inputs.js';
 import { Reach } from '../../repository/reach.js';
 import type { RecordEntry } from '../../repository/record/record-entry.js';
 import { readRecord } from '../../repository/record/record-file.js';
@@ -48,6 +50,10 @@ export interface Change {
   notChecked: NotChecked[];
   changed: ReadonlySet<string>;
   reach: Reach;
+  /** The head, to find in it the inventory that a record names. */
+  present: Present;
+  /** `-e` on the command line. */
+  given: readonly string[];
   /** The one cluster that `-i` or `--cluster` asks about. */
   only?: string;
 }
@@ -57,6 +63,7 @@ interface Versions {
   after: Files;
   listing: Listing;
   changed: Set<string>;
+  present: Present;
 }
 
 function findGitRoot(options: ChangeOptions, cwd: string): string {
@@ -74,7 +81,7 @@ function findGitRoot(options: ChangeOptions, cwd: string): string {
 async function readVersions(place: Place, { base, head }: ChangeOptions): Promise<Versions> {
   const { root } = place;
   const blobs = new Blobs(root);
-  const listed = async (commit: Promise<string>): Promise<[string, Listing]> => [
+  const listed = async (commit: Promise<string>): Promise<[string, CommitListing]> => [
     await commit,
     await listCommit(root, await commit),
   ];
@@ -82,7 +89,16 @@ async function readVersions(place: Place, { base, head }: ChangeOptions): Promis
   if (head !== undefined) {
     const [[from, listing], [to, later]] = await Promise.all([earlier, listed(resolveCommit(root, '--head', head))]);
     const [before, after] = [filesOfCommit(place, from, listing, blobs), filesOfCommit(place, to, later, blobs)];
-    return { before, after, listing, changed: new Set(differingPaths(listing, later)) };
+    const present = {
+      place,
+      tree: after.tree,
+      commit: to,
+      listing: later,
+      changed: new Set<string>(),
+      blobs,
+      cache: new Cache(),
+    };
+    return { before, after, listing, changed: new Set(differingPaths(listing, later)), present };
   }
   const [[from, listing], status] = await Promise.all([earlier, readWorkStatus(root)]);
   const changed = new Set([...differingPaths(listing, status.listing), ...status.changed]);
@@ -90,7 +106,8 @@ async function readVersions(place: Place, { base, head }: ChangeOptions): Promis
   // A copy of Kubespray is read through the tree, which follows no link out of the repository, and never from the disk.
   const isOnDisk = (): boolean => false;
   const before = { ...filesOfCommit(place, from, listing, blobs, { tree, changed }), isOnDisk };
-  return { before, after: { ...filesOfWorkTree(place, tree, status), isOnDisk }, listing, changed };
+  const present = { ...status, place, tree, commit: status.head, blobs, cache: new Cache() };
+  return { before, after: { ...filesOfWorkTree(place, tree, status), isOnDisk }, listing, changed, present };
 }
 
 function chosenIn(layout: Layout, options: ChangeOptions): Selection | undefined {
@@ -105,7 +122,7 @@ export async function openChange(options: ChangeOptions): Promise<Change> {
   const cwd = realpathSync.native(options.cwd);
   const root = findGitRoot(options, cwd);
   const place = { cwd: root, root };
-  const { before, after, listing, changed } = await readVersions(place, options);
+  const { before, after, listing, changed, present } = await readVersions(place, options);
   const reading = { inGit: true, start: isWithin(cwd, root) ? cwd : root };
   const head = await Layout.read(after.tree, place, reading);
   const earlier = new Earlier('the base', before.tree, after.tree);
@@ -148,6 +165,8 @@ export async function openChange(options: ChangeOptions): Promise<Change> {
     head: sideOf(head, after, record),
     changed,
     reach: new Reach(changed, before, listing, after.tree),
+    present,
+    given: given.extraVars,
     only: chosen?.cluster.name,
   };
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { codeHas } from '../../findings/codes.js';
 import { finding, type Finding } from '../../findings/finding.js';
 import { describeState, sameState, type State } from '../../model/state.js';
 import type { Config } from '../../repository/config/config.js';
@@ -7,7 +8,7 @@ import type { RecordEntry } from '../../repository/record/record-entry.js';
 
 /** The findings about what a change says on its own authority. They are shown first, and nothing waives them. */
 export function isAuthorsClaim({ code }: Finding): boolean {
-  return code === 'waiver-added' || code === 'record-changed';
+  return codeHas(code, 'claim');
 }
 
 export function addedWaivers(base: Config, head: Config): Finding[] {
@@ -34,7 +35,7 @@ function describeRecordChange(name: string, before: RecordEntry | undefined, aft
     return `Records that ${name} runs ${describeState(after)}${was}${prepares ? `, and prepares ${prepares}` : ''}.`;
   }
   if (prepares) return `Marks ${name}'s next run as prepared: ${prepares}.`;
-  const fields = (['commit', 'uid', 'componentPins', 'settings', 'prepared', 'history'] as const).filter(
+  const fields = (['commit', 'uid', 'componentPins', 'settings', 'inventory', 'prepared', 'history'] as const).filter(
     (key) => !isDeepStrictEqual(before[key], after[key]),
   );
   return `Changes the record of ${name}: ${fields.join(', ')}.`;
@@ -47,7 +48,9 @@ export function isRoutine(before: RecordEntry | undefined, after: RecordEntry | 
   return (
     isDeepStrictEqual(before?.history, after.history) &&
     before?.uid === after.uid &&
-    (['settings', 'componentPins'] as const).every((key) => isDeepStrictEqual(before?.[key] ?? after[key], after[key]))
+    (['settings', 'componentPins', 'inventory'] as const).every((key) =>
+      isDeepStrictEqual(before?.[key] ?? after[key], after[key]),
+    )
   );
 }
 

@@ -3,6 +3,7 @@ import { Cache } from '../../model/cache.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import { plainState, sameState, type State } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
+import { drift } from '../../plan/drift.js';
 import { findPosition } from '../../position/position.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { vulnerabilitiesNotChecked } from '../../run/vulnerabilities.js';
@@ -49,6 +50,14 @@ function kindOf(comparison: Comparison, isNew: boolean, isAltered: boolean): Clu
   return isAltered ? 'settings' : 'recorded';
 }
 
+function endsOf(
+  kind: ClusterChange,
+  { start, merged, wanted, baseRecord, headRecord }: Comparison,
+): [from: State, to: State] {
+  if (kind === 'recorded') return [baseRecord ?? merged, headRecord ?? wanted];
+  return [kind === 'reverted' ? merged : start, wanted];
+}
+
 function moveFindings(change: Change, before: Cluster | undefined, after: Cluster): Finding[] {
   if (!before || (before.name === after.name && before.inventory.join() === after.inventory.join())) return [];
   const losesRecord = change.base.record.has(before.name) && !change.head.record.has(after.name);
@@ -78,16 +87,12 @@ export async function reviewCluster(
     tag: isReleaseUnread && !baseRecord ? 'unknown' : tag,
     kubeVersion: isVersionUnread || (isReleaseUnread && declared.status === 'unset') ? 'unknown' : kubeVersion,
   });
+  const isRead = !isVersionUnread && !isReleaseUnread;
   const hasRun = kind !== 'reverted' && kind !== 'recorded';
-  const from = kind === 'reverted' ? merged : kind === 'recorded' ? (baseRecord ?? merged) : start;
-  const to = kind === 'recorded' ? (headRecord ?? wanted) : wanted;
-  const isShown =
-    hasRun &&
-    !isVersionUnread &&
-    !isReleaseUnread &&
-    (kind === 'upgrade' || run.components.some((each) => each.from !== each.to));
+  const [from, to] = endsOf(kind, comparison);
+  const isShown = hasRun && isRead && (kind === 'upgrade' || run.components.some((each) => each.from !== each.to));
   const vulnerabilities = isShown ? run.vulnerabilities : undefined;
-  const placed = [...pendingRunFindings(comparison), ...findings].map((each) =>
+  const placed = [...pendingRunFindings(comparison), ...findings, ...drift(comparison, wanted)].map((each) =>
     each.file === undefined && each.severity === 'blocker' ? { ...each, ...movedAt } : each,
   );
   return {
@@ -96,11 +101,8 @@ export async function reviewCluster(
       change: kind,
       before: kind === 'added' ? null : shown(from),
       after: shown(to),
-      basis: isVersionUnread || isReleaseUnread ? 'assumed' : start.basis,
-      components:
-        isVersionUnread || isReleaseUnread
-          ? []
-          : run.components.map((each) => (kind === 'added' ? { ...each, from: null } : each)),
+      basis: isRead ? start.basis : 'assumed',
+      components: isRead ? run.components.map((each) => (kind === 'added' ? { ...each, from: null } : each)) : [],
       findings: [
         ...recordChange(after.name, baseRecord, headRecord, isRoutine(baseRecord, headRecord, merged)),
         ...moveFindings(change, before, after),

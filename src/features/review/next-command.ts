@@ -5,6 +5,7 @@ import { sameState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
 import { secretsNote } from '../../render/plan-words.js';
 import type { PlaybookCommand } from '../../run/command.js';
+import { hostChanges } from '../../run/host-changes.js';
 import { KUBESPRAY_DIR, leadingPin } from '../../run/playbook-folder.js';
 import type { Comparison } from './read-cluster.js';
 import { REPOSITORY_FOLDER } from './run-review.js';
@@ -40,13 +41,9 @@ function forHosts(
 ): { command?: PlaybookCommand; notes: string[] } {
   const [was, now] = [earlier?.settings, declared.settings];
   if (!was?.hasHosts || !now.hasHosts) return { command: upgrade, notes: [] };
-  const lacking = (from: Settings, other: Settings): readonly string[] =>
-    from.variables.outside(from.clusterHosts, other.clusterHosts);
-  const [added, removed] = [lacking(now, was), lacking(was, now)];
+  const { added, removed, playbook } = hostChanges(was, now);
   if (added.length + removed.length === 0) return { command: upgrade, notes: [] };
 
-  const leaders = new Set([...now.hosts('kube_control_plane'), ...now.hosts('etcd')]);
-  const playbook = added.some((host) => leaders.has(host)) ? 'cluster' : 'scale';
   const kept = was.variables.among(was.clusterHosts, now.clusterHosts);
   const written = (settings: Settings, name: string): Value[] =>
     kept.map((host) => settings.variables.definitionsFor(host, name).at(-1)?.value ?? null);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { stateAt } from '../../catalog/refs.js';
 import type { LoadedState, OpenCatalog, Release } from '../../catalog/release.js';
+import type { NotChecked } from '../../findings/finding.js';
 import { ClusterInventory } from '../../inventory/cluster-inventory.js';
 import { isWrittenAlike } from '../../inventory/readings.js';
 import { Cache } from '../../model/cache.js';
@@ -11,6 +12,8 @@ import { findPosition, type Position } from '../../position/position.js';
 import type { PositionRequest } from '../../position/start.js';
 import { releasesThatFit } from '../../position/unknown-release.js';
 import { allPinsOf, type Cluster, type ClusterView } from '../../repository/cluster.js';
+import type { Evidence } from '../../repository/evidence.js';
+import { recallInventory } from '../../repository/ran/recall.js';
 import type { RecordEntry } from '../../repository/record/record-entry.js';
 import { brokenRules, isAboutRelease } from '../../route/rules.js';
 import { learnRecordedCommit } from '../../workspace/workspace.js';
@@ -20,6 +23,7 @@ import type { Change } from './change.js';
 export interface ReviewContext extends Pick<PositionRequest, 'knowledge' | 'waivers' | 'fromTag' | 'from'> {
   catalog: OpenCatalog;
   kubespray?: string;
+  evidenceOf?: ReadonlyMap<string, Evidence>;
 }
 
 /** A cluster on both sides of a change. */
@@ -89,12 +93,12 @@ function refuseHiddenMove({ reach }: Change, { declared, earlier }: Position): v
   );
 }
 
-export async function compareCluster(
+async function requestFor(
   change: Change,
   before: Cluster | undefined,
   after: Cluster,
   context: ReviewContext,
-): Promise<Comparison> {
+): Promise<PositionRequest> {
   const view = await change.head.revision.view(after);
   const baseView = before && (await change.earlier.view(change.base.revision, before));
   const baseRecord = change.base.record.get(before?.name ?? after.name);
@@ -103,13 +107,25 @@ export async function compareCluster(
   for (const record of [baseRecord, headRecord]) {
     if (record) await learnRecordedCommit(context.catalog, record, [...folders, context.kubespray]);
   }
-  const given = {
+  return {
     ...context,
     cache: new Cache(),
     view,
     record: headRecord,
     base: { view: baseView, record: baseRecord },
+    ran: baseRecord && (await recallInventory({ ...change, view, entry: baseRecord, record: change.base.record })),
+    evidence: context.evidenceOf?.get(after.name),
   };
+}
+
+export async function compareCluster(
+  change: Change,
+  before: Cluster | undefined,
+  after: Cluster,
+  context: ReviewContext,
+): Promise<Comparison> {
+  const given = await requestFor(change, before, after, context);
+  const [baseRecord, headRecord] = [given.base?.record, given.record];
   const named = findRelease(given);
   const isReleaseUnread = named instanceof KplanError;
   const release = isReleaseUnread ? standInRelease(given, named) : named;
@@ -129,7 +145,7 @@ export async function compareCluster(
   if (isReleaseUnread && earlier && (merged.kubeVersion !== wanted.kubeVersion || earlier.status !== declared.status))
     throw named;
   // A version that is written as before cannot be what makes this change unsafe, unless the release moves under it.
-  const notChecked = position.notChecked.map((each) =>
+  const notChecked = position.notChecked.map((each): NotChecked =>
     each.code === 'value-unknown' && start.tag === wanted.tag
       ? { code: 'change-not-compared', message: each.message }
       : each,

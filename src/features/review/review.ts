@@ -2,9 +2,11 @@ import { finding, type Finding, mergeReports, notCheckedOfClusters, verdictOf } 
 import { applyWaivers } from '../../findings/waivers.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import type { Environment } from '../../repository/ansible-config.js';
-import type { Cluster } from '../../repository/cluster.js';
+import type { Cluster, ClusterView } from '../../repository/cluster.js';
 import { NO_CONFIG } from '../../repository/config/config.js';
+import type { Evidence } from '../../repository/evidence.js';
 import { folderOf, isWithin, under } from '../../repository/files/paths.js';
+import { assignEvidence } from '../../workspace/evidence.js';
 import { loadKnowledge } from '../../workspace/load-knowledge.js';
 import { describeIdleWaivers, withWaiversOf } from '../../workspace/waivers.js';
 import { type Change, type ChangeOptions, openChange } from './change.js';
@@ -17,6 +19,7 @@ import type { Review } from './result.js';
 export interface ReviewOptions extends ChangeOptions, Omit<ReviewContext, 'knowledge'> {
   /** Takes what should be said beside the result. */
   note?: (text: string) => void;
+  evidence?: Evidence;
 }
 
 /** Where kplan.yaml lists the clusters, a change to another inventory would otherwise pass silently. */
@@ -60,6 +63,25 @@ function naming({ name }: Cluster): (error: unknown) => never {
   };
 }
 
+function viewsAsked({ head, only }: Change): Promise<ClusterView[]> {
+  const asked = head.clusters.filter(({ name }) => (only ?? name) === name);
+  return Promise.all(asked.map((cluster) => head.revision.view(cluster).catch(naming(cluster))));
+}
+
+async function reviewPairs(change: Change, pairs: readonly Pair[], context: ReviewContext): Promise<Reviewed[]> {
+  const reviewed: Reviewed[] = [];
+  for (const pair of pairs) {
+    if (change.only !== undefined && pair.head?.name !== change.only) continue;
+    const altered = await isAltered(change, pair);
+    if (pair.head && (altered || !hasSameRecord(change, pair))) {
+      reviewed.push(await reviewCluster(change, pair.base, pair.head, altered, context).catch(naming(pair.head)));
+    } else if (pair.base && !pair.head) {
+      reviewed.push(await reviewRemoval(change, pair.base, context));
+    }
+  }
+  return reviewed;
+}
+
 /** Judges every cluster that the change from the merge base to the head reaches, and reads no other. */
 export async function reviewChange(options: ReviewOptions): Promise<Review> {
   const change = await openChange(options);
@@ -73,23 +95,13 @@ export async function reviewChange(options: ReviewOptions): Promise<Review> {
     );
   }
   const { config } = change.head.revision.layout;
-  const context = {
-    ...options,
-    knowledge: loadKnowledge(options.catalog),
-    waivers: withWaiversOf(config, options.waivers),
-  };
-  for (const text of describeIdleWaivers(context.waivers, context.knowledge, change.head.clusters))
-    options.note?.(text);
-  const reviewed: Reviewed[] = [];
-  for (const pair of change.changed.size > 0 ? pairs : []) {
-    if (change.only !== undefined && pair.head?.name !== change.only) continue;
-    const altered = await isAltered(change, pair);
-    if (pair.head && (altered || !hasSameRecord(change, pair))) {
-      reviewed.push(await reviewCluster(change, pair.base, pair.head, altered, context).catch(naming(pair.head)));
-    } else if (pair.base && !pair.head) {
-      reviewed.push(await reviewRemoval(change, pair.base, context));
-    }
-  }
+  const knowledge = loadKnowledge(options.catalog);
+  const evidenceOf =
+    options.evidence &&
+    assignEvidence({ knowledge, views: await viewsAsked(change), record: change.base.record }, options.evidence);
+  const context = { ...options, knowledge, evidenceOf, waivers: withWaiversOf(config, options.waivers) };
+  for (const text of describeIdleWaivers(context.waivers, knowledge, change.head.clusters)) options.note?.(text);
+  const reviewed = await reviewPairs(change, change.changed.size > 0 ? pairs : [], context);
   if (change.isOnBase && reviewed.length === 0 && isInCi(options.environment ?? {})) {
     throw new KplanError(
       'nothing-compared',

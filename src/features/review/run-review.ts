@@ -1,14 +1,15 @@
-import { OLDEST_TAG } from '../../catalog/refs.js';
 import type { LoadedState } from '../../catalog/release.js';
 import { movesVersion, type Edit } from '../../edit/edit.js';
-import { identityOf, type Finding } from '../../findings/finding.js';
+import { codeHas } from '../../findings/codes.js';
+import { type Finding, identityOf, worstFirst } from '../../findings/finding.js';
+import { isTimeless } from '../../hazards/window.js';
 import { isWrittenAlike } from '../../inventory/readings.js';
 import { shellLine } from '../../model/shell.js';
 import { sameState } from '../../model/state.js';
 import type { Declared } from '../../position/declared.js';
 import { reportOnFiles } from '../../position/inventory-report.js';
 import { isAboutRelease } from '../../route/rules.js';
-import { judgeRun } from '../../run/judge-run.js';
+import { judgeUnedited } from '../../run/judge-run.js';
 import type { Run } from '../../run/run.js';
 import type { Comparison } from './read-cluster.js';
 import type { ReviewFinding } from './result.js';
@@ -52,6 +53,19 @@ function migrationsOf({ edits }: Run): Edit[] {
   return edits.filter((edit) => !movesVersion(edit));
 }
 
+/** Where a check objects to what an edit would have put right, the two are one finding, with the edit as its remedy. */
+function withLackingEdits(run: Run): ReviewFinding[] {
+  const lacking = migrationsOf(run).map(lackingEdit);
+  const isSame = (a: Finding, b: Finding): boolean => a.code === b.code && a.variable === b.variable;
+  return [
+    ...run.findings.filter((each) => !lacking.some((edit) => isSame(each, edit))),
+    ...lacking.map((edit) => ({
+      ...edit,
+      severity: worstFirst([edit, ...run.findings.filter((each) => isSame(each, edit))])[0]!.severity,
+    })),
+  ];
+}
+
 /** With a stand-in for half of the state, only what holds whatever that half is. */
 function holdsAnyway({
   isReleaseUnread,
@@ -60,26 +74,17 @@ function holdsAnyway({
   wanted,
   before,
 }: Comparison): (finding: Pick<Finding, 'code'>) => boolean {
-  const always = before.knowledge.hazards.filter(
-    ({ fires, since, until }) => fires === 'always' && since === OLDEST_TAG && until === undefined,
-  );
-  if (isReleaseUnread)
-    return ({ code }) =>
-      code === 'change-not-compared' ||
-      code.startsWith('group-') ||
-      code === 'etcd-members-even' ||
-      always.some((each) => each.code === code);
+  if (isReleaseUnread) return ({ code }) => codeHas(code, 'needsNoRelease') || isTimeless(before.knowledge, code);
   return isVersionUnread && start.tag !== wanted.tag ? isAboutRelease : () => true;
 }
 
-/** Judges the run that merging asks for. No later `apply` makes its edits, so each one that it lacks is a finding. */
+/** Judges the run that merging asks for, on the files as the change leaves them. No later `apply` makes its edits, so each one that it lacks is a finding. */
 export function reviewRun(comparison: Comparison): ReviewedRun {
   const { before, isBeforeExact, declared, earlier, merged, wanted } = comparison;
   const judge = ({ inventory }: Declared, to: LoadedState): Run =>
-    judgeRun({ inventory, invocation: { cwd: REPOSITORY_FOLDER }, before, isBeforeExact, to, pending: true }).run;
+    judgeUnedited({ inventory, invocation: { cwd: REPOSITORY_FOLDER }, before, isBeforeExact, to, pending: true }).run;
   const holds = holdsAnyway(comparison);
-  const findingsOf = (run: Run): ReviewFinding[] =>
-    [...run.findings, ...migrationsOf(run).map(lackingEdit)].filter(holds);
+  const findingsOf = (run: Run): ReviewFinding[] => withLackingEdits(run).filter(holds);
   const run = judge(declared, wanted);
   const moves = !sameState(merged, wanted);
 

@@ -5,7 +5,7 @@ import type { FileTree } from '../../model/file-tree.js';
 import { plainState } from '../../model/state.js';
 import { type Duration, estimateDuration } from '../../plan/duration.js';
 import { firstRunOnly, reportOf } from '../../plan/summary.js';
-import type { Run } from '../../run/run.js';
+import { movesPin, type Run } from '../../run/run.js';
 import { Ansible } from './ansible.js';
 import { executeSteps } from './execute.js';
 import { kubesprayOf } from './kubespray.js';
@@ -54,7 +54,7 @@ export function buildRunbook(request: RunbookRequest): Runbook {
     const context = { ...request, ...transitions[index]!, run, folder, runFolder: runFolderIn(folder, run, view.tree) };
     const kubespray = kubesprayOf(context);
     const ansible = new Ansible(context, kubespray);
-    const movesPin = run.edits.some(({ kind }) => kind === 'pin');
+
     const execute = executeSteps(context, kubespray, ansible);
     return {
       run,
@@ -64,7 +64,7 @@ export function buildRunbook(request: RunbookRequest): Runbook {
       prepare: prepareSteps(context, kubespray),
       execute,
       recovery: recoverySteps(context),
-      reaches: [...new Set([...(movesPin ? request.neighbours : []), ...(request.readers[index] ?? [])])],
+      reaches: [...new Set([...(movesPin(run) ? request.neighbours : []), ...(request.readers[index] ?? [])])],
     };
   });
   const shown = request.options.next ? { ...firstRunOnly(plan), to: plainState(plan.runs[0] ?? plan.to) } : plan;

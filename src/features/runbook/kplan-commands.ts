@@ -15,7 +15,10 @@ export function kplanCommand(
 ): Word[] {
   const { run, plan, clusterFlags } = context;
   const next = plan.runs[plan.runs.indexOf(run) + 1];
-  const looksAhead = run.kind === 'settings' ? aim !== 'end' : aim === 'edits' && run.preparesFor !== undefined;
+  // A pending change is found without a target, and a later one would take it along.
+  const isChange = plan.change !== undefined && run.pending && run === plan.runs[0];
+  const looksAhead =
+    run.kind === 'settings' && !isChange ? aim !== 'end' : aim === 'edits' && run.preparesFor !== undefined;
   const target = looksAhead ? (next ?? run) : run;
   const start = ['--from-tag', run.from.tag, '--from', run.from.kubeVersion];
   return ['kplan', ...words, ...clusterFlags, ...start, '--to-tag', target.tag, '--to', target.kubeVersion];

@@ -12,6 +12,7 @@ import { requireInventory } from '../../workspace/record.js';
 import { withoutSharedCheckout, type Workspace } from '../../workspace/workspace.js';
 import { buildRunbook } from './build.js';
 import { refuseImpossibleSplit } from './options.js';
+import { playbookCalls } from './playbook-steps.js';
 import type { RunbookOptions } from './request.js';
 import type { Runbook, Word } from './runbook.js';
 import { findSshFiles } from './ssh-files.js';
@@ -72,7 +73,7 @@ function readersOf({ runs }: Plan, others: readonly ClusterView[]): string[][] {
 export async function makeRunbook(workspace: Workspace, options: RunbookOptions, typed: Typed): Promise<Runbook> {
   const { repository } = workspace;
   const cluster = requireInventory(repository.select(), 'write a runbook for');
-  const planning = await workspace.plan(cluster);
+  const planning = await workspace.plan(cluster, { callsOf: (after) => playbookCalls(cluster, options, after) });
   const { view } = planning.position.declared.inventory;
   refuseImpossibleSplit(options, planning.plan);
   const others = await viewsOf(repository, cluster);

@@ -2,15 +2,17 @@ import { createHash } from 'node:crypto';
 import { valuesOf } from '../../ansible/arguments.js';
 import { membershipOf } from '../../ansible/membership.js';
 import { isRead } from '../../catalog/release.js';
+import type { PlaybookCalls } from '../../hazards/transition.js';
 import { nodeBatches, serialBatches, serialOf, workersOf } from '../../inventory/batches.js';
 import type { Settings } from '../../inventory/settings.js';
 import { shellLine } from '../../model/shell.js';
 import { describeState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
+import type { Cluster } from '../../repository/cluster.js';
 import { limitTo, switchOn, TASK_CHOICES } from './ansible-arguments.js';
 import type { Ansible } from './ansible.js';
 import { groupsFile } from './groups-file.js';
-import type { RunContext } from './request.js';
+import type { RunbookOptions, RunContext } from './request.js';
 import { command, type Step } from './runbook.js';
 
 /** Kubespray's variable for each option. */
@@ -41,6 +43,25 @@ function optionArguments({ options, run: { release } }: RunContext, reads: (vari
 function controlPlaneLimit({ variables }: Settings): string {
   const { hostsByGroup } = membershipOf(variables.inventory.topology, 'none');
   return [...['kube_control_plane', 'kube-master'].filter((name) => hostsByGroup.get(name)?.length), 'etcd'].join(':');
+}
+
+/** The workers of each limited run. One that is an etcd member falls within the first limit, with the control plane. */
+function workerBatches(settings: Settings, batchSize: number): string[][] {
+  return serialBatches(settings.variables.outside(workersOf(settings), settings.hosts('etcd')), batchSize);
+}
+
+/** The playbook commands that a runbook writes, for the plan to judge. All batches but the last have one shape. */
+export function playbookCalls(
+  cluster: Cluster,
+  { ansibleArgs, serial, batchSize }: RunbookOptions,
+  after: Settings,
+): PlaybookCalls {
+  const args = [...cluster.ansibleArgs, ...ansibleArgs, ...(serial === undefined ? [] : ['-e', `serial=${serial}`])];
+  if (batchSize === undefined || after.release.playbooks.facts === undefined)
+    return { commandLines: [args], earlierSteps: ['groups'] };
+  const batches = workerBatches(after, batchSize);
+  const limits = new Set([controlPlaneLimit(after), ...[...batches.slice(0, 1), ...batches.slice(-1)].map(limitTo)]);
+  return { commandLines: [...limits].map((limit) => [...args, '--limit', limit]), earlierSteps: ['groups', 'facts'] };
 }
 
 function factsStep(ansible: Ansible, playbook: string): Step {
@@ -86,15 +107,12 @@ function upgradeSteps(context: RunContext, ansible: Ansible): Step[] {
     return [first('playbook', title, [], nodeBatches(settings, serial))];
   }
 
-  // A worker that is an etcd member falls within the first limit.
-  const members = new Set(settings.hosts('etcd'));
-  const early = workersOf(settings).filter((host) => members.has(host));
-  const later = workersOf(settings).filter((host) => !members.has(host));
+  const early = settings.variables.among(workersOf(settings), settings.hosts('etcd'));
   const drains = [...serialBatches(settings.hosts('kube_control_plane'), 1), ...serialBatches(early, serial)];
   return [
     factsStep(ansible, ansible.facts),
     first('control-plane', 'Upgrade the control plane and etcd', ['--limit', controlPlaneLimit(settings)], drains),
-    ...serialBatches(later, options.batchSize).map((hosts, index, all) => {
+    ...workerBatches(settings, options.batchSize).map((hosts, index, all) => {
       const limit = limitTo(hosts);
       const id = `workers-${createHash('sha256').update(limit).digest('hex').slice(0, 12)}`;
       const title = `Upgrade workers, ${index + 1} of ${all.length}: ${listWords(hosts, 3)}`;

@@ -1,14 +1,14 @@
 import pMap from 'p-map';
 import { finding, mergeReports, notChecked, type Report } from '../../findings/finding.js';
-import { matchHosts } from '../../live/hosts.js';
+import { isOtherCluster, matchHosts } from '../../inventory/node-hosts.js';
+import { kubeletVersions } from '../../inventory/seen-versions.js';
 import { observe } from '../../live/observe.js';
 import { judgeProgress, UNSEEN_RUN } from '../../live/progress.js';
-import { controlPlaneVersions, kubeletVersions } from '../../live/seen-versions.js';
+import { controlPlaneVersions } from '../../live/seen-versions.js';
 import { type Connection, kubectlGet } from '../../live/snapshot/kubectl.js';
 import { readLiveVersions } from '../../live/snapshot/live.js';
 import { type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
-import { shellLine } from '../../model/shell.js';
 import { compareVersions } from '../../model/version.js';
 import { afterFirstRun, type Planning } from '../../plan/plan.js';
 import type { Cluster } from '../../repository/cluster.js';
@@ -50,18 +50,10 @@ export function judgeAnswer(answer: Answer, planning: Planning): Live {
   }
   const { plan, position } = planning;
   const hosts = matchHosts(answer.nodes, position.before);
-  const record = shellLine(['kplan', 'record', '--cluster', plan.cluster.name]);
-  const expected = {
-    hasInventory: true,
-    start: plan.start,
-    before: position.before,
-    after: afterFirstRun(planning),
-    run: plan.runs[0],
-    recordCommand: record,
-  };
+  const expected = { before: position.before, after: afterFirstRun(planning), run: plan.runs[0] };
   const { progress, ...report } = judgeProgress(answer, hosts.nodes, expected);
   const seen = [...controlPlaneVersions(answer), ...kubeletVersions(hosts.nodes)].map(({ version }) => version);
-  const isOther = hosts.findings.some(({ code }) => code === 'wrong-cluster');
+  const isOther = isOtherCluster(hosts);
   const gaps = wasRead(answer, 'nodes')
     ? []
     : [notChecked('cluster-not-read', 'Its kubelets, because the account may not list nodes.', true)];

@@ -31,6 +31,12 @@ function describeLive({ live }: ClusterStatus): string {
     : `${words[live.state]}: ${live.kubeVersions.join(', ')}`;
 }
 
+function describePending({ pending, change, next, ran }: ClusterStatus): string {
+  if (!pending || !next) return '-';
+  if (change) return change.variables.length + change.files.length > 0 ? 'settings' : 'hosts';
+  return ran && sameState(ran, next) ? 'settings' : describeState(next);
+}
+
 const COLUMNS: readonly Column[] = [
   { name: 'cluster', text: ({ name }) => name },
   { name: 'last ran', text: ({ ran, basis }) => (ran ? describeState(ran) + (basis === 'assumed' ? ' *' : '') : '?') },
@@ -41,8 +47,7 @@ const COLUMNS: readonly Column[] = [
   },
   {
     name: 'pending',
-    text: ({ pending, next, ran }) =>
-      !pending || !next ? '-' : ran && sameState(ran, next) ? 'settings' : describeState(next),
+    text: describePending,
     colour: ({ pending }) => pending && 'cyan',
   },
   { name: 'runs left', text: ({ runsLeft }) => String(runsLeft ?? '?') },

@@ -1,10 +1,20 @@
+import { codeHas } from '../../findings/codes.js';
 import { daysPastEndOfLife, endOfLife } from '../../knowledge/knowledge.js';
-import { isBlocking, notChecked, type NotChecked, notCheckedOfClusters, verdictOf } from '../../findings/finding.js';
+import {
+  gapsToList,
+  isBlocking,
+  notChecked,
+  type NotChecked,
+  notCheckedOfClusters,
+  verdictOf,
+} from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
+import { seenIn } from '../../live/seen.js';
 import type { Connection } from '../../live/snapshot/kubectl.js';
+import { KplanError } from '../../model/errors.js';
 import { plainState, type State } from '../../model/state.js';
 import type { Planning } from '../../plan/plan.js';
-import { reportOf } from '../../plan/summary.js';
+import { isPending, reportOf } from '../../plan/summary.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { type Counts, summariseVulnerabilities, vulnerabilitiesNotChecked } from '../../run/vulnerabilities.js';
 import { planFleet, unreadableCluster } from '../../workspace/fleet.js';
@@ -48,24 +58,22 @@ function rowOf(workspace: Workspace, planning: Planning, answer: Answer | undefi
   const seen = answer && applyWaivers(judgeAnswer(answer, planning), workspace.options.waivers, cluster.name);
   const findings = [
     ...(seen?.findings ?? []),
-    ...report.findings.filter((each) => each.severity === 'blocker' || each.code.startsWith('record-')),
+    ...report.findings.filter((each) => each.severity === 'blocker' || codeHas(each.code, 'aboutRecord')),
   ];
   const isDeclared = declared.status !== 'unknown' && declared.inventory.view.pinProblem === undefined;
   return {
     ...recordedPart(workspace, cluster, start),
     basis: start.basis,
     declared: isDeclared ? { tag: declared.tag, kubeVersion: declared.kubeVersion } : null,
-    pending: next?.pending ?? false,
+    pending: isPending(plan),
+    change: plan.change,
     next: next ? plainState(next) : null,
     runsLeft: plan.runs.length,
     blockers: findings.filter(isBlocking).length,
     vulnerabilities: countVulnerabilities(planning),
     live: seen?.live,
     findings,
-    notChecked: [
-      ...(seen?.notChecked ?? []),
-      ...report.notChecked.filter(({ code, affectsVerdict }) => affectsVerdict || code === 'catalog-may-be-old'),
-    ],
+    notChecked: [...(seen?.notChecked ?? []), ...gapsToList(report.notChecked)],
   };
 }
 
@@ -79,6 +87,8 @@ export async function readStatus(
   const chosen = isOne ? repository.select() : undefined;
   const clusters = chosen ? [chosen] : repository.clusters();
   const answers = connection && (await askClusters(repository, clusters, connection));
+  for (const [name, answer] of answers ?? [])
+    if (!(answer instanceof KplanError)) workspace.addEvidence(name, { seen: seenIn(answer) });
   const keep = (planning: Planning): Row => rowOf(workspace, planning, answers?.get(planning.plan.cluster.name));
   const { members, unreadable } = await planFleet(workspace, { clusters, chosen, keep });
   const byName = new Map(members.map((row) => [row.name, row]));

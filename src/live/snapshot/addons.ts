@@ -3,7 +3,7 @@ import { readShippedData } from '../../model/package-root.js';
 import type { HelmRelease } from '../apis/helm.js';
 import { plainVersion } from './digest.js';
 import type { KubeObject, PodSpec } from './objects.js';
-import type { SeenAddon } from './snapshot.js';
+import type { SnapshotAddon } from './snapshot.js';
 
 /** Recognises add-ons among a cluster's Helm releases and images. */
 export class AddonFinder {
@@ -13,7 +13,7 @@ export class AddonFinder {
   }));
   readonly #seenImages = new Set<string>();
 
-  inRelease({ name, chart }: HelmRelease, { metadata }: KubeObject): SeenAddon {
+  inRelease({ name, chart }: HelmRelease, { metadata }: KubeObject): SnapshotAddon {
     const text = (value: unknown): string | undefined =>
       typeof value === 'string' && value !== '' ? value.slice(0, 200) : undefined;
     const { name: chartName, version, appVersion, kubeVersion } = chart?.metadata ?? {};
@@ -29,8 +29,8 @@ export class AddonFinder {
   }
 
   /** Each image counts once, however many pods run it. */
-  inPods(spec: PodSpec | undefined, namespace: string | undefined): SeenAddon[] {
-    const found: SeenAddon[] = [];
+  inPods(spec: PodSpec | undefined, namespace: string | undefined): SnapshotAddon[] {
+    const found: SnapshotAddon[] = [];
     for (const { image } of spec?.containers ?? []) {
       if (image === undefined || this.#seenImages.has(image)) continue;
       this.#seenImages.add(image);

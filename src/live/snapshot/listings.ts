@@ -1,7 +1,7 @@
 import { listingsForRemovals } from '../apis/removed.js';
 import type { Gap } from './snapshot.js';
 
-export interface Listing {
+export interface KubectlListing {
   part: Gap['part'];
   kind: string;
   resource: string;
@@ -14,7 +14,7 @@ export interface Listing {
 // A release can be as large as a Secret can: 1 MiB.
 const HELM = { part: 'helm', labelSelector: 'owner=helm,status=deployed', pageSize: 50 } as const;
 
-export const LISTINGS: readonly Listing[] = [
+export const LISTINGS: readonly KubectlListing[] = [
   { part: 'pods', kind: 'Pod', resource: 'pods', apiVersions: ['v1'] },
   { part: 'nodes', kind: 'Node', resource: 'nodes', apiVersions: ['v1'] },
   {
@@ -32,9 +32,9 @@ export const LISTINGS: readonly Listing[] = [
 ];
 
 /** What is always read, then the kinds that this server may hold through an API that goes. */
-export function listingsFor(serverVersion: string | undefined, served: readonly string[]): Listing[] {
+export function listingsFor(serverVersion: string | undefined, served: readonly string[]): KubectlListing[] {
   const forRemovals = listingsForRemovals(serverVersion, served)
     .filter(({ kind }) => !LISTINGS.some((listing) => listing.kind === kind))
-    .map((listing): Listing => ({ ...listing, part: 'objects' }));
+    .map((listing): KubectlListing => ({ ...listing, part: 'objects' }));
   return [...LISTINGS, ...forRemovals];
 }

@@ -5,7 +5,7 @@ import { Collector } from './collector.js';
 import { plainVersion } from './digest.js';
 import { JsonSplitter } from './json-splitter.js';
 import type { Get, Refusal } from './kubectl.js';
-import { LISTINGS, listingsFor, type Listing } from './listings.js';
+import { LISTINGS, listingsFor, type KubectlListing } from './listings.js';
 import type { KubeObject } from './objects.js';
 import type { Gap, Snapshot } from './snapshot.js';
 
@@ -69,7 +69,7 @@ class LiveReader {
     return undefined;
   }
 
-  async list(listing: Listing): Promise<void> {
+  async list(listing: KubectlListing): Promise<void> {
     let refusal: Refusal | undefined;
     for (const apiVersion of listing.apiVersions) {
       refusal = await this.#readPages(listing, apiVersion);
@@ -86,7 +86,7 @@ class LiveReader {
     this.collector.snapshot.gaps.push(gap);
   }
 
-  async #readPages(listing: Listing, apiVersion: string): Promise<Refusal | undefined> {
+  async #readPages(listing: KubectlListing, apiVersion: string): Promise<Refusal | undefined> {
     const { kind, resource, labelSelector, pageSize = PAGE_SIZE } = listing;
     const path = `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}/${resource}`;
     const query = [`limit=${pageSize}`];

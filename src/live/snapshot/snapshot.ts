@@ -12,7 +12,7 @@ export type Workload = z.infer<typeof schema.workload>;
 export type BoundClaim = z.infer<typeof schema.boundClaim>;
 export type ApiWrite = z.infer<typeof schema.apiWrite>;
 export type RequestedApi = z.infer<typeof schema.requestedApi>;
-export type SeenAddon = z.infer<typeof schema.addon>;
+export type SnapshotAddon = z.infer<typeof schema.addon>;
 export type Gap = z.infer<typeof schema.gap>;
 
 export type Lists = { [Name in keyof typeof schema.LISTS]: z.infer<(typeof schema.LISTS)[Name]>[] };

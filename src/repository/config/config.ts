@@ -43,6 +43,7 @@ export interface Config {
   schedule: ScheduleConfig;
   duration?: DurationEstimate;
   addons?: Addon[];
+  os?: string;
 }
 
 export const NO_CONFIG: Config = { clusters: [], waivers: [], schedule: {} };

@@ -93,7 +93,7 @@ function readCluster(document: ConfigDocument, tree: FileTree, written: WrittenC
   );
   return {
     cluster: {
-      ...pick(written, 'name', 'target', 'context', 'owner', 'wave', 'timezone', 'nextRun'),
+      ...pick(written, 'name', 'os', 'target', 'context', 'owner', 'wave', 'timezone', 'nextRun'),
       duration: written.duration && { ...written.duration, isOwn: true },
       inventory: written.inventory.map((source) => under(tree, folder, source)),
       extraVars: map ? [map.argument] : listed.map((argument) => rebase(argument.text)),
@@ -137,6 +137,7 @@ export function loadConfig(tree: FileTree, file: string): Config {
     waivers: waivers.map((waiver, at) => ({ ...waiver, line: document.lineOf(['waivers', at]) })),
     schedule: { ...schedule, windows: readWindows(schedule.windows) },
     duration,
+    os: written.os,
     addons: readAddons(document, ['addons'], written.addons),
   };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { didYouMean } from '../../model/did-you-mean.js';
+import { DISTRIBUTION_CHOICES, readSystem } from '../../model/distributions.js';
 import { withoutV } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
 import { ARCHITECTURE_CHOICES, readArchitectures } from '../../model/architectures.js';
@@ -88,6 +89,10 @@ const kubespray = typed(
   (input) => (/^(?:[vV]?\d+\.\d+\.\d+|master|[\da-f]{7,64})$/.test(input) ? input : undefined),
   'Write the whole tag, such as v2.29.1, or a commit.',
 );
+const os = typed(
+  readSystem,
+  `Write the system and its release, such as Ubuntu 24.04 or Rocky 9. kplan knows ${DISTRIBUTION_CHOICES}.`,
+);
 const targetPart = (part: 'tag' | 'kubeVersion', example: string): z.ZodMiniOptional<z.ZodMiniType<string>> =>
   z.optional(typed((input) => readTarget(input)?.[part], `Write it as ${example}.`));
 const target = z.union([
@@ -133,6 +138,7 @@ const cluster = section({
   kubespray: optional(kubespray, 'Its own pin, which outranks one that clusters share.'),
   target: optional(target, 'Where plans lead: a Kubernetes version, a Kubespray tag, or both.'),
   arch: optional(flat(typed(readArchitectures, `Write ${ARCHITECTURE_CHOICES}.`)), "The nodes' architectures."),
+  os: optional(os, "The nodes' operating system and its release."),
   extraVars: optional(z.union([oneOrMore(text), z.record(z.string(), z.unknown())]), 'What -e gets.'),
   ansibleArgs: optional(oneOrMore(text), 'More arguments for ansible-playbook.'),
   context: optional(text, 'The kubectl context.'),
@@ -163,6 +169,7 @@ export const configSchema = section({
   version: optional(wholeNumber(1), 'The format version: 1.'),
   kubespray: optional(kubespray, 'The pin of every cluster that has none of its own.'),
   clusters: optional(list(cluster), 'Without it, clusters are discovered.'),
+  os: optional(os, 'The operating system of every cluster that names none.'),
   addons: optional(addons, 'The add-ons that every cluster has.'),
   waivers: optional(list(waiver), 'Blockers that someone has decided to accept.'),
   schedule: z.optional(schedule),

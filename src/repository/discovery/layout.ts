@@ -129,6 +129,7 @@ export class Layout implements CommandContext {
       for (const { cluster } of all) if (this.config.duration) cluster.duration ??= this.config.duration;
       for (const { cluster } of all)
         if (this.config.addons) cluster.addons = [...this.config.addons, ...(cluster.addons ?? [])];
+      for (const { cluster } of all) if (this.config.os) cluster.os ??= this.config.os;
       this.#found = new Map(all.map((each) => [each.cluster.name, each]));
     }
     return this.#found;

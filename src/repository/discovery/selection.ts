@@ -52,6 +52,42 @@ function selectByName(layout: Layout, name: string): Cluster {
   throw new KplanError('unknown-cluster', `There is no cluster "${name}".${didYouMean(name, names)} ${known}`);
 }
 
+/** The known cluster that `-i FOLDER` means. Undefined where the folder is an inventory of its own. */
+function clusterInFolder(
+  layout: Layout,
+  [folder = '.', other]: readonly string[],
+  name: string | undefined,
+): Cluster | undefined {
+  if (other !== undefined || layout.tree.kind(folder) !== 'directory') return undefined;
+  const below = clustersBelow(layout, folder);
+  const named = below.find((cluster) => cluster.name === name);
+  const files = sniffFolder(layout.tree, folder);
+  const holdsOthers = !files.some((file) => file.hasHosts) && !layout.tree.list(folder).includes('group_vars');
+  const isOne = below.length === 1 && (holdsOthers || layout.config.clusters.length > 0);
+  if (named || isOne) return named ?? below[0];
+  if (
+    below.length > 1 &&
+    (holdsOthers || separateClusters(files).length > 0 || !files.some((file) => file.hasControlPlane))
+  )
+    throw chooseOne(below, `in ${folder}`);
+  return undefined;
+}
+
+/** Another hosts file beside a cluster's variables, such as saved ansible-inventory output, is that cluster. */
+function clusterBeside(
+  { tree, clusters, config }: Layout,
+  inventory: readonly string[],
+  usualName: string | undefined,
+): Cluster | undefined {
+  const folderFor = (sources: readonly string[]): string => tree.realPath(folderOf(tree, sources.at(-1) ?? '.'));
+  const folder = folderFor(inventory);
+  const [beside, other] = clusters.filter((each) => folderFor(each.inventory) === folder);
+  if (!beside || other) return undefined;
+  const isSame =
+    config.clusters.length === 0 ? beside.name === usualName : separateClusters(sniffFolder(tree, folder)).length === 0;
+  return isSame ? beside : undefined;
+}
+
 /** The cluster that `-i` means: a known one where it names that one's inventory. */
 export function selectByInventory(
   layout: Layout,
@@ -62,21 +98,9 @@ export function selectByInventory(
   const { tree, place } = layout;
   const missing = paths.find((path) => tree.kind(path) === 'missing');
   if (missing !== undefined) throw missingInventory(missing, namedBy);
-  const [first = '.', second] = paths;
-  if (second === undefined && tree.kind(first) === 'directory') {
-    const below = clustersBelow(layout, first);
-    const named = below.find((cluster) => cluster.name === name);
-    const files = sniffFolder(tree, first);
-    const holdsOthers = !files.some((file) => file.hasHosts) && !tree.list(first).includes('group_vars');
-    const isOne = below.length === 1 && (holdsOthers || layout.config.clusters.length > 0);
-    const chosen = named ?? (isOne ? below[0] : undefined);
-    if (chosen) return { cluster: chosen, findings: [] };
-    if (
-      below.length > 1 &&
-      (holdsOthers || separateClusters(files).length > 0 || !files.some((file) => file.hasControlPlane))
-    )
-      throw chooseOne(below, `in ${first}`);
-  }
+  const below = clusterInFolder(layout, paths, name);
+  if (below) return { cluster: below, findings: [] };
+
   const { inventory, findings } = resolveSources(tree, paths);
   const known = layout.clustersWith(inventory);
   const named = name === undefined ? undefined : layout.found.get(name)?.cluster;
@@ -87,18 +111,8 @@ export function selectByInventory(
     );
   }
   if (!named && known.length > 1) throw chooseOne(known, `that read ${listWords(paths)}`);
-  const folder = tree.realPath(folderOf(tree, inventory.at(-1) ?? '.'));
-  const beside = layout.clusters.filter(
-    (each) => tree.realPath(folderOf(tree, each.inventory.at(-1) ?? '.')) === folder,
-  );
   const candidates = candidateNames(tree, place, inventory);
-  // Another hosts file beside a cluster's variables, such as saved ansible-inventory output, is that cluster.
-  const sharesName =
-    beside.length === 1 &&
-    (layout.config.clusters.length === 0
-      ? beside[0]?.name === candidates[0]
-      : separateClusters(sniffFolder(tree, folder)).length === 0);
-  const same = named ?? known[0] ?? (sharesName ? beside[0] : undefined);
+  const same = named ?? known[0] ?? clusterBeside(layout, inventory, candidates[0]);
   if (same)
     return {
       cluster: known.includes(same) && same.inventory.length === inventory.length ? same : { ...same, inventory },
@@ -106,7 +120,7 @@ export function selectByInventory(
     };
   const free = name ?? candidates.find((each) => !layout.found.has(each)) ?? inventory.join(',');
   return {
-    cluster: { ...newCluster(free, inventory), ...pick(layout.config, 'duration', 'addons') },
+    cluster: { ...newCluster(free, inventory), ...pick(layout.config, 'duration', 'addons', 'os') },
     findings,
     unlisted: true,
   };

@@ -103,6 +103,28 @@ function ownCollectionFiles(tree: RepositoryTree, folder: string): string[] {
     });
 }
 
+function holdsKubespray(tree: RepositoryTree, folder: string, names: readonly string[]): boolean {
+  return names.includes('roles') && orElse(() => isKubespray(tree, folder), false);
+}
+
+function isSkipped(name: string, inKubespray: string = ''): boolean {
+  return NEVER_ENTERED.test(name) || name === '.git' || belongsToUpstream(inKubespray);
+}
+
+/** Undefined for a folder that is not entered. A link into the repository is met in its real place. */
+function depthOf(
+  tree: RepositoryTree,
+  place: Place,
+  { path, name }: { path: string; name: string },
+  parent: number,
+  most: number,
+): number | undefined {
+  if (parent >= most || (name.startsWith('.') && !HIDDEN_BUT_ENTERED.test(name))) return undefined;
+  if (!tree.isLink(path)) return parent + 1;
+  // One that leads out is looked at, and not walked.
+  return fromRoot(tree.realPath(path), place) === undefined ? most : undefined;
+}
+
 export function surveyRepository(tree: RepositoryTree, place: Place, inGit: boolean): Survey {
   const survey: Survey = {
     folders: [],
@@ -119,7 +141,7 @@ export function surveyRepository(tree: RepositoryTree, place: Place, inGit: bool
   for (const visit of visits) {
     const names = namesIn(tree, visit.path);
     if (names.includes('pyvenv.cfg')) continue;
-    if (names.includes('roles') && orElse(() => isKubespray(tree, visit.path), false)) {
+    if (holdsKubespray(tree, visit.path, names)) {
       survey.kubesprayFolders.push(visit.path);
       visit.inKubespray = '';
     }
@@ -130,17 +152,15 @@ export function surveyRepository(tree: RepositoryTree, place: Place, inGit: bool
       const inKubespray = visit.inKubespray === undefined ? undefined : visit.inKubespray + name;
       if (name === 'ansible_collections')
         survey.requirements.push(...ownCollectionFiles(tree, under(tree, visit.path, name)));
-      if (NEVER_ENTERED.test(name) || name === '.git' || belongsToUpstream(inKubespray ?? '')) continue;
+      if (isSkipped(name, inKubespray)) continue;
       const path = under(tree, visit.path, name);
       const kind = kindOf(tree, path);
       if (kind === 'file') classify(survey, tree, folder, name, `${key}/${name}`);
-      if (kind !== 'directory' || visit.depth >= reach.depth || visits.length >= reach.folders) continue;
-      if (name.startsWith('.') && !HIDDEN_BUT_ENTERED.test(name)) continue;
-      const isLink = tree.isLink(path);
-      // A link into the repository is met in its real place. One that leads out is looked at, and not walked.
-      if (isLink && fromRoot(tree.realPath(path), place) !== undefined) continue;
-      const depth = isLink ? reach.depth : visit.depth + 1;
-      visits.push({ path, depth, inKubespray: inKubespray && `${inKubespray}/` });
+      const depth =
+        kind === 'directory' && visits.length < reach.folders
+          ? depthOf(tree, place, { path, name }, visit.depth, reach.depth)
+          : undefined;
+      if (depth !== undefined) visits.push({ path, depth, inKubespray: inKubespray && `${inKubespray}/` });
     }
     if (folder.hasGroupVars || folder.files.length > 0) survey.folders.push(folder);
   }

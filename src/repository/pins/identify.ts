@@ -108,8 +108,7 @@ async function identifyCopy(pin: Pin, files: Files, catalog: OpenCatalog): Promi
   const config = Buffer.from(
     sniffText(files.tree, under(files.tree, pin.file, 'ansible.cfg')).replaceAll('\r\n', '\n'),
   );
-  const { createHash } = await import('node:crypto');
-  const configId = createHash('sha1').update(`blob ${config.length}\0`).update(config).digest('hex');
+  const configId = (await import('../../git/trees.js')).objectId('blob', config);
   return { pin: { ...pin, ref: release.tag, configId }, release, findings: [] };
 }
 

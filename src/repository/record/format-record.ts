@@ -4,7 +4,17 @@ import type { HistoryEntry, RecordEntry } from './record-entry.js';
 import { RECORD_VERSION } from './record-file.js';
 
 const HEADING = ' What each cluster last ran. kplan writes this file; commit it like a lock file.';
-const FIELDS = ['tag', 'kubeVersion', 'commit', 'uid', 'componentPins', 'settings', 'prepared', 'history'] as const;
+const FIELDS = [
+  'tag',
+  'kubeVersion',
+  'commit',
+  'uid',
+  'componentPins',
+  'settings',
+  'inventory',
+  'prepared',
+  'history',
+] as const;
 
 function keyText(key: unknown): string {
   return isNode(key) ? ((key as { source?: string }).source ?? String(key.toJSON())) : String(key);
@@ -29,11 +39,18 @@ function withNewRuns(document: Document, written: unknown, history: readonly His
 }
 
 function writeEntry(document: Document, map: YAMLMap, entry: RecordEntry): void {
-  const { componentPins, settings, prepared, history } = entry;
+  const { componentPins, settings, inventory, prepared, history } = entry;
   const values = {
     ...entry,
     componentPins: sorted(componentPins),
     settings: sorted(settings),
+    inventory: inventory && {
+      sources: inventory.sources && document.createNode(inventory.sources, { flow: true }),
+      extraVars: inventory.extraVars,
+      objects: sorted(inventory.objects),
+      bases: sorted(inventory.bases),
+      edits: sorted(inventory.edits),
+    },
     prepared: prepared && {
       kind: prepared.kind,
       tag: prepared.tag,
@@ -82,6 +99,6 @@ export function formatRecord(
     pair.value = map;
   }
   clusters.items.sort((a, b) => inNameOrder(keyText(a.key), keyText(b.key)));
-  const text = document.toString({ lineWidth: 0, nullStr: '', doubleQuotedAsJSON: true });
+  const text = document.toString({ lineWidth: 0, nullStr: '', doubleQuotedAsJSON: true, blockQuote: false });
   return existingText?.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
 }

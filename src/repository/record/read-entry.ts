@@ -1,7 +1,15 @@
+import { isSafePath } from '../../git/objects.js';
 import type { State } from '../../model/state.js';
 import { withoutV } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
-import { HISTORY_BASES, HISTORY_KINDS, type HistoryEntry, type Prepared, type RecordEntry } from './record-entry.js';
+import {
+  HISTORY_BASES,
+  HISTORY_KINDS,
+  type HistoryEntry,
+  type Prepared,
+  type RecordedInventory,
+  type RecordEntry,
+} from './record-entry.js';
 
 export type Path = readonly (string | number)[];
 export type Fail = (path: Path, cause: string) => never;
@@ -41,6 +49,34 @@ function readVariables(value: unknown, path: Path, fail: Fail): Record<string, s
   return Object.fromEntries(value) as Record<string, string>;
 }
 
+function readTexts(value: unknown, path: Path, fail: Fail): string[] | undefined {
+  if (value === undefined || (Array.isArray(value) && value.every((each) => typeof each === 'string'))) return value;
+  return fail(path, `${path.at(-1)} must be a list`);
+}
+
+const OBJECT = /^(?:none|(?:tree|blob|link|commit):[\da-f]{40}(?:[\da-f]{24})?)$/;
+
+function readInventory(value: unknown, path: Path, fail: Fail): RecordedInventory | undefined {
+  if (value === undefined) return undefined;
+  if (!isFields(value)) fail(path, 'inventory must hold objects');
+  const byPath = (name: string, isRight: (text: string) => boolean): Record<string, string> | undefined => {
+    const texts = readVariables(value.get(name), [...path, name], fail);
+    const wrong = Object.entries(texts ?? {}).find(([file, text]) => !isSafePath(file) || !isRight(text));
+    return wrong ? fail([...path, name, wrong[0]], `${name} has an entry that kplan did not write`) : texts;
+  };
+  const isObject = (text: string): boolean => OBJECT.test(text);
+  return withoutAbsent({
+    sources: readTexts(value.get('sources'), [...path, 'sources'], fail),
+    extraVars: readTexts(value.get('extraVars'), [...path, 'extraVars'], fail),
+    objects: byPath('objects', isObject) ?? fail(path, 'inventory must hold objects'),
+    bases: byPath('bases', isObject),
+    edits: byPath(
+      'edits',
+      (text) => isObject(text.replace(/^masked:/, 'blob:')) || /^(?:removed$|@\d+,\d+\n)/.test(text),
+    ),
+  });
+}
+
 function readPrepared(value: unknown, path: Path, fail: Fail): Prepared | undefined {
   if (value === undefined) return undefined;
   const state = readState(value, path, fail);
@@ -73,7 +109,7 @@ function withoutAbsent<Whole extends object>(whole: Whole): Whole {
   return Object.fromEntries(Object.entries(whole).filter(([, value]) => value !== undefined)) as Whole;
 }
 
-/** Version 1 is version 2 without `settings`, `history` and `waiting`. */
+/** Version 2 is version 3 without `inventory`, and version 1 also lacks `settings`, `history` and `waiting`. */
 export function readEntry(value: unknown, path: Path, fail: Fail): RecordEntry {
   const state = readState(value, path, fail);
   const fields = value as Fields;
@@ -85,6 +121,7 @@ export function readEntry(value: unknown, path: Path, fail: Fail): RecordEntry {
     uid: readText(fields, 'uid', path, fail),
     componentPins: readVariables(fields.get('componentPins'), [...path, 'componentPins'], fail),
     settings: readVariables(fields.get('settings'), [...path, 'settings'], fail),
+    inventory: readInventory(fields.get('inventory'), [...path, 'inventory'], fail),
     prepared: readPrepared(fields.get('prepared'), [...path, 'prepared'], fail),
     history: history?.map((each, at) => readHistoryEntry(each, [...path, 'history', at], fail)),
   });

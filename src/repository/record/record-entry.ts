@@ -22,6 +22,23 @@ export interface Prepared extends State {
   waiting?: true;
 }
 
+/**
+ * Which inventory ran. It names git's objects and not a commit, because a squash or a rebase keeps those. Paths are from
+ * the repository's root. What git ignores is no part of it.
+ */
+export interface RecordedInventory {
+  /** What `-i` got. Absent where git does not hold that. */
+  sources?: string[];
+  /** What `-e` got from the repository's own files: `@path`, or one variable as JSON, with stars for a secret. */
+  extraVars?: string[];
+  /** For each file or folder that Ansible reads, such as `tree:ID`. `none` where its id would tell of a secret. */
+  objects: Record<string, string>;
+  /** For those that the main branch did not have yet, and that may never reach it: what it had, or `none`. */
+  bases?: Record<string, string>;
+  /** How each file below those differed: `removed`, an object, `masked:ID` or the changed lines. */
+  edits?: Record<string, string>;
+}
+
 /** What a cluster last ran. */
 export interface RecordEntry extends State {
   /** Kubespray's commit. */
@@ -32,6 +49,8 @@ export interface RecordEntry extends State {
   componentPins?: Record<string, string>;
   /** The few settings that later runs are compared with. Absent where they are not known. */
   settings?: Record<string, string>;
+  /** Absent where it is not known, as in a record of version 1 or 2. */
+  inventory?: RecordedInventory;
   /** The run that `apply` prepared from this state. */
   prepared?: Prepared;
   /** In the order in which it was recorded. */

@@ -7,7 +7,7 @@ import { readText } from '../files/paths.js';
 import { type Fail, isFields, readEntry } from './read-entry.js';
 import type { RecordEntry } from './record-entry.js';
 
-export const RECORD_VERSION = 2;
+export const RECORD_VERSION = 3;
 
 export function parseRecord(text: string, file: string): Map<string, RecordEntry> {
   refuseConflictMarkers(text, file);

@@ -2,6 +2,7 @@ import { oneOf, possibly, surely, valueIfKnown } from '../../ansible/reading.js'
 import { isTrue, toText, type Value } from '../../ansible/value.js';
 import type { ChecksumNeed } from '../../catalog/release.js';
 import { hostsOf } from '../../hazards/conditions.js';
+import { architecturesOf } from '../../inventory/architectures.js';
 import type { Settings } from '../../inventory/settings.js';
 import { listWords } from '../../model/words.js';
 import { compareVersions, withoutV } from '../../model/version.js';
@@ -41,7 +42,7 @@ export function versionsWithChecksum(variable: string, settings: Settings, used:
     if (isGiven(need.via)) return [];
     const table = release.checksums[need.table];
     // A placeholder is no obstacle to a download that is switched off, and only other architectures have those.
-    return (used ? settings.architectures : ['amd64' as const]).flatMap((architecture) => {
+    return (used ? architecturesOf(settings) : ['amd64' as const]).flatMap((architecture) => {
       const shipped = table?.any ?? table?.[architecture] ?? [];
       if (!isGiven(need.table)) return shipped.length > 0 ? [shipped] : [];
       const supplied = suppliedVersions(valueIfKnown(settings.first(need.table)), architecture);

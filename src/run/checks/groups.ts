@@ -1,14 +1,11 @@
-import { valuesOf } from '../../ansible/arguments.js';
 import { RENAMED_GROUPS } from '../../ansible/membership.js';
 import { isUnknown, oneOf, possibly } from '../../ansible/reading.js';
 import { isTrue } from '../../ansible/value.js';
 import { finding, type Finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
-import { derivedGroups } from '../../inventory/derived-groups.js';
 import { needsNewGroupNames } from '../../inventory/legacy-groups.js';
 import { unknownValue } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
-import { listWords } from '../../model/words.js';
 import type { CheckResult } from './check.js';
 
 /** The groups that the plays of a release address must have hosts. Old group names have a fix of their own. */
@@ -58,18 +55,6 @@ function etcdMembers({ before, after }: Transition): Finding[] {
   ];
 }
 
-function limitedGroups({ after, ansibleArgs }: Transition): Finding[] {
-  const groups = valuesOf(ansibleArgs, '--limit').length > 0 ? derivedGroups(after).map(([group]) => group) : [];
-  if (groups.length === 0) return [];
-  const message = `Under --limit, Kubespray derives ${listWords(groups)} only from the hosts inside the limit, and writes files that lack the others.`;
-  return [
-    finding('limit-hides-groups', {
-      message,
-      remedy: 'Define them in the hosts file, or use `kplan runbook`, whose commands add them.',
-    }),
-  ];
-}
-
 export function checkGroups(transition: Transition): CheckResult {
   const { after } = transition;
   if (!after.hasHosts) return {};
@@ -79,7 +64,7 @@ export function checkGroups(transition: Transition): CheckResult {
     count === 0 ? ['etcd_deployment_type', 'etcd_kubeadm_enabled'] : count % 2 === 0 ? ['ignore_assert_errors'] : []
   ).map((name) => after.first(name));
   return {
-    findings: [...incompleteGroup(after), ...etcdMembers(transition), ...limitedGroups(transition)].map((each) => ({
+    findings: [...incompleteGroup(after), ...etcdMembers(transition)].map((each) => ({
       ...each,
       file,
     })),

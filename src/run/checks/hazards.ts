@@ -1,7 +1,9 @@
 import { isUnknown, type Reading } from '../../ansible/reading.js';
 import { finding, type Finding, mergeReports, notChecked } from '../../findings/finding.js';
 import type { Match } from '../../hazards/matcher.js';
-import { describeNodes, nodesWithSystem, systemsInFacts } from '../../hazards/node-systems.js';
+import { describeNodes, nodesWithSystem } from '../../hazards/node-systems.js';
+import { architecturesOf } from '../../inventory/architectures.js';
+import { nodesOf } from '../../inventory/nodes.js';
 import type { Hazard, NodeCondition } from '../../knowledge/hazard-schema.js';
 import { workaroundFor } from '../fixes/workarounds.js';
 import { findingOf, matchHazard } from '../../hazards/match.js';
@@ -13,7 +15,7 @@ import type { Settings } from '../../inventory/settings.js';
 import { listWords } from '../../model/words.js';
 import { actionsFor } from '../fixes/fix-rules.js';
 import type { CheckResult } from './check.js';
-import { isSettledByFacts } from './operating-system.js';
+import { isDecidedByNodes } from './operating-system.js';
 
 /** A plan from flags alone knows only the role defaults, and has nothing to edit. */
 function hasInventory(settings: Settings): boolean {
@@ -56,11 +58,12 @@ function unreadFiles({ fix = [] }: Hazard, { after }: Transition): string {
 
 function judgeOnNodes(hazard: Hazard, condition: NodeCondition, match: Match, after: Settings): CheckResult {
   const { check, architecture, settles } = condition;
-  const { release, knowledge, architectures } = after;
-  if (architecture && !architectures.includes(architecture)) return {};
+  const { release, knowledge } = after;
+  if (architecture && !architecturesOf(after).includes(architecture)) return {};
+  const hosts = after.variables.asSet(match.hosts);
   const nodes = nodesWithSystem(
     condition,
-    systemsInFacts(after).filter(({ name }) => after.variables.asSet(match.hosts).has(name)),
+    nodesOf(after).filter(({ host }) => host === undefined || hosts.has(host)),
   );
   if (nodes?.length === 0) return {};
   if (settles && (nodes || condition.system === undefined)) {
@@ -89,7 +92,7 @@ function describeTags({ fires, since, until }: Hazard): string {
 function judgeMatch(hazard: Hazard, match: Match, transition: Transition): CheckResult {
   const { after } = transition;
   const { hosts, subjects, unknown, change } = match;
-  if (isSettledByFacts(hazard.code, after)) return {};
+  if (isDecidedByNodes(hazard.code, after)) return {};
   if (hazard.fires === 'crossing' && subjects.length > 0 && subjects.every((each) => wasSetToDefault(each, transition)))
     return {};
   const found = findingOf(hazard, match, after.release, after.knowledge.catalog);

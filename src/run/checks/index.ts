@@ -2,14 +2,18 @@ import type { Fix } from '../../edit/edit.js';
 import { mergeReports, type Report } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
 import { hazardsOnRun } from '../../hazards/window.js';
+import { Settings } from '../../inventory/settings.js';
 import { withRealBooleans } from '../../inventory/switches.js';
+import { checkCharts } from './charts.js';
 import type { Check } from './check.js';
+import { checkCommandLines } from './command-lines.js';
 import { checkGroups } from './groups.js';
 import { checkHazards, judgeHazards } from './hazards.js';
 import { checkKubernetesOptions } from './kubernetes-options.js';
 import { checkMirrors } from './mirrors.js';
 import { checkNewerTag } from './newer-tag.js';
 import { spentWorkarounds } from '../fixes/workarounds.js';
+import { checkNodes } from './nodes.js';
 import { checkOperatingSystems } from './operating-system.js';
 import { checkPins } from './pins.js';
 import { checkMinorSkips } from './component-steps.js';
@@ -31,16 +35,19 @@ const CHECKS: readonly Check[] = [
   checkNewerNodes,
   checkFixedChecksums,
   checkGroups,
+  checkCommandLines,
   checkComponents,
   checkDownloads,
   checkHazards,
   checkNewerTag,
   checkOperatingSystems,
+  checkNodes,
   checkKubernetesOptions,
   checkRequirements,
   checkPins,
   checkMinorSkips,
   checkRanges,
+  checkCharts,
   checkMirrors,
   checkSwitches,
   checkReleaseChanges,
@@ -60,6 +67,12 @@ export function runChecks(transition: Transition): Report & { oneTimeArgs: strin
       transition.after.release,
     ),
   };
+}
+
+/** For a plan with no run: what the evidence says against the present state. */
+export function checkEvidence(present: Settings): Report {
+  const transition = { before: present, after: present };
+  return mergeReports([checkOperatingSystems, checkNodes, checkRanges, checkCharts].map((check) => check(transition)));
 }
 
 /** The fixes that a run still needs. It is asked after every edit, so it runs only the checks that have such fixes. */

@@ -1,27 +1,22 @@
 import { valueIfKnown } from '../../ansible/reading.js';
 import { isTrue, toText, type Value } from '../../ansible/value.js';
+import { type ClusterNode, nodesOf } from '../../inventory/nodes.js';
 import { hasTrait, type NodeKnowledge, type OperatingSystem } from '../../knowledge/knowledge.js';
-import type { Code } from '../../findings/codes.js';
-import {
-  finding,
-  type Finding,
-  notChecked,
-  type NotChecked,
-  type Report,
-  type Severity,
-} from '../../findings/finding.js';
-import { describeNodes, type NodeSystem, systemOf, systemsInFacts } from '../../hazards/node-systems.js';
+import type { AnyCode, Code } from '../../findings/codes.js';
+import { finding, type NotChecked, notChecked, type Severity } from '../../findings/finding.js';
+import { describeNodes, systemOf } from '../../hazards/node-systems.js';
 import type { Transition } from '../../hazards/transition.js';
 import { componentsOf } from '../../inventory/components.js';
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
 import { compareVersions, minorOf } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
+import type { NodeSystem } from '../../repository/evidence.js';
 import type { CheckResult } from './check.js';
 
 /** A node as one run meets it. */
 interface Case {
-  node: NodeSystem;
+  node: ClusterNode;
   run: Settings;
   system?: OperatingSystem;
   /** Whether the node's release is this one or older. */
@@ -37,6 +32,10 @@ interface Rule {
   /** `nodes` names them with their operating system. */
   message: (nodes: string, run: Settings) => string;
   remedy: string;
+  /** What it needs to know of a node beside its system. */
+  needs?: keyof NodeSystem;
+  /** It holds for etcd members that run no kubelet, too. */
+  isForEtcd?: boolean;
 }
 
 function atLeast(version: string | null | undefined, floor: string): boolean {
@@ -46,6 +45,7 @@ function atLeast(version: string | null | undefined, floor: string): boolean {
 const RULES: readonly Rule[] = [
   {
     code: 'el8-python-too-old',
+    isForEtcd: true,
     judge: ({ run, system, upTo }) =>
       upTo(system?.oldPython) && hasTrait(run.knowledge, run.release, 'needsNewPython') && 'blocker',
     message: (nodes, { tag }) => `${tag} needs an Ansible that cannot manage packages with the Python of ${nodes}.`,
@@ -70,6 +70,7 @@ const RULES: readonly Rule[] = [
   },
   {
     code: 'kernel-too-old',
+    needs: 'kernelVersion',
     judge: ({ node: { kernelVersion, isControlPlane }, run, value, limits }) => {
       if (
         !kernelVersion ||
@@ -87,6 +88,7 @@ const RULES: readonly Rule[] = [
   },
   {
     code: 'cgroup-v1-refused',
+    needs: 'forcesCgroupV1',
     judge: ({ node, run, system, upTo, value, limits }) =>
       (node.forcesCgroupV1 === true || upTo(system?.cgroupV1)) &&
       atLeast(run.kubeVersion, limits.refusesCgroupV1) &&
@@ -99,6 +101,7 @@ const RULES: readonly Rule[] = [
   },
   {
     code: 'os-dropped',
+    isForEtcd: true,
     judge: ({ run, system, upTo }) =>
       Object.entries(system?.droppedBy ?? {}).some(
         ([line, release]) => atLeast(run.release.line, line) && upTo(release),
@@ -109,7 +112,7 @@ const RULES: readonly Rule[] = [
   },
 ];
 
-function casesOf(nodes: readonly NodeSystem[], run: Settings): Case[] {
+function casesOf(nodes: readonly ClusterNode[], run: Settings): Case[] {
   return nodes.map((node) => {
     const system = systemOf(run.knowledge, node.osImage);
     const own = system && node.osImage?.match(system.pattern)?.[1];
@@ -129,47 +132,46 @@ function casesOf(nodes: readonly NodeSystem[], run: Settings): Case[] {
   });
 }
 
-function gapsOf(nodes: readonly NodeSystem[], run: Settings): NotChecked[] {
+function gapsOf(nodes: readonly ClusterNode[], run: Settings): NotChecked[] {
   const silent = nodes.filter((node) => !node.osImage).map((node) => node.name);
   const unfamiliar = nodes.filter(({ osImage }) => osImage && !systemOf(run.knowledge, osImage));
   return [
     silent.length > 0 && `The operating system of ${listWords(silent, 3)}, which is not reported.`,
-    unfamiliar.length > 0 && `Whether ${run.tag} suits ${describeNodes(unfamiliar)}, which kplan does not know.`,
+    unfamiliar.length > 0 && `Whether Kubespray suits ${describeNodes(unfamiliar)}, which kplan does not know.`,
   ].flatMap((message) => (message ? [notChecked('node-os-not-checked', message)] : []));
 }
 
-/** Each hazard once for a node and a severity, at the first run that meets it. Only the first run's can block. */
-export function judgeOperatingSystems(all: readonly NodeSystem[], runs: readonly [Settings, ...Settings[]]): Report {
-  const findings: Finding[] = [];
-  const told = new Set<string>();
-  for (const [index, run] of runs.entries()) {
-    const cases = casesOf(all, run);
-    for (const { code, judge, message, remedy } of RULES) {
-      for (const [severity, group] of groupBy(cases, judge)) {
-        const keyOf = (node: NodeSystem): string => `${code} ${severity} ${node.name}`;
-        const nodes = group.map(({ node }) => node).filter((node) => !told.has(keyOf(node)));
-        if (!severity || nodes.length === 0) continue;
-        for (const node of nodes) told.add(keyOf(node));
-        const text = message(describeNodes(nodes), run);
-        const timed =
-          index === 0
-            ? { severity, message: text }
-            : ({ severity: 'warning', message: `In run ${index + 1}: ${text}` } as const);
-        findings.push(finding(code, { ...timed, remedy, subject: 'nodes' }));
-      }
-    }
-  }
-  return { findings, notChecked: gapsOf(all, runs[0]) };
-}
-
 export function checkOperatingSystems({ after }: Transition): CheckResult {
-  const nodes = systemsInFacts(after);
-  return nodes.length > 0 ? judgeOperatingSystems(nodes, [after]) : {};
+  const nodes = nodesOf(after);
+  if (nodes.length === 0) return {};
+  const cases = casesOf(nodes, after);
+  const findings = RULES.flatMap(({ code, judge, message, remedy, isForEtcd }) =>
+    [
+      ...groupBy(
+        cases.filter(({ node }) => isForEtcd || !node.isEtcdOnly),
+        judge,
+      ),
+    ].flatMap(([severity, group]) => {
+      const text = message(describeNodes(group.map(({ node }) => node)), after);
+      return severity ? finding(code, { severity, message: text, remedy, subject: 'nodes' }) : [];
+    }),
+  );
+  return {
+    findings,
+    notChecked: gapsOf(
+      nodes.filter(({ isEtcdOnly }) => !isEtcdOnly),
+      after,
+    ),
+  };
 }
 
-/** A curated entry can only warn of what depends on a node. With the facts of every node, the rules here settle it. */
-export function isSettledByFacts(code: string, settings: Settings): boolean {
-  if (!settings.factsOf || !RULES.some((rule) => rule.code === code)) return false;
-  const nodes = systemsInFacts(settings);
-  return nodes.length > 0 && nodes.every(({ osImage }) => systemOf(settings.knowledge, osImage));
+/** A curated entry can only warn of what depends on a node. With enough known of every node, the rules here decide. */
+export function isDecidedByNodes(code: AnyCode, settings: Settings): boolean {
+  const rule = RULES.find((each) => each.code === code);
+  if (!rule) return false;
+  const nodes = nodesOf(settings).filter(({ isEtcdOnly }) => !isEtcdOnly);
+  return (
+    nodes.length > 0 &&
+    nodes.every((node) => systemOf(settings.knowledge, node.osImage) && node[rule.needs ?? 'osImage'] !== undefined)
+  );
 }

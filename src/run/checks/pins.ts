@@ -12,6 +12,10 @@ import { adviceOn } from './pin-advice.js';
 import type { CheckResult } from './check.js';
 import { versionsWithChecksum } from './checksums.js';
 
+function describePin({ name, secret }: Reading, pin: string): string {
+  return (secret ? /^\d+(?:\.\d+){1,3}$/ : /^[\w.+-]{1,40}$/).test(pin) ? `${name} ${pin}` : `This ${name}`;
+}
+
 function judgePin(reading: Reading, settings: Settings, covered: ReadonlySet<string>): Finding | undefined {
   if (reading.status !== 'known') return undefined;
   const { tag, kubeVersion } = settings;
@@ -24,9 +28,7 @@ function judgePin(reading: Reading, settings: Settings, covered: ReadonlySet<str
   );
   const shipped = componentVersion(settings.release, variable, kubeVersion);
   const isVersion = /^\d+(?:\.\d+){0,3}(?:[-+][\w.-]{1,30})?$/.test(pin);
-  const pinned = (reading.secret ? /^\d+(?:\.\d+){1,3}$/ : /^[\w.+-]{1,40}$/).test(pin)
-    ? `${variable} ${pin}`
-    : `This ${variable}`;
+  const pinned = describePin(reading, pin);
   const ahead = isVersion && shipped !== undefined ? compareVersions(pin, shipped) : 0;
   const kind = settings.knowledge.components.find((component) => component.variable === variable);
   const pinning = { variable, kind: used ? kind : undefined, pin, shipped, ahead, floor, listed };

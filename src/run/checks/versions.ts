@@ -3,6 +3,7 @@ import { finding, type Finding, notChecked } from '../../findings/finding.js';
 import { knownBroken, matchHazard } from '../../hazards/match.js';
 import type { Transition } from '../../hazards/transition.js';
 import { breakagesOf } from '../../hazards/window.js';
+import { architecturesOf } from '../../inventory/architectures.js';
 import { type ComponentChange, componentsOf, diffComponents, versionOf } from '../../inventory/components.js';
 import { nodeVersions } from '../../inventory/kube-version.js';
 import { isWrittenAlike, placeOf, unknownValue } from '../../inventory/readings.js';
@@ -18,7 +19,7 @@ export function checkPlanningRules({ before, after }: Transition): CheckResult {
   const broken = [...brokenRules(from, to, after), ...knownBroken(to, after)];
   const split = broken.some(isSkip) ? describeSplit(after, from, to) : undefined;
   const doubts = breakagesOf(after.knowledge, after.release).flatMap(
-    (hazard) => matchHazard(hazard, { before: after, after, ansibleArgs: [] }).unknown,
+    (hazard) => matchHazard(hazard, { before: after, after }).unknown,
   );
   return {
     findings: broken.map((each) => (split !== undefined && isSkip(each) ? { ...each, remedy: split } : each)),
@@ -95,8 +96,9 @@ export function checkComponents({ before, after }: Transition): CheckResult {
   };
 }
 
-export function checkDownloads({ after: { tag, release, kubeVersion, architectures } }: Transition): CheckResult {
-  const findings = architectures.flatMap((architecture) => {
+export function checkDownloads({ after }: Transition): CheckResult {
+  const { tag, release, kubeVersion } = after;
+  const findings = architecturesOf(after).flatMap((architecture) => {
     const problems = release.downloadProblems[architecture]?.[minorOf(kubeVersion)] ?? [];
     if (problems.length === 0) return [];
     return finding('download-missing', {

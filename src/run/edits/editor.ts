@@ -44,15 +44,14 @@ export class Editor {
       const message = `${cause.reason.replace(/\.$/, '')}. kplan cannot make this edit, because ${error.message}.`;
       const severity = cause.severity === 'info' ? 'warning' : cause.severity;
       const subject = movesVersion(cause) ? describeState(this.settings) : undefined;
-      this.manual.push({ code: cause.code, severity, message, subject, ...this.onDisk(byHand) });
+      this.manual.push({ code: cause.code, severity, message, subject, ...onDisk(byHand, this.settings) });
       return undefined;
     }
   }
+}
 
-  /** Earlier edits may have moved a line; the user opens the file as it is today. */
-  onDisk<Placed extends { file?: string; line?: number }>(placed: Placed): Placed {
-    const { file, line } = placed;
-    if (file === undefined || line === undefined) return placed;
-    return { ...placed, line: this.settings.draft.tree.lineOnDisk(file, line) };
-  }
+/** Earlier edits may have moved a line; the user opens the file as it is today. */
+export function onDisk<Placed extends { file?: string; line?: number }>(placed: Placed, { draft }: Settings): Placed {
+  const { file, line } = placed;
+  return file === undefined || line === undefined ? placed : { ...placed, line: draft.tree.lineOnDisk(file, line) };
 }

@@ -10,7 +10,7 @@ import { spell } from '../../inventory/roles.js';
 import { CannotEdit } from '../../model/splice.js';
 import { compareVersions } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
-import type { Editor } from './editor.js';
+import { type Editor, onDisk } from './editor.js';
 
 /** Gives every node the run's version, in the definitions that win. Nodes that are already further stay there. */
 export function editKubeVersion(editor: Editor, halfUpgraded: boolean): void {
@@ -107,7 +107,7 @@ function editOne(editor: Editor, current: NodeVersion, wanted: string): void {
   if (!result || result.leftBehind.length === 0) return;
   editor.findings.push(
     finding('version-source-left', {
-      ...editor.onDisk(byHand),
+      ...onDisk(byHand, editor.settings),
       message: `kube_version came from ${listWords(result.leftBehind)}. Changing that would change other variables too, so the edit writes ${wanted} here.`,
       remedy: 'Check whether those variables should follow the new version.',
     }),

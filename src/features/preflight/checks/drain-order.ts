@@ -2,16 +2,18 @@ import { isUnknown } from '../../../ansible/reading.js';
 import { isTrue, toText, type Value } from '../../../ansible/value.js';
 import { notChecked, type NotChecked } from '../../../findings/finding.js';
 import { nodeBatches, serialBatches } from '../../../inventory/batches.js';
+import { controlPlaneOf, type NodeHosts, readByNode } from '../../../inventory/node-hosts.js';
 import type { Settings } from '../../../inventory/settings.js';
+import { isControlPlaneNode } from '../../../live/seen.js';
+import type { Node } from '../../../live/snapshot/snapshot.js';
 import { parseSelector } from '../drain/selectors.js';
 import { DEFAULT_DRAIN_SETTINGS, type DrainOrder, type DrainSettings } from '../drain/settings.js';
-import { controlPlaneOf, type NodeHosts, readByNode } from '../../../live/hosts.js';
 
 /** The control plane one at a time, then the workers. A host without a node still takes its place in a batch. */
-function batchesOf(nodeHosts: NodeHosts, settings: Settings, serial: string): string[][] {
+function batchesOf(nodeHosts: NodeHosts<Node>, settings: Settings, serial: string): string[][] {
   const { nodes, hostOf } = nodeHosts;
   if (hostOf.size < nodes.length) {
-    const controlPlane = new Set(controlPlaneOf(nodeHosts, settings).map((node) => node.name));
+    const controlPlane = new Set(controlPlaneOf(nodeHosts, settings, isControlPlaneNode).map((node) => node.name));
     const workers = nodes.map((node) => node.name).filter((name) => !controlPlane.has(name));
     return [...serialBatches([...controlPlane], 1), ...serialBatches(workers, serial)];
   }
@@ -24,7 +26,7 @@ function wholeNumber(value: Value): number | undefined {
 }
 
 export function drainOrderOf(
-  nodeHosts: NodeHosts,
+  nodeHosts: NodeHosts<Node>,
   settings: Settings,
   serial: string,
 ): DrainOrder & { notChecked: NotChecked[] } {

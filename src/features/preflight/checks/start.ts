@@ -1,14 +1,7 @@
-import { valueIfKnown } from '../../../ansible/reading.js';
-import { toText } from '../../../ansible/value.js';
 import { finding, type Finding } from '../../../findings/finding.js';
-import type { Settings } from '../../../inventory/settings.js';
-import type { Node, Snapshot } from '../../../live/snapshot/snapshot.js';
-import { groupBy } from '../../../model/collections.js';
-import { ARCHITECTURES } from '../../../model/state.js';
+import { describeVersionsSeen, kubeletVersions } from '../../../inventory/seen-versions.js';
+import type { Snapshot } from '../../../live/snapshot/snapshot.js';
 import { compareVersions, minorOf, minorsBetween } from '../../../model/version.js';
-import { listWords } from '../../../model/words.js';
-import { type NodeHosts, readByNode } from '../../../live/hosts.js';
-import { describeVersionsSeen, kubeletVersions, runtimeOf } from '../../../live/seen-versions.js';
 
 export function etcdFindings({ etcdHealthy }: Snapshot): Finding[] {
   if (etcdHealthy !== false) return [];
@@ -35,49 +28,4 @@ export function skewFindings({ nodes, serverVersion }: Snapshot, target: string)
     findings.push(finding('version-skew', { message, remedy, severity: fixedByRun ? 'warning' : 'blocker' }));
   }
   return findings;
-}
-
-export function runtimeFindings(nodeHosts: NodeHosts, settings: Settings): Finding[] {
-  const readingOf = readByNode(settings, 'container_manager', nodeHosts);
-  const mismatches = nodeHosts.nodes.flatMap((node) => {
-    const reading = readingOf(node.name);
-    const running = runtimeOf(node)?.name.replace('cri-o', 'crio');
-    const wanted = reading && !reading.secret ? valueIfKnown(reading) : undefined;
-    if (!running || wanted === undefined || toText(wanted) === running) return [];
-    return [{ node: node.name, running, wanted: toText(wanted), definition: reading?.definition }];
-  });
-  return [...groupBy(mismatches, ({ running, wanted }) => `${running} ${wanted}`).values()].map((group) => {
-    const [{ running, wanted, definition }] = group;
-    const nodes = listWords(group.map(({ node }) => node));
-    return finding('runtime-differs', {
-      message: `container_manager is ${wanted}, but ${running} runs on ${nodes}. The run would replace the runtime, which Kubespray does not support.`,
-      remedy: `Set container_manager: ${running}.`,
-      variable: 'container_manager',
-      file: definition?.file,
-      line: definition?.line,
-    });
-  });
-}
-
-/** The plan has judged its own architectures. One more is a blocker only if the release cannot install it. */
-export function architectureFindings(
-  nodes: readonly Node[],
-  { architectures, release, kubeVersion }: Settings,
-): Finding[] {
-  return [...groupBy(nodes, (node) => node.architecture)].flatMap(([name, group]) => {
-    const architecture = ARCHITECTURES.find((known) => known === name);
-    if (name === undefined || (architecture && architectures.includes(architecture))) return [];
-    const missing =
-      architecture && release.kubeVersions[architecture].includes(kubeVersion)
-        ? (release.downloadProblems[architecture]?.[minorOf(kubeVersion)] ?? [])
-        : [`Kubernetes ${kubeVersion}`];
-    const planned = `The plan is for ${listWords(architectures)}, but ${name} runs on ${listWords(group.map((node) => node.name))}.`;
-    const all = [...architectures, name].map((each) => `--arch ${each}`).join(' ');
-    return finding('architecture-differs', {
-      severity: missing.length > 0 ? 'blocker' : 'warning',
-      message:
-        missing.length > 0 ? `${planned} For it, ${release.tag} cannot download ${listWords(missing)}.` : planned,
-      remedy: architecture ? `Plan with ${all}, or set arch in kplan.yaml.` : 'Upgrade those nodes another way.',
-    });
-  });
 }

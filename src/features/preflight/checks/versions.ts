@@ -1,19 +1,18 @@
 import { finding, type Finding, notChecked, type NotChecked, type Report } from '../../../findings/finding.js';
+import { describeVersionsSeen, kubeletVersions } from '../../../inventory/seen-versions.js';
 import { plainVersion } from '../../../live/snapshot/digest.js';
 import type { Node, Snapshot } from '../../../live/snapshot/snapshot.js';
 import { shellLine } from '../../../model/shell.js';
 import { describeState } from '../../../model/state.js';
 import { listWords } from '../../../model/words.js';
+import type { SeenVersion } from '../../../repository/evidence.js';
 import type { verifySchema } from '../../../schemas/cluster.js';
 import type { Result } from '../../../schemas/common.js';
 import type { AskedRun } from '../asked-run.js';
 import {
   componentVersionsSeen,
   controlPlaneVersions,
-  describeVersionsSeen,
   isVersion,
-  kubeletVersions,
-  type SeenVersion,
   visibleComponents,
 } from '../../../live/seen-versions.js';
 

@@ -62,7 +62,10 @@ function runTable(schedule: Schedule, terminal: Terminal): string {
 
 /** A fleet has too many warnings for one screen, so only blockers and those about the times are, unless `verbose`. */
 function isSpelledOut({ severity, code }: Pick<Finding, 'severity' | 'code'>): boolean {
-  return severity === 'blocker' || (severity === 'warning' && code.startsWith('next-run-'));
+  return (
+    severity === 'blocker' ||
+    (severity === 'warning' && (code === 'next-run-breaks-rule' || code === 'next-run-passed'))
+  );
 }
 
 function clusterFindings({ schedule, verbose }: words.SchedulePage, terminal: Terminal): string[][] {

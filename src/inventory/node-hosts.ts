@@ -1,13 +1,12 @@
 import { oneOf, possibly, type Reading } from '../ansible/reading.js';
 import { toText } from '../ansible/value.js';
 import { finding, notChecked, type Report } from '../findings/finding.js';
-import type { Settings } from '../inventory/settings.js';
-import type { Node } from './snapshot/snapshot.js';
 import { listWords } from '../model/words.js';
+import { Settings } from './settings.js';
 
 /** Which nodes a run upgrades, and as which hosts. */
-export interface NodeHosts extends Report {
-  nodes: Node[];
+export interface NodeHosts<Node> extends Report {
+  nodes: readonly Node[];
   /** By node name. Empty without an inventory. */
   hostOf: ReadonlyMap<string, string>;
   /** The hosts for which no node was found. */
@@ -27,9 +26,9 @@ function nodeNamesByHost(settings: Settings): Map<string, string | undefined> {
   return names;
 }
 
-export function matchHosts(nodes: Node[], settings: Settings): NodeHosts {
+export function matchHosts<Node extends { name: string }>(nodes: readonly Node[], settings: Settings): NodeHosts<Node> {
   const hostOf = new Map<string, string>();
-  const nodeHosts: NodeHosts = { nodes, hostOf, unseenHosts: [], findings: [], notChecked: [] };
+  const nodeHosts: NodeHosts<Node> = { nodes, hostOf, unseenHosts: [], findings: [], notChecked: [] };
   if (nodes.length === 0) return nodeHosts;
   if (!settings.hasHosts) {
     const message = 'The nodes against hosts, because no inventory lists any. Every node is taken to be in the run.';
@@ -75,7 +74,7 @@ export function matchHosts(nodes: Node[], settings: Settings): NodeHosts {
 export function readByNode(
   settings: Settings,
   name: string,
-  { hostOf }: NodeHosts,
+  { hostOf }: Pick<NodeHosts<unknown>, 'hostOf'>,
 ): (node: string) => Reading | undefined {
   const readings = settings.read(name);
   const [commonest] = readings.toSorted((a, b) => b.hosts.length - a.hosts.length);
@@ -85,11 +84,15 @@ export function readByNode(
 }
 
 /** By the inventory where it has the node, else by kubeadm's label. */
-export function controlPlaneOf({ nodes, hostOf }: NodeHosts, settings: Settings): Node[] {
-  const hosts = new Set(settings.hosts('kube_control_plane'));
-  return nodes.filter(({ name, labels }) => {
-    const host = hostOf.get(name);
-    if (host !== undefined) return hosts.has(host);
-    return 'node-role.kubernetes.io/control-plane' in labels || 'node-role.kubernetes.io/master' in labels;
-  });
+export function controlPlaneOf<Node extends { name: string }>(
+  { nodes, hostOf }: NodeHosts<Node>,
+  settings: Settings,
+  isLabelled: (node: Node) => boolean,
+): Node[] {
+  const hosts = settings.variables.asSet(settings.hosts('kube_control_plane'));
+  return nodes.filter((node) => (hostOf.has(node.name) ? hosts.has(hostOf.get(node.name)!) : isLabelled(node)));
+}
+
+export function isOtherCluster({ findings }: Report): boolean {
+  return findings.some(({ code }) => code === 'wrong-cluster');
 }

@@ -1,0 +1,90 @@
+import { MACHINES, readArchitectures } from '../model/architectures.js';
+import { readDistribution } from '../model/distributions.js';
+import type { Architecture } from '../model/state.js';
+import type { NodeSystem, SeenNode } from '../repository/evidence.js';
+import type { HostFacts } from '../repository/node-facts.js';
+import { matchHosts } from './node-hosts.js';
+import { Settings } from './settings.js';
+
+/** A machine of the cluster, with all that is known of it. */
+export interface ClusterNode extends SeenNode {
+  /** Undefined for a node that no host of the inventory is known to be. */
+  host?: string;
+  /** It is an etcd member, and runs no kubelet. */
+  isEtcdOnly?: boolean;
+}
+
+function systemInFacts(facts: HostFacts | undefined): NodeSystem {
+  if (!facts) return {};
+  const {
+    ansible_distribution: name,
+    ansible_distribution_version: release = '',
+    ansible_architecture: machine,
+  } = facts;
+  // Only its package manager tells Fedora CoreOS from Fedora.
+  const title =
+    name && (readDistribution(facts.ansible_pkg_mgr === 'atomic_container' ? 'CoreOS' : name)?.title ?? name);
+  return {
+    osImage: title && `${title} ${release}`.trim(),
+    kernelVersion: facts.ansible_kernel,
+    architecture: machine && (readArchitectures(machine)?.[0] ?? machine),
+    forcesCgroupV1: /^(?:0|false|no)$/i.test(String(facts.ansible_cmdline?.['systemd.unified_cgroup_hierarchy'])),
+  };
+}
+
+/** Field by field: the cluster itself, else Ansible's facts, else kplan.yaml. */
+function combine(seen: NodeSystem | undefined, gathered: NodeSystem, os: string | undefined): NodeSystem {
+  return {
+    ...gathered,
+    ...seen,
+    osImage: seen?.osImage ?? gathered.osImage ?? os,
+    kernelVersion: seen?.kernelVersion ?? gathered.kernelVersion,
+    architecture: seen?.architecture ?? gathered.architecture,
+  };
+}
+
+function findNodes(settings: Settings): ClusterNode[] {
+  const { factsOf, seen, os } = settings.evidence;
+  const matched = matchHosts(seen?.nodes ?? [], settings);
+  const seenAs = new Map(matched.nodes.map((node) => [matched.hostOf.get(node.name), node]));
+  const hostless = matched.nodes.filter(({ name }) => !matched.hostOf.has(name));
+  const [controlPlane, nodes] = ['kube_control_plane', 'k8s_cluster'].map((group) =>
+    settings.variables.asSet(settings.hosts(group)),
+  );
+  const ofHosts = settings.clusterHosts.flatMap((host): ClusterNode[] => {
+    const [node, facts] = [seenAs.get(host), factsOf?.(host)];
+    const isEtcdOnly = !nodes!.has(host);
+    // One of the nodes without a host may be this one.
+    if (!node && !facts && !isEtcdOnly && hostless.length > 0) return [];
+    const system = combine(node, systemInFacts(facts), os);
+    return [{ ...system, name: node?.name ?? host, host, isControlPlane: controlPlane!.has(host), isEtcdOnly }];
+  });
+  return [...ofHosts, ...hostless.map((node) => ({ ...node, ...combine(node, {}, os) }))];
+}
+
+/** The one model of the nodes, which every check and command reads. Empty where nothing tells of them. */
+export function nodesOf(settings: Settings): readonly ClusterNode[] {
+  const { factsOf, seen, os } = settings.evidence;
+  return factsOf || seen?.nodes.length || os ? settings.once('nodes', () => findNodes(settings)) : [];
+}
+
+/** A node as Ansible's facts. Those that were gathered stay where the model does not contradict them. */
+export function factsOfHost(settings: Settings, host: string): HostFacts | undefined {
+  const node = settings
+    .once('nodes by host', () => new Map(nodesOf(settings).map((each) => [each.host, each])))
+    .get(host);
+  const gathered = settings.evidence.factsOf?.(host);
+  const system = node?.osImage === systemInFacts(gathered).osImage ? undefined : readDistribution(node?.osImage ?? '');
+  const [distribution, family, packageManager] = system?.facts ?? [];
+  const derived = {
+    ansible_distribution: distribution,
+    ansible_distribution_version: system?.release,
+    ansible_distribution_major_version: system?.release.replace(/\..*/, ''),
+    ansible_os_family: family,
+    ansible_pkg_mgr: packageManager,
+    ansible_kernel: node?.kernelVersion,
+    ansible_architecture: MACHINES[node?.architecture as Architecture] ?? node?.architecture,
+  };
+  const known = Object.entries(derived).filter(([, value]) => value !== undefined);
+  return known.length > 0 ? { ...gathered, ...Object.fromEntries(known) } : gathered;
+}
