@@ -13,7 +13,7 @@ const SLOW = [
   'test/review/{action,apply,rules}.test.ts',
   'test/runbook/{ansible,check,os-reboot,script,upstream}.test.ts',
   'test/schedule/{command,formats,page}.test.ts',
-  'test/verdicts/{agreement,remedies,unreadable}.test.ts',
+  'test/verdicts/{agreement,histories,remedies,unreadable}.test.ts',
 ];
 
 export default defineConfig({

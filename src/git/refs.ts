@@ -1,8 +1,6 @@
 import { KplanError } from '../model/errors.js';
+import { DEEPEN } from '../model/words.js';
 import { askGit, gitFailure } from './client.js';
-
-export const DEEPEN =
-  'Fetch the whole history: `git fetch --unshallow`, `fetch-depth: 0` for actions/checkout, or `GIT_DEPTH: 0` in GitLab.';
 
 async function answer(root: string, args: readonly string[]): Promise<string | undefined> {
   const result = await askGit(root, args);

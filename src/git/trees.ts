@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { groupBy } from '../model/collections.js';
 import { tooMany } from '../model/limits.js';
 import { askGit, gitFailure, runGit } from './client.js';
-import { Blobs, type GitEntry, isSafePath, type Listing, MODES } from './objects.js';
+import type { Blobs } from './objects.js';
+import { type GitEntry, isSafePath, type Listing, MODES } from './objects.js';
 
 // git's objects by their content, which a squash or a rebase keeps.
 
@@ -89,4 +90,10 @@ export async function versionsOf(root: string, commit: string, path: string): Pr
     path,
   ]);
   return [...log.matchAll(/^:\d+ 10\d+ \w+ (\w+) /gm)].map(([, id]) => id!);
+}
+
+/** Puts content among this clone's objects. No commit refers to it, so it is never pushed, and git removes it in time. */
+export async function keepBlob(root: string, text: string): Promise<void> {
+  const result = await askGit(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
+  if (!result.ok) throw gitFailure(root, result);
 }

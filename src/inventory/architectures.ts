@@ -2,7 +2,7 @@ import { toText } from '../ansible/value.js';
 import { readArchitectures } from '../model/architectures.js';
 import type { Architecture } from '../model/state.js';
 import { nodesOf } from './nodes.js';
-import { Settings } from './settings.js';
+import type { Settings } from './settings.js';
 
 export const ARCHITECTURE_VARIABLES: readonly string[] = ['image_arch', 'host_architecture', 'ansible_architecture'];
 

@@ -4,7 +4,7 @@ import { isUnknown, type Reading, valueIfKnown } from '../ansible/reading.js';
 import { sameValue, toText, type Value } from '../ansible/value.js';
 import { isRead } from '../catalog/release.js';
 import { nameMatches } from '../knowledge/hazards.js';
-import { Settings } from './settings.js';
+import type { Settings } from './settings.js';
 
 /** What a run would take to the nodes, apart from new versions of Kubespray and Kubernetes. */
 export interface InventoryChange {

@@ -2,7 +2,7 @@ import { oneOf, possibly, type Reading } from '../ansible/reading.js';
 import { toText } from '../ansible/value.js';
 import { finding, notChecked, type Report } from '../findings/finding.js';
 import { listWords } from '../model/words.js';
-import { Settings } from './settings.js';
+import type { Settings } from './settings.js';
 
 /** Which nodes a run upgrades, and as which hosts. */
 export interface NodeHosts<Node> extends Report {

@@ -4,7 +4,7 @@ import type { Architecture } from '../model/state.js';
 import type { NodeSystem, SeenNode } from '../repository/evidence.js';
 import type { HostFacts } from '../repository/node-facts.js';
 import { matchHosts } from './node-hosts.js';
-import { Settings } from './settings.js';
+import type { Settings } from './settings.js';
 
 /** A machine of the cluster, with all that is known of it. */
 export interface ClusterNode extends SeenNode {

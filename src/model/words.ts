@@ -23,3 +23,7 @@ export function describeMinutes(minutes: number): string {
   const parts = [days && plural(days, 'day'), hours && `${hours} h`, rest && `${rest} min`];
   return parts.filter(Boolean).join(' ') || 'none';
 }
+
+/** What to do about a shallow clone. */
+export const DEEPEN =
+  'Fetch the whole history: `git fetch --unshallow`, `fetch-depth: 0` for actions/checkout, or `GIT_DEPTH: 0` in GitLab.';

@@ -5,7 +5,7 @@ import { applyWaivers } from '../findings/waivers.js';
 import { statedArchitectures } from '../inventory/architectures.js';
 import type { InventoryChange } from '../inventory/changes.js';
 import { componentsOf } from '../inventory/components.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import { endOfLife } from '../knowledge/knowledge.js';
 import { plainState } from '../model/state.js';
 import { describePlace } from '../model/words.js';

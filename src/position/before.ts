@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type NotChecked, notChecked } from '../findings/finding.js';
-import { DEEPEN } from '../git/refs.js';
+
 import { ClusterInventory } from '../inventory/cluster-inventory.js';
 import { withRecordedValues } from '../inventory/recorded-settings.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import { shellLine } from '../model/shell.js';
-import { listWords } from '../model/words.js';
+import { DEEPEN, listWords } from '../model/words.js';
 import type { RanInventory } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record/record-entry.js';
 import type { Declared } from './declared.js';

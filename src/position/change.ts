@@ -2,7 +2,7 @@ import { changeBetween, type InventoryChange } from '../inventory/changes.js';
 import { componentsOf, pinsOf } from '../inventory/components.js';
 import { nodeVersions } from '../inventory/kube-version.js';
 import { changedSince, settingsToRecord } from '../inventory/recorded-settings.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import type { Position } from './position.js';
 
 /** A pin that cannot be read is not known to differ. */

@@ -27,6 +27,12 @@ import { readRecord } from './record/record-file.js';
 import { type Inputs, Revision } from './revision.js';
 import { runAnsibleInventory } from './run-ansible-inventory.js';
 
+export interface NoteOptions {
+  /** The flags' `-e` that count as the repository's own. */
+  kept?: readonly string[];
+  isDryRun?: boolean;
+}
+
 export interface Repository {
   cwd: string;
   root: string;
@@ -54,8 +60,8 @@ export interface Repository {
   committedView(cluster: Cluster): Promise<ClusterView | undefined>;
   /** As the record says that it last ran. Undefined where it has no entry. */
   ranInventory(cluster: Cluster): Promise<RanInventory | undefined>;
-  /** What the record keeps of the work tree's or HEAD's view. `kept` are the flags' `-e` that count as its own. */
-  noteInventory(view: ClusterView, kept?: readonly string[]): Promise<RecordedInventory | undefined>;
+  /** What the record keeps of the work tree's or HEAD's view. */
+  noteInventory(view: ClusterView, options: NoteOptions): Promise<RecordedInventory | undefined>;
 }
 
 /** Every cluster that can be read. One that cannot is reported where the edits reach it. */
@@ -180,16 +186,20 @@ function assemble(
       const view = await repository.view(cluster);
       return entry && recallInventory({ present: await present, view, entry, record, given: given.extraVars });
     },
-    async noteInventory(view, kept = []) {
+    async noteInventory(view, { kept = [], isDryRun }) {
       const now = await present;
-      const own = withoutGiven(
-        view,
-        given.extraVars.filter((each) => !kept.includes(each)),
+      if (!now) return undefined;
+      const { noteInventory, keepUncommitted } = await import('./ran/note.js');
+      const version = view.tree === work ? now : { ...now, changed: NOTHING };
+      const noted = await noteInventory(
+        version,
+        withoutGiven(
+          view,
+          given.extraVars.filter((each) => !kept.includes(each)),
+        ),
       );
-      return (
-        now &&
-        (await import('./ran/note.js')).noteInventory(view.tree === work ? now : { ...now, changed: NOTHING }, own)
-      );
+      if (!isDryRun) await keepUncommitted(version, noted);
+      return noted;
     },
   };
   return repository;

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LoadedState } from '../catalog/release.js';
 import type { Fix } from '../edit/edit.js';
 import type { PlaybookCalls, Transition } from '../hazards/transition.js';
-import { ClusterInventory } from '../inventory/cluster-inventory.js';
+import type { ClusterInventory } from '../inventory/cluster-inventory.js';
 import { nodeVersions } from '../inventory/kube-version.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import { findFixes } from './checks/index.js';
 import { withoutGivenVersion } from './command.js';
 import { componentFixes } from './edits/component-edits.js';
@@ -57,7 +57,7 @@ export function fixesBefore(request: RunRequest, from: Settings, to: LoadedState
 }
 
 /** Every playbook command's `kube_version` is edited, and one on kplan's own command line is left out. */
-function startingFiles(inventory: ClusterInventory, { release, kubeVersion }: LoadedState): Settings {
+export function startingFiles(inventory: ClusterInventory, { release, kubeVersion }: LoadedState): Settings {
   const { tree, inventory: request, commandVersions = [] } = inventory.view;
   const onOtherCommands = commandVersions.filter((definition) => !request.extraVars.includes(definition));
   const extraVars = [...onOtherCommands, ...withoutGivenVersion(request.extraVars)];

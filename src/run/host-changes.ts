@@ -1,6 +1,6 @@
 import { type Finding, finding } from '../findings/finding.js';
 import type { Transition } from '../hazards/transition.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import { listWords } from '../model/words.js';
 
 export interface HostChanges {

@@ -5,7 +5,8 @@ export const rehearseSchema = judgedSchema.extend({
   cluster: z.string(),
   from: stateSchema,
   to: stateSchema,
-  kubespray: z.array(copySchema).describe('What was read: for the run, then for the present state.'),
+  afterApply: z.boolean().describe('The run is not pending, and was rehearsed with the edits that `kplan apply` will write.'),
+kubespray: z.array(copySchema).describe('What was read: for the run, then for the present state.'),
 tasks: z.object({ evaluated: z.int(), unknown: z.int() }),
   compared: z.boolean().describe('False where `changes` is empty because the two sides were not compared.'),
   changes: z.array(

@@ -1,7 +1,7 @@
 import { valueIfKnown } from '../ansible/reading.js';
 import { ClusterInventory } from '../inventory/cluster-inventory.js';
 import { isOtherCluster, matchHosts } from '../inventory/node-hosts.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { groupBy } from '../model/collections.js';
 import { attempt, BAD_CONTENT, KplanError } from '../model/errors.js';

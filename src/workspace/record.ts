@@ -9,7 +9,7 @@ import { plainState, sameState } from '../model/state.js';
 import { doubtAboutVersion, type Position } from '../position/position.js';
 import type { Cluster, ClusterView } from '../repository/cluster.js';
 import type { RecordEntry } from '../repository/record/record-entry.js';
-import type { Repository } from '../repository/repository.js';
+import type { NoteOptions, Repository } from '../repository/repository.js';
 import { recordWrites, save } from '../repository/write/save.js';
 import type { Run } from '../run/run.js';
 
@@ -54,9 +54,9 @@ export function finishedEntry({ declared }: Position, state: LoadedState, earlie
 export async function withInventory(
   repository: Repository,
   { entry, ran }: Unwritten,
-  kept?: readonly string[],
+  options: NoteOptions = {},
 ): Promise<RecordEntry> {
-  return ran ? { ...entry, inventory: await repository.noteInventory(ran, kept) } : entry;
+  return ran ? { ...entry, inventory: await repository.noteInventory(ran, options) } : entry;
 }
 
 /** The record holds facts, so a version that Ansible may not have seen never reaches it. */

@@ -201,7 +201,7 @@ describe('what a cluster shows', () => {
     await ok(folder, `snapshot --snapshot ${outside(nodesAt('1.32.8', undefined, objects))} --output ${saved}`);
     expect(read('/', saved)).not.toContain('made-up');
     const preflight = await judge(folder, `preflight --snapshot ${saved}`);
-    expect(addonFindings([preflight.json])).toEqual([['shop/old blocker', 'rook warning']]);
+    expect(addonFindings([preflight.json])).toEqual([['rook warning', 'shop/old blocker']]);
     expect(
       preflight.json.notChecked
         .filter(({ code }) => code === 'addon-not-checked')
@@ -210,7 +210,7 @@ describe('what a cluster shows', () => {
     const audit = await judge(folder, `audit --snapshot ${saved}`);
     expect([audit.status, addonFindings(audit.json.runs)]).toEqual([
       1,
-      [['shop/old blocker', 'rook warning'], [], ['shop/later blocker']],
+      [['rook warning', 'shop/old blocker'], [], ['shop/later blocker']],
     ]);
     expect(audit.json.systems[0].endOfLife).toMatch(/^20/);
   });

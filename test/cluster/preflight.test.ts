@@ -61,6 +61,13 @@ describe('the start', () => {
     expect(json).toMatchObject({ start: { kubeVersion: OLD }, progress: 'partial' });
   });
 
+  test('an architecture that the nodes show is planned for, unless --arch contradicts it', () => {
+    const warnings = (...flags) =>
+      ask(repository(), [...PREFLIGHT, ...flags], { nodes: { w1: { info: { architecture: 'arm64' } } } }).warnings;
+    expect(warnings()).not.toContain('architecture-differs');
+    expect(warnings('--arch', 'amd64')).toContain('architecture-differs');
+  });
+
   const system = (osImage, kernelVersion = '5.15.0') => ({ each: { info: { osImage, kernelVersion } } });
 
   test.each([
@@ -70,7 +77,7 @@ describe('the start', () => {
     [{ nodes: { cp: null, w1: null, w2: null, other: {} } }, ['wrong-cluster']],
     [{ each: { info: { containerRuntimeVersion: 'docker://24.0.1' } } }, ['runtime-differs']],
     [{ each: { info: { containerRuntimeVersion: 'containerd://1.6.0' } } }, [], 'component-differs'],
-    [{ nodes: { w1: { info: { architecture: 'arm64' } } } }, [], 'architecture-differs'],
+
     [{ nodes: { w1: { info: { architecture: 's390x' } } } }, ['architecture-differs']],
     [system('Debian GNU/Linux 10 (buster)'), [], 'os-dropped'],
     [system('Rocky Linux 8.10 (Green Obsidian)', '4.18.0-553'), [], 'kernel-too-old'],

@@ -19,7 +19,12 @@ test.each<[string, string, () => string]>([
   ['ansible.cfg', 'larger than 1 MiB', () => `[defaults]\n${'a=1\n'.repeat(300_000)}`],
   ['facts/cp1', 'larger than 8 MiB', () => ' '.repeat(9 << 20)],
 ])('%s is refused for its %s', async (file, cause, text) => {
-  const folder = scratch({ ...galaxyPin('v2.30.0'), ...clusterFiles(''), 'facts/other': '', [file]: text() });
+  const folder = scratch({
+    ...galaxyPin('v2.30.0'),
+    ...clusterFiles(''),
+    'facts/w1': '{"ansible_kernel": "6.8.0"}',
+    [file]: text(),
+  });
   const { json } = await judge(folder, 'path --facts facts');
   expect(json.error).toMatchObject({ code: 'limit-exceeded', message: expect.stringContaining(cause) });
   expect(json.error.message).toContain(file);

@@ -1,9 +1,8 @@
 import { readdirSync } from 'node:fs';
-
 import { describe, expect, test } from 'vitest';
 import { taggedRepository } from '../catalog/miniature.js';
 import { writeProgram } from '../runbook/real-ansible.js';
-import { type Files, read, write } from '../support/files.js';
+import { commit, type Files, read, write } from '../support/files.js';
 import { kplan, kplanJson } from '../support/kplan.js';
 import { encrypted, nodesAt, outside, PASSWORD, prod, VARS } from '../support/prod.js';
 import { scratch } from '../support/scratch.js';
@@ -268,6 +267,32 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
     );
   });
 
+  test('a recorded inventory is the present state, however many commits follow', () => {
+    const writing = [{ copy: { dest: '/etc/motd', content: '{{ motd }}' } }];
+    const { folder, rehearse, args, env } = stage(
+      release('1.44.1', writing),
+      release('1.45.1', writing),
+      'motd: earlier',
+    );
+    kplan(folder, ['record', ...args.slice(args.indexOf('-i'), -2), '--from', '1.44.1'], { env });
+    commit(folder, { 'prod/group_vars/all.yml': 'kube_version: 1.45.1\nmotd: later\n' });
+    commit(folder, { 'README.md': 'more' });
+    expect(rehearse().json).toMatchObject({
+      afterApply: false,
+      changes: [{ diff: expect.stringMatching(/-earlier[^]*\+later/) }],
+    });
+  });
+
+  test('the pinned copy is read with its local changes, and the result says so', () => {
+    const patched = release('1.44.1', [{ assert: { that: 'false' } }]);
+    const copy = Object.fromEntries(
+      Object.entries({ ...patched, 'cluster.yml': '[]' }).map(([file, text]) => [`kubespray/${file}`, text]),
+    );
+    const { folder, args, env } = stage(IDLE, release('1.45.1', []), '', copy);
+    const { json } = kplanJson(folder, [...args.slice(0, -1), 'v2.40.0', '--no-diff'], { env });
+    expect(json).toMatchObject({ verdict: 'fail', kubespray: [{ tag: 'v2.40.0', folder: 'kubespray', commit: null }] });
+  });
+
   test('no format and no stored file shows a secret, and nothing is left behind', () => {
     const tasks = [
       content('/etc/plain', 'login {{ my_password }} {{ (motd ~ my_password) | b64encode }} {{ hidden }}'),
@@ -304,13 +329,15 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
   test('facts and a snapshot replace what is assumed', () => {
     const { rehearse } = stage(
       IDLE,
-      release('1.45.1', [{ assert: { that: "ansible_distribution != 'Rocky' and ansible_architecture == 'x86_64'" } }]),
+      release('1.45.1', [
+        { assert: { that: "ansible_distribution != 'Rocky' and ansible_distribution_version != '24.10'" } },
+      ]),
     );
     const facts = scratch({ w2: JSON.stringify({ ansible_facts: { ansible_distribution: 'Rocky' } }) });
     expect(rehearse('--no-diff', '--facts', facts).json.findings).toMatchObject([
       { severity: 'blocker', message: expect.stringContaining('on w2,') },
     ]);
-    const snapshot = outside(nodesAt('1.44.1').replace('amd64', 'arm64'));
+    const snapshot = outside(nodesAt('1.44.1').replace('24.04.1', '24.10'));
     expect(rehearse('--no-diff', '--snapshot', snapshot).json.findings).toMatchObject([
       { message: expect.stringContaining('on cp1,') },
     ]);

@@ -14,14 +14,15 @@ test('version 1 opens, and is written the same in any order', () => {
     componentPins: { runc_version: '1.10' },
     prepared: { kind: 'upgrade', ...STATE },
   });
-  expect(formatRecord(undefined, new Map([...record].reverse()))).toBe(TEXT.replace('version: 1', 'version: 2'));
-  expect(formatRecord(TEXT, record)).toBe(TEXT.replace('version: 1', 'version: 2'));
+  expect(formatRecord(undefined, new Map([...record].reverse()))).toBe(TEXT.replace('version: 1', 'version: 3'));
+  expect(formatRecord(TEXT, record)).toBe(TEXT.replace('version: 1', 'version: 3'));
 });
 
-test('version 2 is written as it is read', () => {
-  const text = read(FIXTURES, 'formats/record-2.yaml');
-  expect(formatRecord(undefined, parseRecord(text, 'record'), ['lab', 'prod', 'staging'])).toBe(text);
-  expect(formatRecord(text, parseRecord(text, 'record'))).toBe(text);
+test.each([2, 3])('version %i is written as it is read', (version) => {
+  const text = read(FIXTURES, `formats/record-${version}.yaml`);
+  const written = text.replace(`version: ${version}`, 'version: 3');
+  expect(formatRecord(undefined, parseRecord(text, 'record'), ['lab', 'prod', 'staging'])).toBe(written);
+  expect(formatRecord(text, parseRecord(text, 'record'))).toBe(written);
 });
 
 test('an update keeps other clusters, comments, unknown fields and line endings', () => {
@@ -43,8 +44,10 @@ test.each([
   [TEXT.replace('1.32.8', '1.32'), 'record:10 is damaged: prod has no kubeVersion'],
   [TEXT.replace('lab:', 'prod:'), 'it has a duplicate key'],
   [`${TEXT}<<<<<<< HEAD\n`, 'merge-conflict marker'],
-  [TEXT.replace('version: 1', 'version: 3'), 'Upgrade kplan'],
+  [TEXT.replace('version: 1', 'version: 4'), 'Upgrade kplan'],
   [`${TEXT}    history: [{at: soon, tag: v2.28.1, kubeVersion: 1.32.8}]\n`, 'at must be a time'],
+  [`${TEXT}    inventory: {objects: {../x: none}}\n`, 'objects has an entry that kplan did not write'],
+  [`${TEXT}    inventory: {objects: {x: 'tree:--all'}}\n`, 'objects has an entry that kplan did not write'],
 ])('damage is named', (text, message) => {
   expect(() => parseRecord(text, 'record')).toThrow(message);
 });

@@ -27,7 +27,7 @@ export interface Applied {
 export async function apply(workspace: Workspace, selection: ApplyScope, dryRun: boolean): Promise<Applied> {
   const { repository } = workspace;
   const { work } = repository;
-  const { blocked, plans, tree, record, findings, inputs, ...clusters } = await prepare(workspace, selection);
+  const { blocked, plans, tree, record, findings, inputs, ...clusters } = await prepare(workspace, selection, dryRun);
   if (blocked) return { outcome: 'blocked', plans, findings, diff: '', caveats: [], files: [], ...clusters };
   const writes = [...tree.files]
     .map(([path, { bytes, original, isNew }]): FileWrite => ({

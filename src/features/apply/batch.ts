@@ -1,7 +1,7 @@
 import type { Finding } from '../../findings/finding.js';
 import { mirrorVariables } from '../../inventory/mirrors.js';
 import { pick } from '../../model/collections.js';
-import { KplanError } from '../../model/errors.js';
+import type { KplanError } from '../../model/errors.js';
 import type { FileTree } from '../../model/file-tree.js';
 import { Overlay } from '../../model/overlay.js';
 import { sameState } from '../../model/state.js';

@@ -2,7 +2,7 @@ import { compareReleases } from '../../catalog/refs.js';
 import type { Release } from '../../catalog/release.js';
 import type { Finding } from '../../findings/finding.js';
 import { pick } from '../../model/collections.js';
-import { Overlay } from '../../model/overlay.js';
+import type { Overlay } from '../../model/overlay.js';
 import type { Plan } from '../../plan/plan.js';
 import { isFirstRunBlocked } from '../../plan/summary.js';
 import type { Cluster, ClusterView } from '../../repository/cluster.js';
@@ -83,7 +83,7 @@ async function editOwnPins(repository: Repository, batch: Batch, alone: ClusterV
   batch.plans.set(alone.cluster.name, plan);
 }
 
-export async function prepare(workspace: Workspace, scope: ApplyScope): Promise<Preparation> {
+export async function prepare(workspace: Workspace, scope: ApplyScope, isDryRun: boolean): Promise<Preparation> {
   const { repository } = workspace;
   const { planned, alone } = await planScope(workspace, scope);
   const selected = withoutThoseAhead(
@@ -102,7 +102,7 @@ export async function prepare(workspace: Workspace, scope: ApplyScope): Promise<
   if (!blocked) {
     batch.confirm();
     await editOwnPins(repository, batch, alone);
-    for (const [name, entry] of batch.entries) record.set(name, await withInventory(repository, entry));
+    for (const [name, entry] of batch.entries) record.set(name, await withInventory(repository, entry, { isDryRun }));
     if (repository.record.size === 0 && record.size > 0) batch.findings.push(...(await ignoredRecord(repository)));
   }
   return {

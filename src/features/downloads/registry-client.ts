@@ -8,7 +8,8 @@ import { basic } from '../../model/http.js';
 import { parseJson } from '../../model/json.js';
 import { readBounded } from '../../model/read-file.js';
 import { decodeText } from '../../model/text.js';
-import { jsonOf, MirrorClient, NoAnswer, refuseWebPage } from './mirror-client.js';
+import type { MirrorClient } from './mirror-client.js';
+import { jsonOf, NoAnswer, refuseWebPage } from './mirror-client.js';
 import { hostOf, type ImageSource } from './registries.js';
 
 const MANIFEST_TYPES = [

@@ -161,11 +161,10 @@ export async function initialise(
   for (const { cluster, position } of sure)
     record.set(
       cluster.name,
-      await withInventory(
-        repository,
-        startEntry(position, undefined),
-        isNew && isMeant(cluster) ? extraVarsToKeep(cluster) : [],
-      ),
+      await withInventory(repository, startEntry(position, undefined), {
+        kept: isNew && isMeant(cluster) ? extraVarsToKeep(cluster) : [],
+        isDryRun: dryRun,
+      }),
     );
   const text = isNew
     ? configText(await Promise.all(settled.map((each) => listing(workspace, each, isMeant(each.cluster)))), configFile)

@@ -7,6 +7,13 @@ import { groupBy, pick } from '../../model/collections.js';
 import { listWords } from '../../model/words.js';
 import type { Plan } from '../../plan/plan.js';
 import { firstRunOnly, reportOf } from '../../plan/summary.js';
+import { lackingEdit, migrationsOf } from '../../run/lacking-edits.js';
+import { missingEdits } from '../../run/run.js';
+
+/** A run that is not pending yet is rehearsed with the edits that `apply` will write. */
+export function assumesEdits({ runs: [run] }: Plan): boolean {
+  return run !== undefined && !run.pending && missingEdits(run) !== undefined;
+}
 
 /** The rehearsal is of the edited files, so it would not show a bug that one of the edits avoids. */
 function awaitedWorkarounds({ runs: [run] }: Plan): Finding[] {
@@ -21,7 +28,16 @@ function awaitedWorkarounds({ runs: [run] }: Plan): Finding[] {
 
 /** What the plan adds to a rehearsal: a playbook that runs to its end can still do harm. */
 export function fromPlan(plan: Plan, after: Settings, waivers: Waivers): Report {
-  const blockers = reportOf(firstRunOnly(plan)).findings.filter(({ severity }) => severity === 'blocker');
+  const own = assumesEdits(plan)
+    ? awaitedWorkarounds(plan)
+    : plan.runs
+        .slice(0, 1)
+        .flatMap(migrationsOf)
+        .map((edit) => ({ ...lackingEdit(edit), replacement: undefined }));
+  const ofEdits = applyWaivers({ findings: own }, waivers, plan.cluster.name).findings;
+  const blockers = [...reportOf(firstRunOnly(plan)).findings, ...ofEdits].filter(
+    ({ severity }) => severity === 'blocker',
+  );
   // A release past the curated hazards may have fixed what the others are about.
   const isSure = ({ code }: Finding): boolean =>
     !isPastCuration(after) || codeHas(code, 'anyRelease') || isTimeless(after.knowledge, code);
@@ -29,10 +45,7 @@ export function fromPlan(plan: Plan, after: Settings, waivers: Waivers): Report 
   const isOpen = doubted.some((code) => !codeHas(code, 'foretellsTask'));
   const doubt = `Whether the plan is right to block this run (${listWords(doubted)}): see \`kplan path\`.`;
   return {
-    findings: [
-      ...blockers.filter(isSure),
-      ...applyWaivers({ findings: awaitedWorkarounds(plan) }, waivers, plan.cluster.name).findings,
-    ],
+    findings: [...blockers.filter(isSure), ...ofEdits.filter(({ severity }) => severity === 'warning')],
     notChecked: doubted.length > 0 ? [notChecked('past-curation', doubt, isOpen)] : [],
   };
 }

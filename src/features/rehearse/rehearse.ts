@@ -14,6 +14,7 @@ import { plainState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
 import type { Planning } from '../../plan/plan.js';
 import type { ClusterView } from '../../repository/cluster.js';
+import { startingFiles } from '../../run/edit-run.js';
 import type { Result } from '../../schemas/common.js';
 import type { rehearseSchema } from '../../schemas/rehearse.js';
 import { describeCopy, findKubespray, type KubesprayCopy, otherCopies } from '../../workspace/kubespray.js';
@@ -21,7 +22,7 @@ import { requireInventory } from '../../workspace/record.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { allowsBrokenConditionals } from './broken-conditionals.js';
 import { type DriverRequest, findAnsible, type RenderedFile, runDriver } from './driver.js';
-import { fromPlan } from './from-plan.js';
+import { assumesEdits, fromPlan } from './from-plan.js';
 import { type FactsByHost, findHostKinds, type HostKinds } from './host-kinds.js';
 import { copyInventory } from './inventory-copy.js';
 import { outcomeOf, type Side } from './outcome.js';
@@ -39,10 +40,14 @@ export interface RehearsalOptions {
   onFiles?: (files: readonly RenderedFile[]) => void;
 }
 
-/** The pending or next run. Without one, the files as they are against those that last ran. */
+/** The next run as `apply` will leave the files. A pending one, or a repeat of the last, from the files as they stand. */
 function chooseRun({ plan, position, transitions: [first] }: Planning): Pick<Transition, 'before' | 'after'> {
   const { before, declared } = position;
-  const transition = first ?? { before, after: declared.inventory.at(plan.start.release, plan.start.kubeVersion) };
+
+  const transition =
+    first && assumesEdits(plan)
+      ? first
+      : { before, after: startingFiles(declared.inventory, plan.runs[0] ?? plan.start) };
   const { hasHosts, hostsFiles } = transition.after.draft;
   if (hasHosts && !hostsFiles.some(({ listed }) => listed)) return transition;
   throw new KplanError(
@@ -171,6 +176,7 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
     cluster: plan.cluster.name,
     from: plainState(before),
     to: plainState(after),
+    afterApply: assumesEdits(plan),
     kubespray: [copy, earlierCopy].flatMap((each) => (each ? describeCopy(workspace, each) : [])),
     ...result,
   };

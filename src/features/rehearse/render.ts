@@ -61,7 +61,7 @@ export function summariseRehearsal(rehearsal: Rehearsal, verbose: boolean, isSho
   return {
     verdict,
     title: `rehearsal of ${cluster}`,
-    headline: `${run}: ${countFindings(findings)}`,
+    headline: `${run}${rehearsal.afterApply ? ', after kplan apply' : ''}: ${countFindings(findings)}`,
     labelled: labelledLines(rehearsal),
     sections: [
       { findings },

@@ -1,15 +1,15 @@
 import type { LoadedState } from '../../catalog/release.js';
-import { movesVersion, type Edit } from '../../edit/edit.js';
+import type { Edit } from '../../edit/edit.js';
 import { codeHas } from '../../findings/codes.js';
 import { type Finding, identityOf, worstFirst } from '../../findings/finding.js';
 import { isTimeless } from '../../hazards/window.js';
 import { isWrittenAlike } from '../../inventory/readings.js';
-import { shellLine } from '../../model/shell.js';
 import { sameState } from '../../model/state.js';
 import type { Declared } from '../../position/declared.js';
 import { reportOnFiles } from '../../position/inventory-report.js';
 import { isAboutRelease } from '../../route/rules.js';
 import { judgeUnedited } from '../../run/judge-run.js';
+import { lackingEdit, migrationsOf } from '../../run/lacking-edits.js';
 import type { Run } from '../../run/run.js';
 import type { Comparison } from './read-cluster.js';
 import type { ReviewFinding } from './result.js';
@@ -21,36 +21,6 @@ export interface ReviewedRun {
   run: Run;
   findings: ReviewFinding[];
   edits: Edit[];
-}
-
-function instruction({ kind, variable, from, to, replacement, commands }: Edit): string {
-  if (kind === 'move-file') return `Move it: ${shellLine(['git', 'mv', from ?? '', to ?? ''])}`;
-  if (kind === 'remove') return `Remove ${variable}.`;
-  if (replacement === undefined)
-    return commands ? commands.map(shellLine).join(' && ') : '`kplan apply` makes this edit.';
-  return `${kind === 'add' ? 'Add' : 'Replace it with'}: ${replacement}`;
-}
-
-function lackingEdit(edit: Edit): ReviewFinding {
-  const { code, severity, reason, variable, file, line, kind, fixedIn, evidence } = edit;
-  const replacement = kind === 'remove' ? undefined : edit.replacement;
-  return {
-    code,
-    severity,
-    message: `${reason.replace(/\.$/, '')}.`,
-    remedy: instruction(edit),
-    variable,
-    file,
-    line,
-    fixedIn,
-    evidence,
-    replacement,
-  };
-}
-
-/** The head's own version is the run's, so an edit of that only says that some nodes are further than others. */
-function migrationsOf({ edits }: Run): Edit[] {
-  return edits.filter((edit) => !movesVersion(edit));
 }
 
 /** Where a check objects to what an edit would have put right, the two are one finding, with the edit as its remedy. */

@@ -5,12 +5,14 @@ import type { InventoryRequest } from '../../ansible/inventory-request.js';
 import { foldersOf, loadInventory } from '../../ansible/inventory.js';
 import { holdsSecret } from '../../ansible/secrets.js';
 import { toJson, type Value } from '../../ansible/value.js';
-import { Blobs, type CommitListing, type GitEntry, type Listing, MODES } from '../../git/objects.js';
-import { Cache } from '../../model/cache.js';
+import type { Blobs } from '../../git/objects.js';
+import { type CommitListing, type GitEntry, type Listing, MODES } from '../../git/objects.js';
+import type { Cache } from '../../model/cache.js';
 import { attempt } from '../../model/errors.js';
 import { STARS } from '../../model/secret-shapes.js';
 import type { ClusterView } from '../cluster.js';
 import { fromRoot, type Place, type RepositoryTree, under, withParents } from '../files/paths.js';
+import type { RecordedInventory } from '../record/record-entry.js';
 
 // What of a repository makes up a cluster's inventory, in the words of the record.
 
@@ -114,11 +116,25 @@ export function rootsOf(present: Present, { tree, inventory, pins }: ClusterView
       if (typeof target === 'string') add(target);
     }
   }
-  return [...roots].filter(
+  // A link on the way to them decides which files they are.
+  const links = paths
+    .flatMap((path) => withParents(fromRoot(path, place) ?? ''))
+    .filter((key) => listing.get(key)?.mode === MODES.link);
+  return [...new Set([...roots, ...links])].filter(
     (root) =>
       !withParents(root)
         .slice(1)
         .some((folder) => roots.has(folder)),
+  );
+}
+
+/** Whether the record has what is committed at `root`, and the work tree has too. */
+export function isAsRecorded(present: Present, { objects }: RecordedInventory, root: string): boolean {
+  const committed = committedAt(present.listing, root);
+  return (
+    committed !== undefined &&
+    objects[root] === spellEntry(committed) &&
+    pathsBelow(present, present.changed, root).length === 0
   );
 }
 

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { maskFile } from '../../ansible/masking.js';
 import { isVault } from '../../ansible/vault.js';
-import { type CommitListing, differingPaths, type GitEntry, listCommit, MODES } from '../../git/objects.js';
+import { Blobs, type CommitListing, differingPaths, type GitEntry, listCommit, MODES } from '../../git/objects.js';
 import { findForkPoint } from '../../git/refs.js';
-import { entryOf, objectId } from '../../git/trees.js';
+import { entryOf, keepBlob, objectId } from '../../git/trees.js';
 import type { ClusterView } from '../cluster.js';
 import { fromRoot, isWithin } from '../files/paths.js';
 import type { RecordedInventory } from '../record/record-entry.js';
@@ -12,7 +12,7 @@ import { lineEdits } from './line-edits.js';
 import { committedFiles, maskedId, workFiles } from './work-files.js';
 
 /** More than this would swell the record, and the folder's own id then has to do. */
-const MOST_EDITS = 20;
+const MOST_EDITS = 200;
 const LONGEST_EDIT = 2000;
 
 function secretLines(text: string, file: string): string[] {
@@ -31,6 +31,15 @@ async function plainEdits(earlier: Buffer, content: Buffer, file: string): Promi
   return edits && edits.length <= LONGEST_EDIT ? edits : undefined;
 }
 
+function isFile({ mode }: GitEntry): boolean {
+  return mode === MODES.file || mode === MODES.executable;
+}
+
+/** Empty for a file that is not there. */
+function contentOf(blobs: Blobs, file: GitEntry | undefined): Buffer | undefined {
+  return file ? (isFile(file) ? blobs.get(file.id) : undefined) : Buffer.alloc(0);
+}
+
 /** How a file that ran can be had from `base`, its version on the main branch. */
 async function describeFile(
   present: Present,
@@ -40,7 +49,7 @@ async function describeFile(
 ): Promise<string> {
   if (!file) return 'removed';
   const { blobs, listing, tree } = present;
-  const isFile = ({ mode }: GitEntry): boolean => mode === MODES.file || mode === MODES.executable;
+
   const committed = listing.get(key);
   const content = isFile(file) && (committed?.id === file.id ? blobs.get(file.id) : tree.read(pathOf(present, key)));
   if (!content) return spellEntry(file);
@@ -48,10 +57,21 @@ async function describeFile(
   // A filter, such as git-crypt, keeps the whole text out of git. Other line ends do not.
   if (!isAsInGit && !content.includes('\r')) return spellEntry(file);
   if (committed?.id !== file.id && holdsNewSecret(content, committed && blobs.get(committed.id), key))
-    return `masked:${maskedId(content, key)}`;
+    return `masked:${maskedId(content, key, file.id)}`;
   // The text of a file that git does not track may be meant to stay out of it.
-  const earlier = committed && isAsInGit && base && isFile(base) ? blobs.get(base.id) : undefined;
+  const earlier = committed && isAsInGit ? contentOf(blobs, base) : undefined;
   return (earlier && (await plainEdits(earlier, content, key))) || spellEntry(file);
+}
+
+/** A file that the record cannot spell out may be edited again before it is committed. This clone keeps it, without secrets. */
+export async function keepUncommitted(present: Present, { edits = {} }: RecordedInventory): Promise<void> {
+  for (const [key, edit] of Object.entries(edits)) {
+    const [kind, id = ''] = edit.split(':');
+    if (!present.changed.has(key) || (kind !== 'blob' && kind !== 'masked')) continue;
+    const content = present.tree.read(pathOf(present, key)).toString();
+    const text = kind === 'masked' ? maskFile(content, key) : content;
+    if (objectId('blob', Buffer.from(text), id) === id) await keepBlob(present.place.root, text);
+  }
 }
 
 async function mainBranchOf({ place, commit, listing }: Present): Promise<CommitListing> {

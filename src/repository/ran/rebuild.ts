@@ -1,14 +1,41 @@
-import { differingPaths, type GitEntry, type Listing, MODES } from '../../git/objects.js';
+import { maskFile } from '../../ansible/masking.js';
+import { Blobs, differingPaths, type GitEntry, type Listing, MODES } from '../../git/objects.js';
 import { entryOf, listEntries, objectId, versionsOf } from '../../git/trees.js';
+import { groupBy } from '../../model/collections.js';
+import { STARS } from '../../model/secret-shapes.js';
 import { CommitTree } from '../files/commit-tree.js';
 import { coverage } from '../files/files.js';
 import { isWithin } from '../files/paths.js';
 import type { RecordedInventory, RecordEntry } from '../record/record-entry.js';
-import { committedAt, NONE, pathOf, pathsBelow, type Present, readEntryText, spellEntry } from './inputs.js';
+import {
+  committedAt,
+  isAsRecorded,
+  NONE,
+  pathOf,
+  pathsBelow,
+  type Present,
+  readEntryText,
+  spellEntry,
+} from './inputs.js';
 import { applyLineEdits } from './line-edits.js';
 import { committedFiles, maskedId, workFiles } from './work-files.js';
 
 // Puts the files that ran together again, from git's objects and the record.
+
+function added(blobs: Blobs, text: string, like: GitEntry): GitEntry {
+  const content = Buffer.from(text);
+  const id = objectId('blob', content, like.id);
+  blobs.add(id, content);
+  return { mode: like.mode, id };
+}
+
+/** A masked text with its secrets from the same lines of the present one. Undefined where that has lost such a line. */
+function withSecretsOf(present: string, masked: string, file: string): string | undefined {
+  const stars = maskFile(present, file).split('\n');
+  const byMasked = groupBy(present.split('\n').entries(), ([at]) => stars[at]);
+  const lines = masked.split('\n').map((line) => (line.includes(STARS) ? byMasked.get(line)?.shift()?.[1] : line));
+  return lines.includes(undefined) ? undefined : lines.join('\n');
+}
 
 /** The first version after `base` that is the one which ran in all but its secrets. */
 async function findMasked(
@@ -21,19 +48,24 @@ async function findMasked(
   const { place, commit, blobs, tree } = present;
   const all = commit === undefined ? [] : await versionsOf(place.root, commit, key);
   const later = base && all.includes(base.id) ? all.slice(0, all.indexOf(base.id)) : all;
-  blobs.fetch(later);
-  const found = later.findLast((each) => blobs.has(each) && maskedId(blobs.get(each)!, key) === id);
+  blobs.fetch([id, ...later]);
+  const found = later.findLast((each) => blobs.has(each) && maskedId(blobs.get(each)!, key, id) === id);
   if (found !== undefined) return { mode: MODES.file, id: found };
-  return now && maskedId(tree.read(pathOf(present, key)), key) === id ? now : undefined;
+  const content = now && tree.read(pathOf(present, key));
+  if (content && maskedId(content, key, id) === id) return now;
+  const text = content && blobs.has(id) ? withSecretsOf(content.toString(), blobs.get(id)!.toString(), key) : undefined;
+  return text === undefined ? undefined : added(blobs, text, { mode: MODES.file, id });
 }
 
-function withLineEdits({ blobs }: Present, base: GitEntry | undefined, edits: string): GitEntry | undefined {
-  const earlier = base && blobs.get(base.id);
-  if (!base || !earlier) return undefined;
-  const content = Buffer.from(applyLineEdits(earlier.toString(), edits));
-  const id = objectId('blob', content, base.id);
-  blobs.add(id, content);
-  return { mode: base.mode, id };
+function withLineEdits(
+  { blobs, commit = '' }: Present,
+  base: GitEntry | undefined,
+  edits: string,
+): GitEntry | undefined {
+  const earlier = base ? blobs.get(base.id)?.toString() : '';
+  return earlier === undefined
+    ? undefined
+    : added(blobs, applyLineEdits(earlier, edits), base ?? { mode: MODES.file, id: commit });
 }
 
 async function fromBase(
@@ -77,11 +109,14 @@ interface Rebuilt {
 /** The files that ran at or below `root`. Undefined where they cannot be had. */
 async function rebuildRoot(present: Present, recorded: RecordedInventory, root: string): Promise<Rebuilt | undefined> {
   const { listing, changed, blobs } = present;
+  const committed = committedFiles(present, listing, root);
+  // Its links must lead to the files that ran, so it is listed too.
+  if (isAsRecorded(present, recorded, root)) return { files: committed, differing: [] };
   const dirty = pathsBelow(present, changed, root);
   const text = recorded.objects[root];
   const object = text === undefined ? undefined : readEntryText(text);
   const inGit = listEntries(blobs, object ? [[root, object]] : []);
-  const committed = committedFiles(present, listing, root);
+
   if (
     text !== NONE &&
     inGit.isWhole &&

@@ -4,17 +4,7 @@ import { isShallow } from '../../git/refs.js';
 import type { ClusterView, RanInventory } from '../cluster.js';
 import { Earlier } from '../earlier.js';
 import type { RecordEntry } from '../record/record-entry.js';
-import {
-  committedAt,
-  NONE,
-  pathOf,
-  pathsBelow,
-  type Present,
-  rootsOf,
-  spellEntry,
-  spellExtraVars,
-  withoutGiven,
-} from './inputs.js';
+import { isAsRecorded, pathOf, type Present, rootsOf, spellExtraVars, withoutGiven } from './inputs.js';
 
 export interface RecallRequest {
   /** Undefined outside git. */
@@ -52,15 +42,14 @@ export async function recallInventory({ present, view, entry, record, given }: R
   if (!present) return { status: 'not-noted', isInGit: false };
   if (!recorded) return { status: 'not-noted', isInGit: true };
   const own = withoutGiven(view, given);
-  const roots = [...new Set([...Object.keys(recorded.objects), ...rootsOf(present, own)])].filter(
-    (root) =>
-      recorded.objects[root] !== spellEntry(committedAt(present.listing, root)) ||
-      recorded.objects[root] === NONE ||
-      pathsBelow(present, present.changed, root).length > 0,
-  );
+  const roots = [...new Set([...Object.keys(recorded.objects), ...rootsOf(present, own)])];
   const sources = recorded.sources?.map((key) => pathOf(present, key)) ?? view.inventory.sources;
   const extraVars = extraVarsThatRan(present, own, recorded.extraVars ?? []);
-  if (roots.length === 0 && !extraVars && isDeepStrictEqual(sources, view.inventory.sources))
+  if (
+    roots.every((root) => isAsRecorded(present, recorded, root)) &&
+    !extraVars &&
+    isDeepStrictEqual(sources, view.inventory.sources)
+  )
     return { status: 'found', view };
 
   const tree = await (await import('./rebuild.js')).rebuildTree(present, recorded, roots, record);

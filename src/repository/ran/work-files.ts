@@ -39,7 +39,7 @@ export async function workFiles(present: Present, root: string): Promise<Map<str
   return files;
 }
 
-/** Stands for a file in all but its secrets, so that none can be guessed from it. */
-export function maskedId(content: Buffer, file: string): string {
-  return objectId('blob', Buffer.from(maskFile(content.toString(), file)));
+/** Stands for a file in all but its secrets, so that none can be guessed from it. `like` is any id of the repository. */
+export function maskedId(content: Buffer, file: string, like: string): string {
+  return objectId('blob', Buffer.from(maskFile(content.toString(), file)), like);
 }

@@ -2,7 +2,7 @@ import type { Fix } from '../../edit/edit.js';
 import { mergeReports, type Report } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
 import { hazardsOnRun } from '../../hazards/window.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { withRealBooleans } from '../../inventory/switches.js';
 import { checkCharts } from './charts.js';
 import type { Check } from './check.js';

@@ -5,7 +5,7 @@ import type { Transition } from '../../hazards/transition.js';
 import { architecturesOf } from '../../inventory/architectures.js';
 import { readByNode } from '../../inventory/node-hosts.js';
 import { nodesOf } from '../../inventory/nodes.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
 import { ARCHITECTURES } from '../../model/state.js';
 import { minorOf } from '../../model/version.js';
