@@ -50,6 +50,7 @@ export function lintConfig(): string {
         'typescript/no-explicit-any': 'error',
         // A schema that is imported for its type alone would load all of zod at start-up.
         'typescript/consistent-type-imports': 'error',
+        'typescript/no-import-type-side-effects': 'error',
       },
     },
   ];

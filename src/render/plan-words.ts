@@ -13,7 +13,7 @@ import { KUBESPRAY_DIR, leadingPin } from '../run/playbook-folder.js';
 import { missingEdits, type Run } from '../run/run.js';
 import type { Counts, VulnerabilityChange } from '../run/vulnerabilities.js';
 import type { copySchema } from '../schemas/common.js';
-import { type Result } from '../schemas/common.js';
+import type { Result } from '../schemas/common.js';
 import { countFindings } from './findings.js';
 
 /** The commands that may come next, with the user's flags. */

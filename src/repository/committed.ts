@@ -1,6 +1,7 @@
 import { finding } from '../findings/finding.js';
 import { Blobs } from '../git/objects.js';
 import type { WorkStatus } from '../git/work-status.js';
+import { Cache } from '../model/cache.js';
 import type { FileTree } from '../model/file-tree.js';
 import { type Cluster, type ClusterView, existsIn } from './cluster.js';
 import { Layout } from './discovery/layout.js';
@@ -11,7 +12,7 @@ import { Reach } from './reach.js';
 import { type Given, Revision } from './revision.js';
 
 /** Turns the work tree's view of a cluster into HEAD's. */
-export type Committed = (view: ClusterView) => Promise<ClusterView | undefined>;
+export type Committed = (view: ClusterView, cache: Cache) => Promise<ClusterView | undefined>;
 
 /** The same cluster at HEAD, where its name or its files may have been others. */
 function counterpart(cluster: Cluster, { layout, ownership }: Revision, work: FileTree): Cluster | undefined {
@@ -53,11 +54,11 @@ export async function openCommitted(
     return new Revision(layout, files, given, isThere ? unlisted : undefined);
   });
   const reach = new Reach(changed, files, listing, tree);
-  return async (view) => {
+  return async (view, cache) => {
     const cluster = counterpart(view.cluster, revision, tree);
     if (!cluster) return undefined;
     const inputs = await earlier.read(() => revision.inputsOf(cluster));
     if (earlier.sharedStandIns.size === 0 && !reach.alters(inputs, await work.inputsOf(view.cluster))) return view;
-    return withPins(await earlier.view(revision, cluster, view.inventory.listings), view);
+    return withPins(await earlier.view(revision, cluster, cache, view.inventory.listings), view);
   };
 }

@@ -4,7 +4,7 @@ import { loadInventory } from '../ansible/inventory.js';
 import { toText } from '../ansible/value.js';
 import { Variables } from '../ansible/variables.js';
 import { notChecked } from '../findings/finding.js';
-import { Cache } from '../model/cache.js';
+import type { Cache } from '../model/cache.js';
 import { BAD_CONTENT, type ErrorCode, hasCode, KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
 import { decodeText } from '../model/text.js';
@@ -90,18 +90,23 @@ export class Earlier {
     }
   }
 
-  async view(revision: Revision, cluster: Cluster, listings?: InventoryRequest['listings']): Promise<ClusterView> {
-    return this.complete(await this.read(() => revision.view(cluster, true)), listings);
+  async view(
+    revision: Revision,
+    cluster: Cluster,
+    cache: Cache,
+    listings?: InventoryRequest['listings'],
+  ): Promise<ClusterView> {
+    return this.complete(await this.read(() => revision.view(cluster, true)), cache, listings);
   }
 
   /** A view of this tree, with what its damaged files leave unknown. */
-  async complete(found: ClusterView, listings?: InventoryRequest['listings']): Promise<ClusterView> {
+  async complete(found: ClusterView, cache: Cache, listings?: InventoryRequest['listings']): Promise<ClusterView> {
     // A flag may name a file that the change adds.
     const extraVars = found.inventory.extraVars.filter(
       (each) => typeof each !== 'string' || !each.startsWith('@') || found.tree.kind(each.slice(1)) !== 'missing',
     );
     const view = { ...found, inventory: { ...found.inventory, extraVars, listings } };
-    const cache = new Cache();
+
     const files = new Set([...this.sharedStandIns, ...(await this.read(() => filesLoadedBy(view, cache), false))]);
     return [...this.#standIns].reduce(
       (known, [file, standIn]) => (files.has(file) ? this.#withUnknowns(known, file, standIn) : known),

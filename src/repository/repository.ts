@@ -57,9 +57,9 @@ export interface Repository {
   /** As the work tree has it. */
   view(cluster: Cluster): Promise<ClusterView>;
   /** As HEAD has it, and the same object as `view` where that is no different. Undefined where it is not committed. */
-  committedView(cluster: Cluster): Promise<ClusterView | undefined>;
+  committedView(cluster: Cluster, cache: Cache): Promise<ClusterView | undefined>;
   /** As the record says that it last ran. Undefined where it has no entry. */
-  ranInventory(cluster: Cluster): Promise<RanInventory | undefined>;
+  ranInventory(cluster: Cluster, cache: Cache): Promise<RanInventory | undefined>;
   /** What the record keeps of the work tree's or HEAD's view. */
   noteInventory(view: ClusterView, options: NoteOptions): Promise<RecordedInventory | undefined>;
 }
@@ -71,9 +71,9 @@ export async function viewsOf(repository: Repository, except?: Cluster): Promise
   return views.flatMap((view) => (view instanceof KplanError ? [] : view));
 }
 
-function perCluster<Result>(read: (cluster: Cluster) => Result): (cluster: Cluster) => Result {
+function perCluster<Rest extends unknown[], Result>(read: (cluster: Cluster, ...rest: Rest) => Result): typeof read {
   const cache = new Cache();
-  return (cluster) => cache.get(cluster, '', () => read(cluster));
+  return (cluster, ...rest) => cache.get(cluster, '', () => read(cluster, ...rest));
 }
 
 function outsideCheckout({ leftOut }: Repository, place: Place, { paths }: Inputs): Finding[] {
@@ -176,15 +176,15 @@ function assemble(
       }
       return view;
     }),
-    committedView: perCluster(async (cluster) => {
+    committedView: perCluster(async (cluster, cache: Cache) => {
       const view = await repository.view(cluster);
       committed ??= readRevision().then(async (each) => openCommitted(each, await status, given, unlisted));
-      return (await committed)(view);
+      return (await committed)(view, cache);
     }),
-    async ranInventory(cluster) {
+    async ranInventory(cluster, cache) {
       const entry = record.get(cluster.name);
       const view = await repository.view(cluster);
-      return entry && recallInventory({ present: await present, view, entry, record, given: given.extraVars });
+      return entry && recallInventory({ present: await present, view, entry, record, given: given.extraVars, cache });
     },
     async noteInventory(view, { kept = [], isDryRun }) {
       const now = await present;

@@ -4,8 +4,7 @@ import { findRelease, type FoundRelease } from '../catalog/release-finder.js';
 import type { Release } from '../catalog/release.js';
 import { type NotChecked, notChecked } from '../findings/finding.js';
 import type { ClusterView, Pin } from '../repository/cluster.js';
-import type { copySchema } from '../schemas/common.js';
-import { type Result } from '../schemas/common.js';
+import type { copySchema, Result } from '../schemas/common.js';
 import type { Workspace } from './workspace.js';
 
 /** The copy of Kubespray that is read for a release. */

@@ -56,12 +56,15 @@ export class Workspace {
   async request(cluster: Cluster): Promise<PlanRequest> {
     const { repository, catalog, knowledge } = this;
     const common = { ...this.options, knowledge, cache: new Cache(), evidence: this.#evidence.get(cluster.name) };
-    const [view, committed] = await Promise.all([repository.view(cluster), repository.committedView(cluster)]);
+    const [view, committed] = await Promise.all([
+      repository.view(cluster),
+      repository.committedView(cluster, common.cache),
+    ]);
     if (cluster.inventory.length === 0 && this.options.fromTag !== undefined) return { ...common, view: bare(view) };
     const record = cluster.inventory.length > 0 ? repository.record.get(cluster.name) : undefined;
     const folders = [...allPinsOf(view).map((pin) => pin.folder), this.options.invocation.kubespray];
     if (record) await learnRecordedCommit(catalog, record, folders);
-    const ran = record && (await repository.ranInventory(cluster));
+    const ran = record && (await repository.ranInventory(cluster, common.cache));
     return { ...common, invocation: withoutSharedCheckout(common.invocation, view), view, committed, record, ran };
   }
 

@@ -71,6 +71,15 @@ function ownVersions(workers: number) {
   return kplan(folder, 'path');
 }
 
+/** The record names an inventory that a later commit has changed, so two versions of it are read. */
+function changedSinceRun() {
+  const folder = writeFleet(join(scratch, 'changed'), sample, 1);
+  kplan(folder, 'init')();
+  commit(folder);
+  commit(folder, { 'inventory/c0/group_vars/kube_node.yml': 'kubelet_max_pods: 200\n' });
+  return kplan(folder, 'path');
+}
+
 /** A submodule at a ref. The first call is not timed. */
 function pinnedAt(ref: string) {
   const folder = writeFleet(join(scratch, `pinned-${ref}`), sample, 1);
@@ -152,6 +161,7 @@ const BENCHMARKS = [
   ['path-5000', 'ansible-inventory --list', 0.1, () => pathAgainstAnsible(5, 5000)],
   ['own-versions', '500 such hosts', 10, () => compare(3, ownVersions(5000), ownVersions(500))],
   ['between-tags', 'path on a tag', 1.3, () => compare(9, pinnedAt('v2.28.0~40'), pinnedAt('v2.27.1'))],
+  ['changed', 'one path', 1.3, () => againstPath(15, changedSinceRun())],
   ['downloads', 'one path', 10, () => againstPath(5, kplan(fleet(1), 'downloads', '--kubespray', clone))],
   ['review', 'one path', 5, review],
   ['schedule', 'one path', 15, () => againstPath(5, schedule(200))],

@@ -40,7 +40,7 @@ class History {
 
   set(name: string, choice: number) {
     this.values[name] = VALUES[name][choice];
-    const lines = Object.entries(this.values).map(([key, value]) => `${key}: ${value}\n`);
+    const lines = Object.entries(this.values).map(([key, value]) => `${key}: ${String(value)}\n`);
     write(this.folder, { [OTHER_VARS]: lines.join('') });
   }
 

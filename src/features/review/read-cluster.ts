@@ -100,7 +100,8 @@ async function requestFor(
   context: ReviewContext,
 ): Promise<PositionRequest> {
   const view = await change.head.revision.view(after);
-  const baseView = before && (await change.earlier.view(change.base.revision, before));
+  const cache = new Cache();
+  const baseView = before && (await change.earlier.view(change.base.revision, before, cache));
   const baseRecord = change.base.record.get(before?.name ?? after.name);
   const headRecord = change.head.record.get(after.name);
   const folders = allPinsOf(view).flatMap(({ folder }) => (folder === undefined ? [] : resolve(change.root, folder)));
@@ -109,11 +110,12 @@ async function requestFor(
   }
   return {
     ...context,
-    cache: new Cache(),
+    cache,
     view,
     record: headRecord,
     base: { view: baseView, record: baseRecord },
-    ran: baseRecord && (await recallInventory({ ...change, view, entry: baseRecord, record: change.base.record })),
+    ran:
+      baseRecord && (await recallInventory({ ...change, view, entry: baseRecord, record: change.base.record, cache })),
     evidence: context.evidenceOf?.get(after.name),
   };
 }

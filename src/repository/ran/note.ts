@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { maskFile } from '../../ansible/masking.js';
 import { isVault } from '../../ansible/vault.js';
-import { Blobs, type CommitListing, differingPaths, type GitEntry, listCommit, MODES } from '../../git/objects.js';
+import type { Blobs } from '../../git/objects.js';
+import { type CommitListing, differingPaths, type GitEntry, listCommit, MODES } from '../../git/objects.js';
 import { findForkPoint } from '../../git/refs.js';
 import { entryOf, keepBlob, objectId } from '../../git/trees.js';
 import type { ClusterView } from '../cluster.js';

@@ -1,5 +1,6 @@
 import { maskFile } from '../../ansible/masking.js';
-import { Blobs, differingPaths, type GitEntry, type Listing, MODES } from '../../git/objects.js';
+import type { Blobs } from '../../git/objects.js';
+import { differingPaths, type GitEntry, type Listing, MODES } from '../../git/objects.js';
 import { entryOf, listEntries, objectId, versionsOf } from '../../git/trees.js';
 import { groupBy } from '../../model/collections.js';
 import { STARS } from '../../model/secret-shapes.js';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { InventoryRequest } from '../../ansible/inventory-request.js';
 import { isShallow } from '../../git/refs.js';
+import { Cache } from '../../model/cache.js';
 import type { ClusterView, RanInventory } from '../cluster.js';
 import { Earlier } from '../earlier.js';
 import type { RecordEntry } from '../record/record-entry.js';
@@ -14,6 +15,8 @@ export interface RecallRequest {
   record: ReadonlyMap<string, RecordEntry>;
   /** `-e` on kplan's own command line, which counts for both sides. */
   given: readonly string[];
+  /** The plan's, so that a file is parsed once. */
+  cache: Cache;
 }
 
 /** A variable that is written as it was keeps its present definition, and with it a secret that the record lacks. */
@@ -37,7 +40,14 @@ function extraVarsThatRan(
 }
 
 /** The inventory that a record says the cluster last ran. */
-export async function recallInventory({ present, view, entry, record, given }: RecallRequest): Promise<RanInventory> {
+export async function recallInventory({
+  present,
+  view,
+  entry,
+  record,
+  given,
+  cache,
+}: RecallRequest): Promise<RanInventory> {
   const recorded = entry.inventory;
   if (!present) return { status: 'not-noted', isInGit: false };
   if (!recorded) return { status: 'not-noted', isInGit: true };
@@ -69,6 +79,6 @@ export async function recallInventory({ present, view, entry, record, given }: R
   const found = { ...view, tree, inventory, findings: [], notChecked: [] };
   return {
     status: 'found',
-    view: await new Earlier('the last run', tree, present.tree).complete(found, inventory.listings),
+    view: await new Earlier('the last run', tree, present.tree).complete(found, cache, inventory.listings),
   };
 }
