@@ -34,10 +34,26 @@ function own<Value>(values: Record<string, Value> | undefined, name: string): Va
   return values && Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
-/** Includes those that are set aside. A version with no patch, such as `1.7`, has no answer. */
+/** More than one minor past all that the advisories name: a chart's number, a slip, or newer than the data. */
+function isBeyond(advisories: readonly Advisory[], version: string): boolean {
+  const named = advisories.flatMap(({ ranges }) =>
+    ranges.flatMap((range) => range.fixed ?? range.lastAffected ?? range.introduced ?? []),
+  );
+  const [major, minor] = parseProjectVersion(version).order;
+  return (
+    named.length > 0 &&
+    named.every((each) => {
+      const [knownMajor, knownMinor] = parseProjectVersion(each).order;
+      return major! > knownMajor! || (major === knownMajor && minor! > knownMinor! + 1);
+    })
+  );
+}
+
+/** Includes those that are set aside. A version with no patch, such as `1.7`, has no answer, nor has one that was never released. */
 export function affecting(vulnerabilities: Vulnerabilities, project: string, version: string): Affecting[] | undefined {
-  if (parseProjectVersion(version).parts.length < 3) return undefined;
-  return own(vulnerabilities.projects, project)?.flatMap((advisory) => {
+  const advisories = own(vulnerabilities.projects, project);
+  if (!advisories || parseProjectVersion(version).parts.length < 3 || isBeyond(advisories, version)) return undefined;
+  return advisories.flatMap((advisory) => {
     const range = advisory.ranges.findLast((each) => isInRange(version, each));
     if (!range) return [];
     return range.fixed === undefined ? advisory : { ...advisory, fixedIn: range.fixed };

@@ -48,10 +48,11 @@ function rangesOfEvents(events: readonly OsvEvent[]): AffectedRange[] {
 
 function rangesOfEntry(entry: OsvAffected): AffectedRange[] {
   // GitHub keeps the end of a range that has no fix in a field of its own.
-  const lastKnown = releaseOf(entry.database_specific?.last_known_affected_version_range?.replace(/^<=? */, ''));
+  const [, sign, end] = /^(<=?)? *(.*)/.exec(entry.database_specific?.last_known_affected_version_range ?? '')!;
+  const lastKnown = sign === '<' ? { fixed: releaseOf(end) } : { lastAffected: releaseOf(end) };
   const ranges = [...entry.ranges, ...(entry.ecosystem_specific?.custom_ranges ?? [])]
     .flatMap(({ type, events }) => (type === 'GIT' ? [] : rangesOfEvents(events)))
-    .map((range) => (hasEnd(range) ? range : { ...range, lastAffected: lastKnown }));
+    .map((range) => (hasEnd(range) ? range : { ...range, ...lastKnown }));
   const listed = entry.versions.flatMap((version) => releaseOf(version) ?? []);
   const all = [...ranges, ...listed.map((version) => ({ introduced: version, lastAffected: version }))];
   return all.length > 0 ? all : [{}];

@@ -26,7 +26,11 @@ async function audit(flags: AuditFlags): Promise<[Audit, SarifPlaces]> {
   const source = { kubeconfig, context, files, timeoutSeconds, progress: note };
   const result = await auditCluster(workspace, flags.live || namesItsOwnCluster(source) ? source : undefined, failOn);
   const { pins, cluster } = await repository.view(workspace.selectOrNone());
-  const pin = pins.find(({ line }) => line !== undefined) ?? { file: cluster.inventory[0] };
+  const pin = pins.find(({ line }) => line !== undefined) ?? {
+    file:
+      [...cluster.inventory, repository.configFile].find((path) => repository.work.kind(path) === 'file') ??
+      cluster.inventory[0],
+  };
   return [result, { pin, fromRoot: (file) => fromRoot(file, repository) }];
 }
 

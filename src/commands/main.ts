@@ -2,8 +2,9 @@ import { Config, type Interfaces, Plugin, run, settings } from '@oclif/core';
 import { packageRoot, readPackageFile } from '../model/package-root.js';
 import { reportFailure } from './failure.js';
 import { COMMANDS } from './index.js';
-import { note, startOutput } from './output.js';
+import { startOutput } from './output.js';
 import { RootHelp } from './root-help.js';
+import { guardStreams } from './streams.js';
 
 export { COMMANDS };
 
@@ -24,13 +25,7 @@ async function loadConfig(): Promise<Config> {
 }
 
 export async function main(argv: string[]): Promise<void> {
-  for (const stream of [process.stdout, process.stderr]) {
-    // Before oclif's own listener, which throws.
-    stream.prependListener('error', ({ code }: NodeJS.ErrnoException) => {
-      if (code !== 'EPIPE' && stream === process.stdout) note(`kplan: The output could not be written (${code}).`);
-      process.exit(code === 'EPIPE' ? undefined : 2);
-    });
-  }
+  guardStreams();
   settings.enableAutoTranspile = false;
   try {
     startOutput(argv);

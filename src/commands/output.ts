@@ -73,3 +73,18 @@ export async function answer<Result extends object>(
   if (typeof shown !== 'string') printValue(format === 'json' ? { schemaVersion: 1, ...shown } : shown);
   else if (shown !== '') print(shown);
 }
+
+/** For the commands that stand before or after a run. What they could not check must not let the next command start. */
+export async function answerAsGate<Result extends Report & { verdict: Verdict }>(
+  result: Result,
+  format: string | undefined,
+  renderers: Renderers<Result>,
+  whenIncomplete: number = 2,
+): Promise<void> {
+  const isIncomplete = result.verdict === 'incomplete';
+  await answer(result, format, renderers, isIncomplete ? whenIncomplete : statusOf(result));
+  if (!isIncomplete) return;
+  const codes = new Set(result.notChecked.flatMap(({ code, affectsVerdict }) => (affectsVerdict ? code : [])));
+  const flags = [...codes].map((code) => `--ignore ${code}`).join(' ');
+  note(`kplan: Supply what was not checked. To accept the gap, pass ${flags}, or waive that in kplan.yaml.`);
+}

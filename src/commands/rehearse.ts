@@ -1,12 +1,12 @@
 import { Command, Flags } from '@oclif/core';
 import type { Summary } from '../render/summary.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { answer, note, statusOf } from './output.js';
+import { answerAsGate, note } from './output.js';
 
 export class Rehearse extends Command {
   static override summary = "Evaluate the next run's playbook without nodes: will it stop, and what does it change?";
   static override description =
-    'Needs Ansible and a clone of Kubespray. It runs no module and opens no connection. Exits 1 when a task is certain to fail.';
+    'Needs Ansible and a clone of Kubespray. It runs no module and opens no connection. Exits 1 when a task is certain to fail, and 2 when that could not be told.';
   static override examples = [
     {
       description: 'The pending run, else the next',
@@ -35,6 +35,6 @@ export class Rehearse extends Command {
       progress: note,
     });
     const summary = (): Summary => summariseRehearsal(result, verbose, !verbose && format !== 'markdown');
-    await answer(result, format, summaryRenderers(summary, verbose), statusOf(result));
+    await answerAsGate(result, format, summaryRenderers(summary, verbose));
   }
 }

@@ -8,7 +8,7 @@ import {
   managesComponent,
 } from '../catalog/components.js';
 import { compareVersions, minorOf, withoutV } from '../model/version.js';
-import { versionSeenBy } from './kube-version.js';
+import { nodeVersions, versionSeenBy } from './kube-version.js';
 import { describeSource } from './readings.js';
 import { spell } from './roles.js';
 import type { Settings } from './settings.js';
@@ -77,6 +77,21 @@ function findComponents(settings: Settings): Component[] {
     const [oldest] = outcomes.sort((a, b) => compareVersions(a.version ?? '0', b.version ?? '0'));
     return { name, variable, version: null, pinned: false, ...oldest };
   });
+}
+
+/** Each version that some host has, where hosts differ. `componentsOf` gives only the oldest. */
+export function versionsByHost(settings: Settings, variable: string): (Resolved & Pick<Reading, 'definition'>)[] {
+  const readings = settings.read(variable, hostsOfComponent(settings, variable));
+  // CRI-O follows the minor of each node's kubelet.
+  const split = (hosts: readonly string[]): (readonly string[])[] =>
+    variable === 'crio_version' ? nodeVersions(settings, hosts).map(({ reading }) => reading.hosts) : [hosts];
+  const groups = readings.flatMap((reading) => split(reading.hosts).map((hosts) => ({ reading, hosts })));
+  if (groups.length < 2) return [];
+  return groups.map(({ reading, hosts }) =>
+    reading.definition
+      ? { ...pinnedVersion(reading), definition: reading.definition }
+      : defaultVersion(settings, variable, hosts, versionSeenBy(settings, hosts[0] ?? '')),
+  );
 }
 
 type Resolved = Pick<Component, 'version' | 'pinned' | 'why'>;

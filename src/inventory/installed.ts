@@ -5,7 +5,8 @@ import { groupBy } from '../model/collections.js';
 import { compareVersions } from '../model/version.js';
 import type { Addon } from '../repository/cluster.js';
 import type { SeenAddon } from '../repository/evidence.js';
-import { componentsOf, isUsedBySome } from './components.js';
+import { componentsOf, isUsedBySome, versionsByHost } from './components.js';
+import { nodeVersions } from './kube-version.js';
 import type { Settings } from './settings.js';
 
 /** A project at the version that a cluster has. */
@@ -89,4 +90,43 @@ export function installedOn(settings: Settings, addons: readonly Addon[] = []): 
   }
   for (const each of seen) if (each.version !== null || !byProject.has(each.project)) byProject.set(each.project, each);
   return [...byProject.values()];
+}
+
+export function distinct(installed: readonly Installed[]): Installed[] {
+  return [...groupBy(installed, ({ project, version }) => `${project} ${version}`).values()].map(([first]) => first);
+}
+
+function onOtherHosts(settings: Settings, { project, variable, source }: Installed): Installed[] {
+  if (variable === undefined || source === 'left') return [];
+  const versions =
+    project === 'kubernetes'
+      ? nodeVersions(settings).flatMap(({ version, reading }, _, all) =>
+          all.length > 1 ? { version: version ?? null, pinned: false, definition: reading.definition } : [],
+        )
+      : versionsByHost(settings, variable);
+  return versions.map(({ version, pinned, definition: { file, line } = {} }) => ({
+    project,
+    version,
+    source: pinned ? 'pin' : 'kubespray',
+    variable,
+    file,
+    line,
+  }));
+}
+
+/** `installedOn` has the oldest version of each project, but a newer one may have an advisory of its own. */
+export function everyVersionOn(settings: Settings, addons?: readonly Addon[]): Installed[] {
+  const seen = addonsSeen(settings);
+  return distinct(
+    installedOn(settings, addons).flatMap((each) => {
+      const own = seen.filter(({ project, version }) => project === each.project && version !== undefined);
+      const images = own.filter(({ chart }) => !chart);
+      const running = (images.length > 0 ? images : own).map(({ version = null }): Installed => ({
+        project: each.project,
+        version,
+        source: 'user',
+      }));
+      return [each, ...onOtherHosts(settings, each), ...running];
+    }),
+  );
 }

@@ -65,7 +65,7 @@ export function judgeProgress(
   if (seenVersions.length === 0) {
     const message =
       'Whether the cluster is at the start of the run: neither an API server nor a kubelet shows its version.';
-    return { progress: 'unknown', findings: [], notChecked: [notChecked('progress-not-checked', message)] };
+    return { progress: 'unknown', findings: [], notChecked: [notChecked('progress-not-checked', message, true)] };
   }
 
   const components = sortComponents(snapshot, nodes, before, after);

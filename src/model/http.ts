@@ -31,7 +31,7 @@ export async function bodyOf({ body }: Response, mostBytes: number): Promise<Buf
   return Buffer.concat(chunks);
 }
 
-/** Every request of kplan's own goes through here. */
+/** Every request of kplan's own goes through here, and by way of the proxy that the environment names. */
 export class HttpClient {
   readonly #ca: string[] | undefined;
   readonly #agents = new Map<boolean, Dispatcher>();
@@ -42,13 +42,15 @@ export class HttpClient {
   }
 
   async ask(address: string, { method, headers, signal, isInsecure = false }: HttpRequest): Promise<Response> {
-    const { Agent, fetch } = await import('undici');
+    const { EnvHttpProxyAgent, fetch } = await import('undici');
     const url = new URL(address);
     // fetch refuses an address that has a password in it.
     const login = url.username && { authorization: basic(unescape(`${url.username}:${url.password}`)) };
     url.username = url.password = '';
+    const tls = { ca: this.#ca, rejectUnauthorized: !isInsecure };
+    // Plain HTTP is passed to the proxy as a request, because most proxies tunnel only to port 443.
     const dispatcher =
-      this.#agents.get(isInsecure) ?? new Agent({ connect: { ca: this.#ca, rejectUnauthorized: !isInsecure } });
+      this.#agents.get(isInsecure) ?? new EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
     this.#agents.set(isInsecure, dispatcher);
     return fetch(url, { method, headers: { ...login, ...headers }, signal, dispatcher });
   }

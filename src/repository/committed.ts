@@ -1,7 +1,7 @@
 import { finding } from '../findings/finding.js';
 import { Blobs } from '../git/objects.js';
 import type { WorkStatus } from '../git/work-status.js';
-import { Cache } from '../model/cache.js';
+import type { Cache } from '../model/cache.js';
 import type { FileTree } from '../model/file-tree.js';
 import { type Cluster, type ClusterView, existsIn } from './cluster.js';
 import { Layout } from './discovery/layout.js';

@@ -2,7 +2,7 @@ import { type Affecting, affecting } from '../advisories/lookup.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { SEVERITIES, type Severity } from '../knowledge/projects.js';
 import { notChecked, type NotChecked } from '../findings/finding.js';
-import { type Installed, installedOn } from '../inventory/installed.js';
+import { everyVersionOn, type Installed } from '../inventory/installed.js';
 import type { Settings } from '../inventory/settings.js';
 import { KplanError } from '../model/errors.js';
 import { daysBetween } from '../model/time/periods.js';
@@ -73,7 +73,7 @@ export function summariseVulnerabilities(
 ): VulnerabilityChange | undefined {
   const { knowledge } = after;
   if (knowledge.projects.vulnerabilities instanceof KplanError) return undefined;
-  const [was, now] = [installedOn(before, addons), installedOn(after, addons)];
+  const [was, now] = [everyVersionOn(before, addons), everyVersionOn(after, addons)];
   const versions = [was, now].map((side) => side.map(({ project, version }) => [project, version]));
   // Most clusters of a fleet have the same versions.
   return knowledge.cache.get(knowledge.projects, JSON.stringify(versions), () => {

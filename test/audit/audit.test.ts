@@ -201,7 +201,7 @@ describe('what a cluster shows', () => {
     await ok(folder, `snapshot --snapshot ${outside(nodesAt('1.32.8', undefined, objects))} --output ${saved}`);
     expect(read('/', saved)).not.toContain('made-up');
     const preflight = await judge(folder, `preflight --snapshot ${saved}`);
-    expect(addonFindings([preflight.json])).toEqual([['rook warning', 'shop/old blocker']]);
+    expect(addonFindings([preflight.json])).toEqual([['shop/old blocker', 'rook warning']]);
     expect(
       preflight.json.notChecked
         .filter(({ code }) => code === 'addon-not-checked')

@@ -286,7 +286,9 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
   test('the pinned copy is read with its local changes, and the result says so', () => {
     const patched = release('1.44.1', [{ assert: { that: 'false' } }]);
     const copy = Object.fromEntries(
-      Object.entries({ ...patched, 'cluster.yml': '[]' }).map(([file, text]) => [`kubespray/${file}`, text]),
+      Object.entries({ ...patched, 'cluster.yml': '[]', 'roles/kubespray_defaults/defaults/main.yml': '{}' }).map(
+        ([file, text]) => [`kubespray/${file}`, text],
+      ),
     );
     const { folder, args, env } = stage(IDLE, release('1.45.1', []), '', copy);
     const { json } = kplanJson(folder, [...args.slice(0, -1), 'v2.40.0', '--no-diff'], { env });

@@ -1,11 +1,12 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
-import { answer, statusOf } from '../output.js';
+import { answerAsGate } from '../output.js';
 import { askingFlags } from './flags.js';
 
 export class Preflight extends Command {
   static override summary = 'Ask a cluster whether it can take its next run: drains, removed APIs and drift.';
-  static override description = 'Only reads, through kubectl. Exits 1 when the run has a blocker.';
+  static override description =
+    'Only reads, through kubectl. Exits 1 when the run has a blocker, and 2 when too little could be read.';
   static override examples = [
     { description: 'The pending run, else the next', command: 'kplan preflight --cluster prod --context prod' },
     { description: 'With no inventory', command: 'kplan preflight --from-tag v2.28.1 --serial 1' },
@@ -35,7 +36,7 @@ export class Preflight extends Command {
       helpValue: 'FILE',
       description: 'A snapshot from before a half-done run, to tell which nodes it cordoned.',
     }),
-    strict: Flags.boolean({ description: 'Exit 1 also where the drains could not be checked.' }),
+    strict: Flags.boolean({ description: 'Exit 1, not 2, where the drains could not be checked.' }),
     ...formatFlags('terminal', 'markdown', 'json', 'prometheus'),
   };
 
@@ -53,6 +54,6 @@ export class Preflight extends Command {
       ...summaryRenderers(() => summarizePreflight(result, verbose), verbose),
       prometheus: preflightForPrometheus,
     };
-    await answer(result, format, renderers, flags.strict && isUnread ? 1 : statusOf(result));
+    await answerAsGate(result, format, renderers, flags.strict && isUnread ? 1 : 2);
   }
 }

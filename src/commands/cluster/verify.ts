@@ -1,12 +1,12 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags, historyFlags } from '../flags.js';
-import { answer, statusOf } from '../output.js';
+import { answerAsGate } from '../output.js';
 import { askingFlags } from './flags.js';
 
 export class Verify extends Command {
   static override summary = 'Ask a cluster whether a run did what the plan said.';
   static override description =
-    'Checks the pending run; with none, the present state, or the one that --to-tag and --to name. Exits 1 on a blocker.';
+    'Checks the pending run; with none, the present state, or the one that --to-tag and --to name. Exits 1 on a blocker, and 2 when too little could be read.';
   static override examples = [
     {
       description: 'After the playbook, and note it in the record',
@@ -27,6 +27,6 @@ export class Verify extends Command {
     const format = chosenFormat(flags);
     const { askVerify, summaryRenderers, requestFromFlags, summarizeVerification } = await import('./asking.js');
     const result = await askVerify(await requestFromFlags(flags), flags);
-    await answer(result, format, summaryRenderers(summarizeVerification, flags.verbose), statusOf(result));
+    await answerAsGate(result, format, summaryRenderers(summarizeVerification, flags.verbose));
   }
 }

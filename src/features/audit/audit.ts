@@ -1,4 +1,5 @@
 import { PROJECTS } from '../../advisories/modules.js';
+import { parseProjectVersion } from '../../advisories/release-order.js';
 import { loadProjectData } from '../../advisories/store.js';
 import { defaultDataFolder } from '../../catalog/store.js';
 import { nodesOf } from '../../inventory/nodes.js';
@@ -16,9 +17,10 @@ import {
 } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
 import { componentsOf } from '../../inventory/components.js';
-import { type Installed, installedOn } from '../../inventory/installed.js';
+import { distinct, everyVersionOn, type Installed } from '../../inventory/installed.js';
 import type { Settings } from '../../inventory/settings.js';
 import { observe, type Source } from '../../live/observe.js';
+import { runtimeOf } from '../../live/seen-versions.js';
 import { seenIn } from '../../live/seen.js';
 import { type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { didYouMean } from '../../model/did-you-mean.js';
@@ -128,6 +130,17 @@ function uncovered(settings: Settings, snapshot: Snapshot | undefined, hasSystem
   return messages.flatMap((message) => (message ? notChecked('addon-not-checked', message) : []));
 }
 
+/** A node may run something else than the inventory says. */
+function runningOnNodes({ nodes }: Snapshot): Installed[] {
+  return nodes
+    .flatMap((node) => [{ name: 'kubernetes', version: node.kubeletVersion }, runtimeOf(node)])
+    .flatMap((each) =>
+      each?.version && PROJECTS.includes(each.name)
+        ? { project: each.name, version: each.version, source: 'kubespray' }
+        : [],
+    );
+}
+
 /** The present state and each run of the plan. With a source, the cluster tells its add-ons and its nodes' systems. */
 export async function auditCluster(
   workspace: Workspace,
@@ -153,7 +166,9 @@ export async function auditCluster(
   const { plan, position, transitions } = planCluster({ ...request, deferWaivers: true });
   const patch = attempt(() => planCluster({ ...request, target: { patch: true } }), 'no-legal-plan');
   const states = [position.before, ...transitions.map(({ after }) => after)];
-  const installed = states.map((settings) => installedOn(settings, cluster.addons));
+  const installed = states.map((settings, at) =>
+    distinct([...everyVersionOn(settings, cluster.addons), ...(at === 0 && snapshot ? runningOnNodes(snapshot) : [])]),
+  );
   const components = states.map((settings, at) => {
     const later = states.map((each, number) => ({ number, settings: each })).slice(at + 1);
     const patched = at === 0 && !(patch instanceof KplanError) ? patch.transitions.at(-1)?.after : undefined;
@@ -205,7 +220,9 @@ export async function auditCluster(
           data,
           components.flat(),
           waivers.today,
-          ({ name, version }) => version === null || (failOn !== undefined && PROJECTS.includes(name)),
+          ({ name, version }) =>
+            version === null ||
+            (PROJECTS.includes(name) && (failOn !== undefined || parseProjectVersion(version).parts.length > 2)),
         ),
         ...uncovered(position.before, snapshot, present.systems.length > 0),
         ...(undated.length > 0

@@ -75,7 +75,7 @@ export function gapsOf(
       ? [
           notChecked(
             'addon-not-checked',
-            `Vulnerabilities of ${listWords(open.map(describe).reverse(), 20)}: kplan has no data for that, or needs the whole version.`,
+            `Vulnerabilities of ${listWords(open.map(describe).reverse(), 20)}: kplan knows no such release. It needs the program's whole version, and not its chart's.`,
             open.some(isAsked),
           ),
         ]

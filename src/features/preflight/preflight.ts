@@ -149,10 +149,8 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
     asked,
     { findings: systemsForLater(later) },
   ]);
-  const verdict = verdictOf(report);
   return {
-    // No waiver makes up for a cluster that was not seen.
-    verdict: verdict === 'pass' && (!drainsKnown || start.progress === 'unknown') ? 'incomplete' : verdict,
+    verdict: verdictOf(report),
     ...headingOf(asked, snapshot),
     progress: start.progress,
     serial,

@@ -1,8 +1,9 @@
 import {
-  finding,
   type Finding,
+  finding,
   isBlocking,
   mergeReports,
+  type NotChecked,
   notChecked,
   verdictOf,
   worstFirst,
@@ -50,15 +51,25 @@ function unconfirmed(
   };
 }
 
+function doubts({ doubt }: AskedRun, versions: Versions, { unseenHosts }: NodeHosts<Node>): NotChecked[] {
+  const unseen = `What runs on ${listWords(unseenHosts)}, for which no node was found.`;
+  return [
+    doubt !== undefined && notChecked('value-unknown', `Which version to expect. ${doubt}`, true),
+    unseenHosts.length > 0 && notChecked('hosts-not-checked', unseen, true),
+    !versions.kubernetesSeen &&
+      notChecked('cluster-not-read', 'The versions of the API server and the kubelets: not both were seen.', true),
+  ].filter((each) => each !== false);
+}
+
 /** Did the run do what the plan said? With `record`, `recorded` says whether the record may advance. */
 export function verify(
   asked: AskedRun,
   now: Snapshot,
   { before, record }: { before?: Snapshot; record?: boolean },
 ): Verification {
-  const { after, run, doubt } = asked;
+  const { after, run } = asked;
   const nodeHosts = matchHosts(now.nodes, after);
-  const { nodes, unseenHosts } = nodeHosts;
+  const { nodes } = nodeHosts;
   const versions = judgeVersions(now, nodes, asked);
   const comparison = before
     ? compareSnapshots(before, now)
@@ -77,20 +88,17 @@ export function verify(
         etcd: "etcd's health",
         identity: "The cluster's identity",
       },
-      now.gaps.flatMap(({ part, forbidden }) => (forbidden && part === 'pods' ? part : [])),
+      ['nodes', 'pods'],
     ),
   };
-  const report = applyWaivers(mergeReports([own, versions, nodeHosts, comparison]), asked.waivers, asked.cluster);
+  const report = applyWaivers(
+    mergeReports([own, versions, nodeHosts, comparison, { notChecked: doubts(asked, versions, nodeHosts) }]),
+    asked.waivers,
+    asked.cluster,
+  );
   const isSound = !report.findings.some(isBlocking);
   const isInvisible = isSound && run !== undefined && judgeProgress(now, nodes, asked).progress === 'not-started';
   if (isInvisible) report.notChecked.push(UNSEEN_RUN);
-  if (doubt !== undefined)
-    report.notChecked.push(notChecked('value-unknown', `Which version to expect. ${doubt}`, true));
-  if (unseenHosts.length > 0)
-    report.notChecked.push(
-      notChecked('hosts-not-checked', `What runs on ${listWords(unseenHosts)}, for which no node was found.`, true),
-    );
-
   const unmoved = isInvisible && movesPin(run);
   const reason = unmoved
     ? {
@@ -104,8 +112,7 @@ export function verify(
       finding('not-recorded', { message: `The record stays as it is, because ${reason.message}.`, remedy }),
     );
   }
-  const found = verdictOf(report);
-  const verdict = found === 'pass' && !versions.kubernetesSeen ? 'incomplete' : found;
+  const verdict = verdictOf(report);
   return {
     verdict,
     ...headingOf(asked, now),

@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** The folder holds rendered secrets, so it is removed however the work ends. */
 export async function inPrivateFolder<Outcome>(
@@ -12,6 +12,7 @@ export async function inPrivateFolder<Outcome>(
   const stopping = new AbortController();
   const cleanUp = (): void => {
     stopping.abort();
+    process.off('exit', cleanUp);
     for (const signal of SIGNALS) process.off(signal, onSignal);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
@@ -20,6 +21,7 @@ export async function inPrivateFolder<Outcome>(
     process.kill(process.pid, signal);
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
+  process.on('exit', cleanUp);
   try {
     return await work(folder, stopping.signal);
   } finally {

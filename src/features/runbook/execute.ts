@@ -13,6 +13,8 @@ import { isPrepared } from './prepare.js';
 import type { RunContext } from './request.js';
 import { command, type Step } from './runbook.js';
 
+const IF_INCOMPLETE = 'Where something could not be checked and you accept that, waive its code in kplan.yaml.';
+
 function assertStep(context: RunContext, kubespray: Kubespray, playbooks: readonly Step[]): Step {
   const { run, after } = context;
   const namesHosts = playbooks.some(({ id }) => id === 'facts' || id === 'groups');
@@ -57,6 +59,7 @@ function rehearsalSteps(context: RunContext, { source }: Kubespray): Step[] {
       actions: [command([...kplanCommand(context, ['rehearse']), ...kubespray, '--no-diff'])],
       repeat: 'once',
       skippable: true,
+      ifItFails: IF_INCOMPLETE,
     },
   ];
 }
@@ -82,7 +85,6 @@ export function executeSteps(context: RunContext, kubespray: Kubespray, ansible:
     '--before',
     before,
     ...preflightSerial(context, playbooks),
-    '--strict',
   ];
   const verify = [...kplanCommand(context, ['verify'], 'end'), ...connection, '--before', before, '--record'];
   return [
@@ -106,7 +108,7 @@ export function executeSteps(context: RunContext, kubespray: Kubespray, ansible:
       notes: [],
       actions: [command(preflight)],
       repeat: 'always',
-      ifItFails: 'If the drains could not be checked and you accept that, waive cluster-not-read.',
+      ifItFails: IF_INCOMPLETE,
     },
     etcdSnapshotStep(context, ansible),
     ...playbooks,

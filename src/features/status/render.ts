@@ -51,7 +51,11 @@ const COLUMNS: readonly Column[] = [
     colour: ({ pending }) => pending && 'cyan',
   },
   { name: 'runs left', text: ({ runsLeft }) => String(runsLeft ?? '?') },
-  { name: 'blockers', text: ({ blockers }) => String(blockers), colour: ({ blockers }) => blockers > 0 && 'red' },
+  {
+    name: 'blockers',
+    text: ({ blockers, incomplete }) => (incomplete && blockers === 0 ? '?' : String(blockers)),
+    colour: ({ blockers }) => blockers > 0 && 'red',
+  },
   {
     name: 'end of life',
     text: ({ endOfLife, daysPastEndOfLife: days }) => (days ? `${plural(days, 'day')} ago` : (endOfLife ?? '?')),
@@ -137,7 +141,14 @@ export function statusForPrometheus({ clusters }: Status): string {
     ...gauge('kplan_cluster_info', 'What the cluster last ran.', states),
     ...metric('pending', 'Whether a run is pending.', ({ pending }) => pending),
     ...metric('runs_left', 'Runs to its target.', ({ runsLeft }) => runsLeft),
-    ...metric('blockers', 'Blockers that are not waived.', ({ blockers }) => blockers),
+    ...metric('blockers', 'Blockers that are not waived.', ({ blockers, incomplete }) =>
+      incomplete && blockers === 0 ? null : blockers,
+    ),
+    ...metric(
+      'incomplete',
+      'Whether something that could hide a blocker was not checked.',
+      ({ incomplete }) => incomplete,
+    ),
     ...metric('end_of_life_timestamp_seconds', 'The end of life of its Kubernetes version.', ({ endOfLife }) =>
       seconds(endOfLife),
     ),

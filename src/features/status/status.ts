@@ -22,7 +22,7 @@ import type { Workspace } from '../../workspace/workspace.js';
 import { type Answer, askClusters, judgeAnswer } from './live.js';
 import type { ClusterStatus, Status } from './result.js';
 
-type Row = ClusterStatus & { notChecked: NotChecked[] };
+type Row = Omit<ClusterStatus, 'incomplete'> & { notChecked: NotChecked[] };
 
 /** What the record says, which holds even for a cluster that cannot be planned. */
 function recordedPart(
@@ -126,7 +126,10 @@ export async function readStatus(
   ];
   return {
     verdict: verdictOf({ findings: rows.flatMap(({ findings }) => findings), notChecked: gaps }),
-    clusters: rows.map((row) => ({ ...row, notChecked: undefined })),
+    clusters: rows.map(({ notChecked: own, ...row }) => ({
+      ...row,
+      incomplete: row.runsLeft === null || own.some(({ affectsVerdict }) => affectsVerdict),
+    })),
     findings: [],
     notChecked: gaps,
   };

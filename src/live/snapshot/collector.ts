@@ -23,6 +23,11 @@ export class Collector {
     return this.#namesByKind.has(kind);
   }
 
+  /** The API server has listed the kind, so that no object of it means that there is none. */
+  noteListed(kind: string): void {
+    if (!this.has(kind)) this.#namesByKind.set(kind, new Set());
+  }
+
   add(kind: string, object: KubeObject): void {
     if (isCustomResource(object)) return;
     const names = this.#namesByKind.get(kind) ?? new Set();

@@ -56,6 +56,8 @@ class SnapshotReader implements JsonListener {
     } else if (members.clientVersion || members.serverVersion || members.gitVersion) {
       const { gitVersion } = (members.serverVersion ?? members) as { gitVersion?: string };
       this.collector.snapshot.serverVersion = plainVersion(gitVersion);
+    } else if (members.kind === 'PodDisruptionBudgetList') {
+      this.collector.noteListed('PodDisruptionBudget');
     } else if (members.items === undefined) {
       this.#add(members, {});
     } else if (members.items !== null && !(Array.isArray(members.items) && members.items.every((item) => item === 0))) {
@@ -81,6 +83,9 @@ class SnapshotReader implements JsonListener {
   }
 }
 
+const NO_BUDGETS =
+  'The file holds none, which does not show that there are none. Use `kplan snapshot`, or add `kubectl get --raw /apis/policy/v1/poddisruptionbudgets`.';
+
 /** kubectl's output does not say what was asked for, so a kind that is absent may exist all the same. */
 function gapsOfPlainOutput({ collector, sawManagedFields }: SnapshotReader): Gap[] {
   const { snapshot } = collector;
@@ -93,7 +98,7 @@ function gapsOfPlainOutput({ collector, sawManagedFields }: SnapshotReader): Gap
     { part: 'metric', why: "The file lacks the API server's metrics." },
     !collector.has('Node') && { part: 'nodes', why: 'The file holds no nodes.' },
     !collector.has('Pod') && { part: 'pods', why: 'The file holds no pods.' },
-    snapshot.budgets.length === 0 && { part: 'budgets', why: 'The file holds none.', partial: true },
+    !collector.has('PodDisruptionBudget') && { part: 'budgets', why: NO_BUDGETS },
     snapshot.workloads.length === 0 && { part: 'workloads', why: 'The file holds none.' },
     claims && !collector.has('PersistentVolume') && { part: 'volumes', why: 'The file holds no PersistentVolumes.' },
     { part: 'objects', why: `The file holds only the kinds that were asked for${fields}.`, partial: true },
@@ -120,7 +125,10 @@ async function checkOwnSnapshot(members: Members, file: string): Promise<Snapsho
     const items = members[name];
     if (!Array.isArray(items) || !items.every((item) => schema.safeParse(item).success)) throw refuse(name);
   }
-  return members as Snapshot;
+  const snapshot = members as Snapshot;
+  // Earlier releases saved a file's lack of budgets as a partial reading.
+  for (const gap of snapshot.gaps) if (gap.part === 'budgets') delete gap.partial;
+  return snapshot;
 }
 
 /** Reads as a stream: a large cluster's pod list does not fit in a string. */

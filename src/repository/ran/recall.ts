@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { InventoryRequest } from '../../ansible/inventory-request.js';
 import { isShallow } from '../../git/refs.js';
-import { Cache } from '../../model/cache.js';
+import type { Cache } from '../../model/cache.js';
 import type { ClusterView, RanInventory } from '../cluster.js';
 import { Earlier } from '../earlier.js';
 import type { RecordEntry } from '../record/record-entry.js';

@@ -30,15 +30,15 @@ function message(text: string): { text: string } {
   return { text: text.replace(/[{}]/g, '$&$&').replace(/[[\]]/g, '\\$&') };
 }
 
+/** GitHub refuses a result with no file. With no repository at all, the name stands for one. */
 function locationsOf(own: Place, name: string, { pin, fromRoot }: SarifPlaces): Location[] {
-  const { file, line = 1 } = own.file === undefined ? (pin ?? {}) : own;
-  const path = file === undefined ? undefined : fromRoot(file);
-  const uri = path?.split('/').map(encodeURIComponent).join('/');
+  const [{ path, line } = { path: name, line: 1 }] = [own, pin ?? {}].flatMap(({ file, line: at = 1 }) => {
+    const inside = file && fromRoot(file);
+    return inside ? { path: inside, line: at } : [];
+  });
+  const uri = path.split('/').map(encodeURIComponent).join('/');
   return [
-    {
-      logicalLocations: [{ name }],
-      ...(uri && { physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } }),
-    },
+    { logicalLocations: [{ name }], physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } },
   ];
 }
 

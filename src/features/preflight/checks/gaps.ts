@@ -9,7 +9,10 @@ export type Consequences = Partial<Record<Gap['part'], string>>;
 function joinReasons(gaps: readonly Gap[]): string {
   const forbidden = gaps.flatMap((gap) => gap.forbidden ?? []);
   const others = gaps.flatMap((gap) => gap.why ?? []);
-  const together = forbidden.length > 0 ? [`This account is forbidden to read ${listWords(forbidden, 30)}.`] : [];
+  const together =
+    forbidden.length > 0
+      ? [`This account is forbidden to read ${listWords(forbidden, 30)}: docs/preflight.md has a role that may.`]
+      : [];
   return [...together, ...others.slice(0, 5), ...(others.length > 5 ? [`And ${others.length - 5} more.`] : [])].join(
     ' ',
   );

@@ -30,8 +30,13 @@ export function preflightForPrometheus(result: Preflight): string {
     ...ofCluster('kplan_preflight_ready', 'Whether the cluster is ready for its next run.', [
       [{}, Number(result.verdict === 'pass')],
     ]),
-    ...ofCluster('kplan_preflight_blockers', 'Blockers that are not waived.', [
-      [{}, result.findings.filter(isBlocking).length],
+    ...ofCluster(
+      'kplan_preflight_blockers',
+      'Blockers that are not waived.',
+      result.verdict === 'incomplete' ? [] : [[{}, result.findings.filter(isBlocking).length]],
+    ),
+    ...ofCluster('kplan_preflight_incomplete', 'Whether something that could hide a blocker was not checked.', [
+      [{}, Number(result.notChecked.some(({ affectsVerdict }) => affectsVerdict))],
     ]),
     ...ofCluster('kplan_preflight_not_checked', 'Things that could not be checked.', [[{}, result.notChecked.length]]),
     ...ofCluster(

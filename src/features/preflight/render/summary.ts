@@ -88,7 +88,7 @@ export function summarizePreflight(result: Preflight, verbose: boolean): Summary
   const words = {
     pass:
       { partial: 'ready to repeat the half-done run', done: 'the run looks done already' }[result.progress as string] ??
-      'ready for the run',
+      (result.checked.drains ? 'ready for the run' : 'no blocker seen, and the drains are waived unchecked'),
     fail: 'not ready for the run',
     incomplete: 'no blocker seen, but too little could be read',
   };
