@@ -27,7 +27,12 @@ PURE_ACTIONS = {"add_host", "assert", "fail", "group_by", "include_vars", "set_f
 INCLUDES = {"include", "include_role", "include_tasks"}
 CONTROLLER_FAULT = re.compile(
     r"Could not load \"|No (filter|test) named|Failed to import|install .*(netaddr|jmespath)|requires python"
-    r"|The (filter|test) plugin \S+ (was not found|failed to load)"
+    r"|The (filter|lookup|test) plugin \S+ (was not found|failed to load)"
+)
+# What stands in for a node's answer has the right type, so these come from a setting.
+WRONG_TYPE = re.compile(
+    r"can only concatenate|unsupported operand|not supported between|is not iterable|requires a dictionary"
+    r"|has no attribute '(items|keys|values)'|expects dictionaries|failed to combine variables"
 )
 
 
@@ -46,6 +51,8 @@ class Rehearsal:
     kubespray: str
     facts: dict[str, Result]
     report: Report = field(default_factory=Report)
+    # The present play has the passive hosts too.
+    has_every_host: bool = True
     # What an include passes on to its tasks, by host and task.
     gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
 
@@ -76,6 +83,8 @@ class Evaluator(versions.Executor):
         task = self._task
         self.lost |= set(names if is_unknown else [])
         knowledge.set_by_tasks.update(names)
+        if not self.rehearsal.has_every_host:
+            knowledge.set_without_them.update(names)
         for host in self.audience + ([str(task.delegate_to)] if task.delegate_facts and task.delegate_to else []):
             knowledge.unknown_names[host] = (knowledge.unknown_names[host] - set(names)) | self.lost
 
@@ -103,7 +112,7 @@ class Evaluator(versions.Executor):
         undefined = re.search(r"'(\w+)' is undefined", message)
         if undefined:
             return undefined[1] not in knowledge.set_by_tasks
-        return kind == "invalid" and self.action == "template"
+        return bool(WRONG_TYPE.search(message)) or (kind == "invalid" and self.action == "template")
 
     def fail(self, kind: str, problem: object) -> Result:
         task, report = self._task, self.rehearsal.report
@@ -306,7 +315,8 @@ class Evaluator(versions.Executor):
     def keep(self, path: str, text: str, documents: list[Any] | None = None) -> None:
         path = str(path) if documents else re.sub("/+", "/", str(path))
         content = rendered.normal_form(text, documents or rendered.parse(path, text))
-        restarts = services_restarted(self._task)
+        earlier = self.rehearsal.report.files.get((self._host.name, path))
+        restarts = sorted({*services_restarted(self._task), *(earlier.restarts if earlier else [])})
         is_certain = not knowledge.unknown_reads and not self.gate.is_unknown
         raw = text if re.search(r"kube(adm|let)-config\.yaml$", path) else None
         file = File(

@@ -90,7 +90,7 @@ def known_result(register: str, command: str, render: Callable[[str], Any]) -> R
         return printed("abcdef.0123456789abcdef")
     if register == "kubectl_node_ready":
         return printed("True")
-    if register == "kubectl_node_schedulable":
+    if register in ("kubectl_node_schedulable", "kubectl_node_unschedulable"):
         return printed("")
     # Calico's own objects, into which a run merges its settings.
     if register.endswith("_cmd") and re.search(r"calicoctl\S* get .*json", command):

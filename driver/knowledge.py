@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from ansible.errors import AnsibleError
 from ansible.plugins.loader import lookup_loader
 from ansible.plugins.lookup import LookupBase
 from ansible.vars.hostvars import HostVarsVars
@@ -21,8 +22,12 @@ MISSING = object()
 unknown_names: defaultdict[str, set[str]] = defaultdict(set)
 # Hosts that other hosts stand for. They lack what later plays would have set.
 passive_hosts: set[str] = set()
+# The names that tasks have set in a play that left those hosts out.
+set_without_them: set[str] = set()
 # What came from the environment or from a file. It may be a secret, and may be another value next time.
 looked_up: set[str] = set()
+# The lookups that were not run.
+stood_in: set[str] = set()
 # What each fact was computed from.
 sources: dict[str, list[str]] = {}
 # Of the present evaluation. A dict keeps the order.
@@ -47,7 +52,7 @@ def note(variables: Any, name: str) -> None:
     if name not in reads:
         reads.update(dict.fromkeys([name, *sources.get(name, ())]))
     host = variables.get("inventory_hostname")
-    if name in unknown_names[host] or (host in passive_hosts and name not in variables and name in set_by_tasks):
+    if name in unknown_names[host] or (host in passive_hosts and name not in variables and name in set_without_them):
         unknown_reads.add(name)
 
 
@@ -67,10 +72,13 @@ class StandInLookup(LookupBase):  # type: ignore[misc]
         self.name = name
 
     def run(self, terms: list[str], variables: object = None, **_: object) -> list[str]:
+        if not lookup_loader.has_plugin(self.name):
+            raise AnsibleError(f"The lookup plugin {self.name} was not found")
         if self.name == "password":
             length = next((word[7:] for word in str(terms[0]).split() if word.startswith("length=")), "20")
             return ["a" * min(int(length), 1000)]
         unknown_reads.add(f"lookup('{self.name}')")
+        stood_in.add(self.name)
         return ["unknown"]
 
 

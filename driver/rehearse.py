@@ -38,7 +38,7 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     knowledge.watch_reads()
     shortcuts.take_all()
     strategy.replace_workers(rehearsal)
-    strategy.skip_passive_hosts(lambda play: say(play=play))
+    strategy.skip_passive_hosts(rehearsal, lambda play: say(play=play))
 
     def open_vault(loader: Any, **_: object) -> Any:
         secrets = [("default", VaultSecret(password.encode())) for password in request["vaultPasswords"]]
@@ -69,6 +69,7 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
         "ansible": __version__,
         "readsToml": sys.version_info >= (3, 11),
         "refused": sorted(set(guards.refused)),
+        "stoodIn": sorted(knowledge.stood_in),
         "lookedUp": sorted(knowledge.looked_up),
         **rehearsal.report.as_json(),
     }

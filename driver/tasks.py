@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from ansible.playbook.block import Block
@@ -44,16 +45,24 @@ def as_list(names: str | list[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or [])
 
 
+@cache
+def handlers_of_roles(play: Any) -> list[Any]:
+    """Ansible adds them only to its own copy of the play."""
+    return list(play.compile_roles_handlers())
+
+
 def services_restarted(task: Any) -> list[str]:
     """Follows handlers that notify others. Static pods are restarted by removing their containers."""
     topics, services = as_list(task.notify), set()
-    handlers = list(flattened(task.get_play().handlers))
+    play = task.get_play()
+    handlers = list(flattened([*handlers_of_roles(play), *play.handlers]))
     for topic in topics:
         for handler in handlers:
-            if topic != handler.name and topic not in as_list(handler.listen):
+            if topic not in (handler.name, handler.get_name(), *as_list(handler.listen)):
                 continue
             topics.extend(each for each in as_list(handler.notify) if each not in topics)
             if handler.args.get("state") in ("restarted", "reloaded") and "{{" not in str(handler.args.get("name")):
                 services.add(str(handler.args.get("name")).removesuffix(".service"))
-            services.update(re.findall(r"name[= ](?:k8s_)?(?:POD_)?(kube-[a-z-]*[a-z])", command_of(handler.args)))
+            if re.search(r"\b(?:rmp|rm -f)\b", command := command_of(handler.args)):
+                services.update(re.findall(r"name[= ]['\"]?(?:k8s_)?(?:POD_)?([a-z][a-z-]*[a-z])", command))
     return sorted(services)

@@ -35,8 +35,8 @@ function own<Value>(values: Record<string, Value> | undefined, name: string): Va
 }
 
 /** More than one minor past all that the advisories name: a chart's number, a slip, or newer than the data. */
-function isBeyond(advisories: readonly Advisory[], version: string): boolean {
-  const named = advisories.flatMap(({ ranges }) =>
+export function isBeyond({ projects }: Vulnerabilities, project: string, version: string): boolean {
+  const named = (own(projects, project) ?? []).flatMap(({ ranges }) =>
     ranges.flatMap((range) => range.fixed ?? range.lastAffected ?? range.introduced ?? []),
   );
   const [major, minor] = parseProjectVersion(version).order;
@@ -49,11 +49,10 @@ function isBeyond(advisories: readonly Advisory[], version: string): boolean {
   );
 }
 
-/** Includes those that are set aside. A version with no patch, such as `1.7`, has no answer, nor has one that was never released. */
+/** Includes those that are set aside. A version with no patch, such as `1.7`, has no answer. */
 export function affecting(vulnerabilities: Vulnerabilities, project: string, version: string): Affecting[] | undefined {
-  const advisories = own(vulnerabilities.projects, project);
-  if (!advisories || parseProjectVersion(version).parts.length < 3 || isBeyond(advisories, version)) return undefined;
-  return advisories.flatMap((advisory) => {
+  if (parseProjectVersion(version).parts.length < 3) return undefined;
+  return own(vulnerabilities.projects, project)?.flatMap((advisory) => {
     const range = advisory.ranges.findLast((each) => isInRange(version, each));
     if (!range) return [];
     return range.fixed === undefined ? advisory : { ...advisory, fixedIn: range.fixed };

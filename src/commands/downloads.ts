@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { answer, printAside, statusOf, terminal } from './output.js';
+import { answer, printAside, statusOf, terminal, unmasked } from './output.js';
 
 export class ListDownloads extends Command {
   static override summary = 'List the files and images that each run fetches, for a mirror.';
@@ -37,7 +37,7 @@ export class ListDownloads extends Command {
     const { downloadsForTerminal, plainList, reportForTerminal } = await import('../features/downloads/render.js');
     const { downloadsScript } = await import('../features/downloads/script.js');
     const check = flags.check ? { timeoutSeconds: flags.timeout, caFiles: flags['ca-file'] ?? [] } : undefined;
-    const result = await listDownloads(await openWorkspace(flags), { newOnly: flags['new-only'], check });
+    const { result, needs } = await listDownloads(await openWorkspace(flags), { newOnly: flags['new-only'], check });
     await answer(
       result,
       format,
@@ -45,7 +45,7 @@ export class ListDownloads extends Command {
         table: () => downloadsForTerminal(result, flags.verbose, terminal()),
         files: () => plainList(result, 'files').join('\n'),
         images: () => plainList(result, 'images').join('\n'),
-        script: downloadsScript,
+        script: () => unmasked(downloadsScript(needs)),
       },
       statusOf(result),
     );

@@ -1,5 +1,6 @@
 import { maskArguments, secretsInArguments } from '../ansible/masking.js';
 import { type Report, type Verdict, verdictOf } from '../findings/finding.js';
+import { KplanError } from '../model/errors.js';
 import { Secrets } from '../model/secrets.js';
 import { createTerminal, plain, type Terminal } from '../render/terminal.js';
 
@@ -87,4 +88,13 @@ export async function answerAsGate<Result extends Report & { verdict: Verdict }>
   const codes = new Set(result.notChecked.flatMap(({ code, affectsVerdict }) => (affectsVerdict ? code : [])));
   const flags = [...codes].map((code) => `--ignore ${code}`).join(' ');
   note(`kplan: Supply what was not checked. To accept the gap, pass ${flags}, or waive that in kplan.yaml.`);
+}
+
+/** For a script, where stars in place of a secret would do something else than was meant. */
+export function unmasked(script: string): string {
+  if (known.mask(script) === script) return script;
+  throw new KplanError(
+    'usage',
+    'A word of the script equals a secret of the inventory, so it is not printed. Change that secret, or take it out of the vault if it is none.',
+  );
 }

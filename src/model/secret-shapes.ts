@@ -19,6 +19,8 @@ export function revealsNothing(text: string): boolean {
 /** The first group of each is the secret. */
 const SHAPES = [
   /:\/\/([^/\s]+)@/dg,
+  // An address with no scheme, but not an image with a tag and a digest.
+  /(?<![\w/:.@%-])([\w.%-]{1,100}:[^/\s'"{]{1,200})@(?!sha\d{3}:)[\w[]/dg,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----([^]*?)(?:-----END|$)/dg,
   /(?<![A-Za-z\d+=]|sha\d{3}:)(?=[A-Za-z+=]*\d)([A-Za-z\d+=]{41,})/dg,
   /\b(?:sshpass +-p *|Bearer +|Basic +(?=\S*[\d=]))("[^"\n]*"|'[^'\n]*'|\S+)/dg,

@@ -15,6 +15,9 @@ export interface HostFacts {
   ansible_architecture?: string;
   ansible_memtotal_mb?: number;
   ansible_all_ipv4_addresses?: unknown;
+  ansible_all_ipv6_addresses?: unknown;
+  ansible_default_ipv4?: { address?: unknown };
+  ansible_service_mgr?: unknown;
   ansible_cmdline?: Record<string, unknown>;
 }
 

@@ -1,4 +1,4 @@
-import { type Affecting, affecting } from '../advisories/lookup.js';
+import { type Affecting, affecting, isBeyond } from '../advisories/lookup.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { SEVERITIES, type Severity } from '../knowledge/projects.js';
 import { notChecked, type NotChecked } from '../findings/finding.js';
@@ -22,9 +22,10 @@ export interface VulnerabilityChange {
 /** Worst first, with those that are set aside. Undefined where there is no data for that project or version. */
 export function advisoriesOf(
   { projects: { vulnerabilities }, cache }: Knowledge,
-  { project, version }: Pick<Installed, 'project' | 'version'>,
+  { project, version, source }: Pick<Installed, 'project' | 'version'> & Partial<Installed>,
 ): Affecting[] | undefined {
   if (vulnerabilities instanceof KplanError || version === null) return undefined;
+  if (source === 'user' && isBeyond(vulnerabilities, project, version)) return undefined;
   return cache.get(vulnerabilities, `${project} ${version}`, () =>
     affecting(vulnerabilities, project, version)?.sort(
       (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
@@ -74,7 +75,9 @@ export function summariseVulnerabilities(
   const { knowledge } = after;
   if (knowledge.projects.vulnerabilities instanceof KplanError) return undefined;
   const [was, now] = [everyVersionOn(before, addons), everyVersionOn(after, addons)];
-  const versions = [was, now].map((side) => side.map(({ project, version }) => [project, version]));
+  const versions = [was, now].map((side) =>
+    side.map(({ project, version, source }) => [project, version, source === 'user']),
+  );
   // Most clusters of a fleet have the same versions.
   return knowledge.cache.get(knowledge.projects, JSON.stringify(versions), () => {
     const { fixed, introduced, remaining } = compareVulnerabilities(knowledge, was, now);

@@ -1,60 +1,9 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { fetched } from '../downloads/support.js';
 import { judge } from '../support/in-process.js';
-import { write } from '../support/files.js';
-import { KPLAN } from '../support/kplan.js';
 import { catalog } from '../support/planning.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';
-import { scratch, scratchRepository } from '../support/scratch.js';
-
-// These load Kubespray's real playbooks, so they run only in a sandbox: `KPLAN_SANDBOX FOLDER COMMAND...` must run the
-// command with no network, and let it write only that folder.
-const SANDBOX = process.env.KPLAN_SANDBOX;
-/** Up to v2.24 the playbooks use `ipaddr` by its short name, which only the collections of Ansible 8 resolve. */
-const [COLLECTIONS, OLD_COLLECTIONS] = [process.env.KPLAN_COLLECTIONS, process.env.KPLAN_OLD_COLLECTIONS];
-
-const HOSTS = `cp1 ip=192.0.2.11\nw1 ip=192.0.2.21\n[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1\n[k8s_cluster:children]\nkube_control_plane\nkube_node\n`;
-
-/** Without `from`, only that tag is rehearsed. */
-function rehearse({
-  from,
-  tag,
-  variables,
-  sample,
-  flags = [],
-  committed,
-}: {
-  from?: string;
-  tag: string;
-  variables: string;
-  sample?: true;
-  flags?: string[];
-  /** The files without `variables` are committed. */
-  committed?: true;
-}) {
-  const folder = (committed ? scratchRepository : scratch)({ 'hosts.ini': HOSTS });
-  if (sample) {
-    const input = execFileSync('git', ['-C', KUBESPRAY_CLONE, 'archive', `${tag}:inventory/sample`, 'group_vars']);
-    execFileSync('tar', ['-x', '-C', folder], { input });
-  }
-  write(folder, { [`group_vars/${sample ? 'k8s_cluster/zz' : 'all'}.yml`]: variables });
-  chmodSync(folder, 0o755);
-  const run = ['--from-tag', from ?? tag, '--to-tag', tag, ...(from ? [] : ['--no-diff']), ...flags];
-  const command = [process.execPath, KPLAN, 'rehearse', '--json', '-i', 'hosts.ini', '--kubespray', KUBESPRAY_CLONE];
-  const collections = tag < 'v2.25' ? OLD_COLLECTIONS : COLLECTIONS;
-  const { stdout } = spawnSync(SANDBOX, [scratch(), ...command, ...run], {
-    cwd: folder,
-    env: { ...process.env, ANSIBLE_COLLECTIONS_PATH: collections },
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-  });
-  const result = JSON.parse(stdout);
-  expect(result.notChecked?.filter(({ affectsVerdict }) => affectsVerdict) ?? result).toEqual([]);
-  // The plan's own blockers would hide whether the playbook showed it.
-  return { ...result, folder, own: result.findings.filter(({ code }) => code.startsWith('rehearsal-')) };
-}
+import { rehearse, SANDBOX } from './sandbox.js';
 
 const NEWEST = catalog.refs.filter(
   (ref) => ref.released && ref.tag >= 'v2.24' && catalog.find(ref.line).tag === ref.tag,
@@ -129,6 +78,17 @@ describe.skipIf(!SANDBOX || !KUBESPRAY_CLONE)("Kubespray's own playbooks", { tim
   ])('$tag stops on $variable, and its twin does not', ({ tag, variable, variables, twin }) => {
     expect(rehearse({ tag, variables }).own).toContainEqual(expect.objectContaining({ severity: 'blocker', variable }));
     expect(rehearse({ tag, variables: twin }).own).toEqual([]);
+  });
+
+  test.each(['v2.26.0', 'v2.31.0'])('%s restarts what the handlers of its roles restart', (tag) => {
+    const variables =
+      'kubelet_max_pods: 200\netcd_snapshot_count: 5000\ncontainerd_max_container_log_line_size: 1\nkubernetes_audit: true\n';
+    const { changes } = rehearse({ from: tag, tag, variables, committed: true });
+    expect(Object.fromEntries(changes.map(({ path, restarts }) => [path, restarts]))).toMatchObject({
+      '/etc/kubernetes/kubelet-config.yaml': ['kubelet'],
+      '/etc/etcd.env': ['etcd'],
+      '/etc/containerd/config.toml': ['containerd'],
+    });
   });
 
   test('v2.30.0 shows NO_PROXY as a list of characters, unless no_proxy is set', () => {

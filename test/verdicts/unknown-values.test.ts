@@ -66,7 +66,7 @@ test('preflight --strict stops where the drains were not checked, unless that is
   const statuses = [];
   for (const flags of ['', '--strict', '--strict --ignore cluster-not-read'])
     statuses.push((await judge(folder, `${preflight} ${flags}`)).status);
-  expect(statuses).toEqual([0, 1, 0]);
+  expect(statuses).toEqual([2, 1, 0]);
 });
 
 test.each([

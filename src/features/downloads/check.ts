@@ -7,6 +7,7 @@ import { basic } from '../../model/http.js';
 import { readBounded } from '../../model/read-file.js';
 import { describeState, type State } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
+import { shown } from './hidden.js';
 import { MirrorClient, NoAnswer, refuseWebPage } from './mirror-client.js';
 import type { Need } from './needs.js';
 import { hostOf, mirrorNameOf } from './registries.js';
@@ -74,25 +75,21 @@ export async function askMirrors(needs: readonly Need[], { timeoutSeconds, caFil
   };
   const alike = [
     ...groupBy(needs, (need) =>
-      need.kind === 'file' ? need.address : `${mirrorNameOf(need.source)} ${need.architecture}`,
+      need.kind === 'file'
+        ? need.address
+        : `${mirrorNameOf(need.source)} ${need.source.namespace} ${need.architecture}`,
     ).values(),
   ];
   const answers = await pMap(alike, ([first]) => ask(first), { concurrency: AT_ONCE }).finally(() => client.close());
   return new Map(alike.flatMap((same, at) => same.map((need) => [need, answers[at]!] as const)));
 }
 
-export function missingFindings(
-  needs: readonly Need[],
-  answers: Answers,
-  state: State,
-  run: number,
-  shown: (address: string) => string,
-): Finding[] {
+export function missingFindings(needs: readonly Need[], answers: Answers, state: State, run: number): Finding[] {
   const missing = new Set(
     needs.flatMap((need) => {
       const answer = answers.get(need);
       return answer?.status === 'missing'
-        ? shown(need.address) + (answer.why === 'not there' ? '' : ` (${answer.why})`)
+        ? shown(need.address, need.hidden) + (answer.why === 'not there' ? '' : ` (${answer.why})`)
         : [];
     }),
   );
@@ -108,9 +105,9 @@ export function missingFindings(
 
 export function unansweredFindings(answers: Answers): Finding[] {
   const failures = [...answers].flatMap(([need, answer]) =>
-    answer.status === 'unanswered' ? { need, why: answer.why } : [],
+    answer.status === 'unanswered' ? { need, why: shown(answer.why, need.hidden) } : [],
   );
-  return [...groupBy(failures, ({ need }) => serverOf(need))].map(([server, all]) => {
+  return [...groupBy(failures, ({ need }) => shown(serverOf(need), need.hidden))].map(([server, all]) => {
     const whys = [...new Set(all.map(({ why }) => why))];
     const count = new Set(all.map(({ need }) => need.address)).size;
     const remedy = /certificate/i.test(whys.join())

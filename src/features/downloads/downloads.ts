@@ -15,7 +15,6 @@ import { applyWaivers } from '../../findings/waivers.js';
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
 import { KplanError } from '../../model/errors.js';
-import { starOut } from '../../model/secret-shapes.js';
 import { plainState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
 import type { Result } from '../../schemas/common.js';
@@ -23,8 +22,9 @@ import type { downloadsSchema } from '../../schemas/downloads.js';
 import { describeCopy, findKubespray, type KubesprayCopy, otherCopies } from '../../workspace/kubespray.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Answers, CheckOptions } from './check.js';
-import { findNeeds, type Need, type Needs } from './needs.js';
-import { mirrorNameOf } from './registries.js';
+import { shown } from './hidden.js';
+import { findNeeds, hiddenFor, type Need, type Needs } from './needs.js';
+import { mayBeUnverified, mirrorNameOf } from './registries.js';
 
 export type Downloads = Result<typeof downloadsSchema>;
 export type RunDownloads = Downloads['runs'][number];
@@ -49,9 +49,8 @@ function keyOf(need: Need): string {
   ]);
 }
 
-/** A query may hold a token. */
-function shown(address: string): string {
-  return withoutCredentials(address).replace(/\?.*/s, (query) => starOut(query));
+function show(need: Need, address: string): string {
+  return shown(address, hiddenFor(need, address));
 }
 
 function listRun({ settings, items, fresh }: RunNeeds, answers: Answers | undefined): RunDownloads {
@@ -69,18 +68,18 @@ function listRun({ settings, items, fresh }: RunNeeds, answers: Answers | undefi
       .filter((need) => need.kind === 'file')
       .map((need) => ({
         name: need.name,
-        url: shown(need.address),
-        upstreamUrl: shown(need.upstream),
+        url: show(need, need.address),
+        upstreamUrl: show(need, need.upstream),
         checksum: need.checksum,
         arch: need.architecture,
         new: fresh.has(need),
         status: statusOf([need]),
       })),
     images: [...images.values()].map((same) => ({
-      name: shown(same[0].address),
-      upstreamName: shown(same[0].upstream),
-      mirrorName: same[0].isMirrored ? shown(mirrorNameOf(same[0].source)) : undefined,
-      insecure: same[0].source.isInsecure || same[0].source.api.startsWith('http:') || undefined,
+      name: show(same[0], same[0].address),
+      upstreamName: show(same[0], same[0].upstream),
+      mirrorName: same[0].isMirrored ? show(same[0], mirrorNameOf(same[0].source)) : undefined,
+      insecure: mayBeUnverified(same[0].source) || undefined,
       architectures: same.map(({ architecture }) => architecture),
       new: same.some((need) => fresh.has(need)),
       status: statusOf(same),
@@ -94,7 +93,7 @@ function gapsOf(runs: readonly RunNeeds[]): NotChecked[] {
     runs.flatMap(({ unknown, settings }) => unknown.map((each) => ({ ...each, tag: settings.tag }))),
     ({ why }) => why,
   );
-  const others = [...new Set(runs.flatMap(({ otherImages }) => [...otherImages].map(shown)))];
+  const others = [...new Set(runs.flatMap(({ otherImages }) => [...otherImages.values()]))];
   const listed = (words: readonly string[]): string => listWords([...new Set(words)], Infinity);
   const uncovered = (first?.settings.knowledge.kubespray.downloads.notCovered ?? []).filter(({ role, download }) =>
     runs.some(
@@ -145,7 +144,11 @@ function forgotten(needs: readonly Need[], isChecked: boolean): { findings: Find
   };
 }
 
-export async function listDownloads(workspace: Workspace, { newOnly, check }: DownloadsOptions): Promise<Downloads> {
+/** `needs` still hold their secrets. */
+export async function listDownloads(
+  workspace: Workspace,
+  { newOnly, check }: DownloadsOptions,
+): Promise<{ result: Downloads; needs: Need[] }> {
   const { plan, position, transitions } = await workspace.plan(workspace.selectOrNone());
   const { view } = position.declared.inventory;
   const copies: KubesprayCopy[] = [];
@@ -184,9 +187,7 @@ export async function listDownloads(workspace: Workspace, { newOnly, check }: Do
       {
         findings:
           answers &&
-          runs.flatMap(
-            ({ settings, items }, at) => checking?.missingFindings(items, answers, settings, at + 1, shown) ?? [],
-          ),
+          runs.flatMap(({ settings, items }, at) => checking?.missingFindings(items, answers, settings, at + 1) ?? []),
       },
       { findings: answers && checking?.unansweredFindings(answers) },
       forgotten(needs, check !== undefined),
@@ -207,7 +208,7 @@ export async function listDownloads(workspace: Workspace, { newOnly, check }: Do
     workspace.options.waivers,
     plan.cluster.name,
   );
-  return {
+  const result = {
     cluster: plan.cluster.name,
     from: plainState(plan.start),
     checked: check !== undefined,
@@ -216,4 +217,5 @@ export async function listDownloads(workspace: Workspace, { newOnly, check }: Do
     verdict: verdictOf(report),
     ...report,
   };
+  return { result, needs };
 }

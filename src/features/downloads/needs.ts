@@ -6,6 +6,7 @@ import { spell } from '../../inventory/roles.js';
 import type { Settings } from '../../inventory/settings.js';
 import type { Architecture } from '../../model/state.js';
 import type { Wanted } from './download-map.js';
+import { findHidden, type Hidden, shown } from './hidden.js';
 import { HostVariables, settle } from './host-variables.js';
 import { type Host, visitUnlikeHosts } from './hosts.js';
 import { imagesOutsideMap } from './manifest-images.js';
@@ -18,6 +19,9 @@ export type Need = {
   address: string;
   upstream: string;
   isMirrored: boolean;
+  isUpstreamPublic: boolean;
+  /** The secrets that its addresses may hold. */
+  hidden: readonly Hidden[];
   architecture: Architecture;
 } & (
   | { kind: 'file'; checksum: string | null; login?: string; isInsecure: boolean }
@@ -29,8 +33,8 @@ export interface Needs {
   unknown: { name: string; why: string }[];
   /** The roles that may run. */
   roles: Set<string>;
-  /** Images that those roles' manifests name, and that no task fetches. */
-  otherImages: Set<string>;
+  /** Images that those roles' manifests name, and that no task fetches, each with the name that may be shown. */
+  otherImages: Map<string, string>;
 }
 
 /** What a run skips with these must be on the nodes all the same. */
@@ -73,7 +77,7 @@ export function findNeeds(
   const sources = new Set(settings.names().filter((name) => namesDownloadSource(knowledge, name)));
   const isPublic = (address: string): boolean =>
     knowledge.kubespray.downloads.publicHosts.includes(hostOf(address).replace(/^registry-1\./, ''));
-  const needs: Needs = { items: [], unknown: [], roles: new Set(), otherImages: new Set() };
+  const needs: Needs = { items: [], unknown: [], roles: new Set(), otherImages: new Map() };
 
   visitUnlikeHosts(settings, given, (host: Host, reads) => {
     const seen = (isIgnored: (name: string) => boolean): [HostVariables, HostVariables] => [
@@ -85,15 +89,27 @@ export function findNeeds(
     const upstream =
       sources.size > 0 ? new PlaybookWalk(tree, ...seen((name) => sources.has(name) || wasUnpinned(name))) : walk;
     const isInsecure = settle(() => !isTrue(variables.get('download_validate_certs') ?? true)) === true;
+    const sourcesOfImages = walk.wanted.map((each) =>
+      each.kind === 'image'
+        ? imageSource(each.address, variables, (name, why) => needs.unknown.push({ name, why }))
+        : undefined,
+    );
+    const secrets = findHidden(settings, variables, reads);
     for (const [at, wanted] of walk.wanted.entries()) {
       if (wanted.kind === 'unknown') {
         needs.unknown.push(wanted);
         continue;
       }
       const { address } = wanted;
+      const original = upstreamOf(wanted, at, walk.wanted, upstream.wanted) ?? address;
+      // A part of a template that upstream's address has too is no secret.
+      const isOwn = ({ text, from }: Hidden): boolean =>
+        from !== undefined || !isPublic(original) || !original.includes(text);
       const common = {
         architecture: host.architecture,
-        upstream: upstreamOf(wanted, at, walk.wanted, upstream.wanted) ?? address,
+        upstream: original,
+        hidden: secrets.filter(isOwn),
+        isUpstreamPublic: isPublic(original),
       };
       if (wanted.kind === 'file')
         needs.items.push({
@@ -103,13 +119,15 @@ export function findNeeds(
           isMirrored: address !== common.upstream && !isPublic(address),
         });
       else {
-        const source = imageSource(address, variables, (name, why) => needs.unknown.push({ name, why }));
+        const source = sourcesOfImages[at]!;
         const isMoved = address !== common.upstream || !source.api.includes(splitImage(address).registry);
         needs.items.push({ ...wanted, ...common, source, isMirrored: isMoved && !isPublic(source.api) });
       }
     }
     for (const role of walk.roles) needs.roles.add(role);
-    for (const image of imagesOutsideMap(tree, walk.roles, variables)) needs.otherImages.add(image);
+    const others = imagesOutsideMap(tree, walk.roles, variables);
+    const inOthers = findHidden(settings, variables, reads);
+    for (const image of others) needs.otherImages.set(image, shown(image, inOthers));
   });
   if (!needs.items.some(({ kind }) => kind === 'file'))
     needs.unknown.push({ name: 'The files', why: 'kplan found none, and every release fetches some' });
@@ -118,6 +136,11 @@ export function findNeeds(
   return {
     ...needs,
     items: needs.items.filter((item) => distinct.get(`${item.address} ${item.architecture}`) === item),
-    otherImages: new Set([...needs.otherImages].filter((image) => !fetched.has(image))),
+    otherImages: new Map([...needs.otherImages].filter(([image]) => !fetched.has(image))),
   };
+}
+
+/** The secrets that one of its addresses may hold. */
+export function hiddenFor(need: Need, address: string): readonly Hidden[] {
+  return need.isUpstreamPublic && address === need.upstream ? [] : need.hidden;
 }

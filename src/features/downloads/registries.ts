@@ -13,6 +13,10 @@ export interface ImageSource {
   isInsecure: boolean;
   /** `user:password`. */
   login?: string;
+  /** What containerd sends a mirror with each request. */
+  headers?: Record<string, string>;
+  /** The registry that a mirror stands for, which containerd names in `?ns=`. */
+  namespace?: string;
 }
 
 interface Mirror {
@@ -20,6 +24,7 @@ interface Mirror {
   isInsecure: boolean;
   /** Its address ends with the path of the API. */
   hasApiPath?: boolean;
+  headers?: Value;
 }
 
 /** As the runtimes complete a name: `nginx:1` is `docker.io/library/nginx:1`. */
@@ -44,6 +49,11 @@ export function hostOf(address: Value | undefined): string {
   return toText(address ?? '').replace(/^https?:\/\/|\/.*/gs, '');
 }
 
+/** containerd asks only such a mirror which image a tag means. */
+function resolvesTags(mirror: ValueMap): boolean {
+  return !mirror.has('capabilities') || toText(mirror.get('capabilities')!).includes('resolve');
+}
+
 /** The first one that the runtime tries. */
 function mirrorOf(registry: string, runtime: string, read: (name: string) => Value | undefined): Mirror | undefined {
   const entriesFor = (name: string): ValueMap[] =>
@@ -59,12 +69,13 @@ function mirrorOf(registry: string, runtime: string, read: (name: string) => Val
     const [address] = registry === 'docker.io' ? listOf(read('docker_registry_mirrors')) : [];
     if (address) return { address: toText(address), isInsecure: false };
   } else {
-    const [mirror] = mapsIn(entriesFor('containerd_registries_mirrors')[0]?.get('mirrors'));
+    const mirror = mapsIn(entriesFor('containerd_registries_mirrors')[0]?.get('mirrors')).find(resolvesTags);
     if (mirror)
       return {
         address: toText(mirror.get('host') ?? ''),
         isInsecure: isTrue(mirror.get('skip_verify')),
         hasApiPath: isTrue(mirror.get('override_path')),
+        headers: mirror.get('header'),
       };
     // Up to v2.22 these were maps.
     for (const name of ['containerd_insecure_registries', 'containerd_registries']) {
@@ -104,6 +115,14 @@ export function imageSource(
     api: scheme + host + api,
     repository: runtime === 'crio' ? `${path}/${repository}`.slice(1) : repository,
     reference,
+    headers:
+      mirror.headers instanceof Map
+        ? Object.fromEntries(
+            [...mirror.headers].map(([name, value]) => [name.toLowerCase(), [value].flat().map(toText).join(', ')]),
+          )
+        : undefined,
+    namespace:
+      runtime === 'containerd' && host !== registry && host !== `registry-1.${registry}` ? registry : undefined,
     isInsecure: mirror.isInsecure || listOf(read(`${runtime}_insecure_registries`)).includes(host),
     login: encoded
       ? Buffer.from(toText(encoded), 'base64').toString()
@@ -114,4 +133,8 @@ export function imageSource(
 /** The name under which it has to be pushed. */
 export function mirrorNameOf({ api, repository, reference }: ImageSource): string {
   return `${api.replace(/^https?:\/\//, '').replace(/\/v2(?=\/|$)/, '')}/${repository}${reference.includes(':') ? '@' : ':'}${reference}`;
+}
+
+export function mayBeUnverified({ isInsecure, api }: ImageSource): boolean {
+  return isInsecure || api.startsWith('http:');
 }

@@ -74,9 +74,14 @@ class Repository {
   }
 
   #get(path: string): Promise<Response> {
-    const { api, repository, isInsecure } = this.#source;
-    const headers = { accept: MANIFEST_TYPES, ...(this.#authorization && { authorization: this.#authorization }) };
-    return this.#client.ask(`${api}/${repository}/${path}`, { method: 'GET', headers, isInsecure });
+    const { api, repository, isInsecure, namespace } = this.#source;
+    const query = namespace === undefined ? '' : `?ns=${encodeURIComponent(namespace)}`;
+    const headers = {
+      accept: MANIFEST_TYPES,
+      ...this.#source.headers,
+      ...(this.#authorization && { authorization: this.#authorization }),
+    };
+    return this.#client.ask(`${api}/${repository}/${path}${query}`, { method: 'GET', headers, isInsecure });
   }
 
   async #answer(challenge: string): Promise<string | undefined> {

@@ -1,7 +1,12 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { shellLine } from '../../model/shell.js';
-import type { Downloads, RunDownloads } from './downloads.js';
+import { withoutCredentials } from '../../catalog/remote.js';
+import { KplanError } from '../../model/errors.js';
+import { STARS } from '../../model/secret-shapes.js';
+import { shellWord } from '../../model/shell.js';
+import { type Hidden, shown, splitHidden } from './hidden.js';
+import { hiddenFor, type Need } from './needs.js';
+import { mayBeUnverified, mirrorNameOf } from './registries.js';
 
 const HEAD = `#!/usr/bin/env bash
 # Written by kplan downloads. It needs curl and skopeo, and can be run again.
@@ -64,10 +69,43 @@ image() { # UPSTREAM FOLDER [MIRROR [OPTION]]
 const TAIL = `
 [ "$failures" -eq 0 ] || { echo "$failures failed." >&2 && exit 1; }`;
 
+const PATH_OF = `
+path_of() { local path=\${1#*://}; path=\${path#*/}; printf '%s' "\${path%%[?#]*}"; }`;
+
 /** From the mirror's web root. With no mirror the host comes first, as `wget -x` has it. Nothing leads out of the folder. */
-function pathOf({ url, upstreamUrl }: RunDownloads['files'][number]): string {
+function pathOf(url: string, upstreamUrl: string): string {
   const path = url.replace(url === upstreamUrl ? /^\w+:\/\// : /^\w+:\/\/[^/]*/, '').replace(/[?#].*/s, '');
   return posix.join('/', unescape(path)).slice(1);
+}
+
+function refuse({ name }: Need): KplanError {
+  return new KplanError(
+    'usage',
+    `The address of ${name} holds a secret that is only a part of a variable, so a script cannot take it from the environment. Give the secret a variable of its own, in the vault, and keep the template that reads it outside.`,
+  );
+}
+
+/** Spells the script's words. A secret is read from the environment, under the name of its variable. */
+class Words {
+  /** By the name in the environment. */
+  readonly needed = new Map<string, { name: string; values: Set<string> }>();
+
+  of(need: Need, text: string, hidden: readonly Hidden[]): string {
+    const parts = splitHidden(text, hidden).filter((part) => part !== '');
+    const open = parts.map((part) => (typeof part === 'string' ? part : STARS)).join('');
+    if (shown(open, []) !== open) throw refuse(need);
+    return parts.map((part) => (typeof part === 'string' ? shellWord(part) : this.#read(need, part))).join('');
+  }
+
+  #read(need: Need, { text, from }: Hidden): string {
+    if (!from) throw refuse(need);
+    const variable = `KPLAN_SECRET_${from.name.toUpperCase().replace(/\W/g, '_')}`;
+    const known = this.needed.get(variable) ?? { name: from.name, values: new Set<string>() };
+    this.needed.set(variable, known);
+    // Hosts or runs that differ in it cannot share one name.
+    if (known.values.add(text.replace(/^\w+:\/\//, '')).size > 1) throw refuse(need);
+    return `"\${${variable}${from.lacksScheme ? '#*://' : ''}}"`;
+  }
 }
 
 /** The algorithm names a program, so it is never taken on trust. */
@@ -75,17 +113,31 @@ function checksumOf(checksum: string | null): string {
   return /^(?:md5|sha(?:1|224|256|384|512)):[\da-f]+$/i.test(checksum ?? '') ? checksum!.toLowerCase() : '';
 }
 
-export function downloadsScript({ runs }: Downloads): string {
-  const files = runs
-    .flatMap((run) => run.files)
-    .map((file) => ['file', file.upstreamUrl, pathOf(file), checksumOf(file.checksum)]);
-  const images = runs
-    .flatMap((run) => run.images)
-    .map(({ upstreamName, mirrorName, insecure }) => [
-      'image',
-      upstreamName,
-      upstreamName.replace(/[^\w.-]/g, '_'),
-      ...(mirrorName === undefined ? [] : [mirrorName, ...(insecure ? ['--dest-tls-verify=false'] : [])]),
-    ]);
-  return [HEAD, ...new Set([...files, ...images].map(shellLine)), TAIL].join('\n');
+function lineFor(need: Need, words: Words): string {
+  const [address, upstream] = [withoutCredentials(need.address), withoutCredentials(need.upstream)];
+  const source = words.of(need, upstream, hiddenFor(need, need.upstream));
+  if (need.kind === 'image') {
+    const folder = shown(upstream, hiddenFor(need, need.upstream)).replace(/[^\w.-]/g, '_');
+    const mirror = need.isMirrored ? [words.of(need, withoutCredentials(mirrorNameOf(need.source)), need.hidden)] : [];
+    const option = need.isMirrored && mayBeUnverified(need.source) ? ['--dest-tls-verify=false'] : [];
+    return ['image', source, folder, ...mirror, ...option].join(' ');
+  }
+  const [hidden, path] = [hiddenFor(need, need.address), pathOf(address, upstream)];
+  const bare = address.replace(/[?#].*/s, '');
+  const [host = ''] = /^\w+:\/\/[^/]*\/?/.exec(bare) ?? [];
+  // A secret that begins in the host and goes on into the path is cut by the script itself.
+  const isSplit = hidden.some(({ text }) => bare.includes(text) && !path.includes(text) && !host.includes(text));
+  if (isSplit && host + path !== bare) throw refuse(need);
+  const target = isSplit ? `"$(path_of ${words.of(need, bare, hidden)})"` : words.of(need, path, hidden);
+  return ['file', source, target, shellWord(checksumOf(need.checksum))].join(' ');
+}
+
+export function downloadsScript(needs: readonly Need[]): string {
+  const words = new Words();
+  const filesFirst = needs.toSorted((a, b) => Number(a.kind === 'image') - Number(b.kind === 'image'));
+  const lines = new Set(filesFirst.map((need) => lineFor(need, words)));
+  const demands = [...words.needed].map(
+    ([variable, { name }]) => `: "\${${variable}:?Set it to the value of ${name.replace(/\W/g, '_')}.}"`,
+  );
+  return [HEAD, ...(demands.length > 0 ? [...demands, PATH_OF, ''] : []), ...lines, TAIL].join('\n');
 }

@@ -42,7 +42,7 @@ export function findChanges(
   { kinds, conceal }: Reporting,
 ): Change[] {
   const changes = pairsOf(before, after).map(({ host, path, was, now }): Change => {
-    const [old, fresh] = [was, now].map((file) => conceal(file?.content ?? '', path));
+    const [old, fresh] = [was, now].map((file) => conceal(file?.content ?? '', path, file?.reads));
     const patch = structuredPatch(path, path, old ?? '', fresh ?? '', '', '', { context: 2 });
     const diff = old === fresh ? 'Only a secret changes.\n' : formatPatch(patch, OMIT_HEADERS);
     const change = !was ? 'added' : now ? 'changed' : 'removed';

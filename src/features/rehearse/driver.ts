@@ -45,6 +45,8 @@ export interface DriverReport {
   ansible: string;
   /** What a guard stopped, in words that follow "does not". */
   refused: string[];
+  /** The lookups that were not run. */
+  stoodIn: string[];
   /** Values from the environment and from files. */
   lookedUp: string[];
   readsToml: boolean;
@@ -152,10 +154,11 @@ export async function runDriver(
   );
   // A driver that has died is reported by how it ended.
   child.stdin?.on('error', () => {}).end(JSON.stringify({ ...request, collections: collectionFolders() }));
+  const copies = join(request.private, 'files');
   let result: DriverReport | { error: string } | undefined;
   for await (const line of createInterface({ input: child.stdout! })) {
     // Paths are shown as they are on this machine, and are then alike on both sides.
-    const text = line.replaceAll(join(request.private, 'files'), '').replaceAll(`${request.kubespray}/`, '');
+    const text = line.replaceAll(copies, '').replaceAll(`${request.kubespray.replace(copies, '')}/`, '');
     const { play, report, error } = (parseJson(text) ?? {}) as { play?: string; report?: DriverReport; error?: string };
     if (play !== undefined) onPlay(play);
     result = report ?? (error === undefined ? result : { error });

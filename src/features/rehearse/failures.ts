@@ -4,15 +4,17 @@ import { defaultSpelling, placeOf, spelling } from '../../inventory/readings.js'
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
 import { listWords, plural } from '../../model/words.js';
+import type { Conceal } from './concealing.js';
 import type { DriverReport, Failure } from './driver.js';
+import type { FactsByHost } from './host-kinds.js';
 import { isTooStrict, noteOtherAnsible } from './other-ansible.js';
 
 export interface Reporting {
   after: Settings;
   kinds: ReadonlyMap<string, string[]>;
-  /** The hosts whose facts were given. */
-  withFacts: ReadonlySet<string>;
-  conceal: (text: string, path?: string) => string;
+  /** Those that were given. */
+  facts: FactsByHost;
+  conceal: Conceal;
 }
 
 const CODES_BY_KIND = {
@@ -63,10 +65,14 @@ function whatIsLacking(message: string): string {
   return /Failed to import the required Python library \(.*?\)/.exec(message)?.[0] ?? shortened(message.slice(-200));
 }
 
-function findingFor(failure: Failure, ansible: string, { after, kinds, withFacts, conceal }: Reporting): Finding {
+function findingFor(failure: Failure, ansible: string, { after, kinds, facts, conceal }: Reporting): Finding {
   const { level, kind, place, task, message, afterDrain, reads, hosts } = failure;
+  const isGiven = (name: string, host: string): boolean =>
+    (name === 'ansible_facts' ? 'ansible_distribution' : name) in (facts[host] ?? {});
+  // Where some of what it reads was given, the rest is taken to fit.
+  const read = reads.filter((name) => FACT.test(name));
   const isAssumed =
-    kind === 'assert' && reads.some((name) => FACT.test(name)) && hosts.every((host) => !withFacts.has(host));
+    kind === 'assert' && read.length > 0 && !hosts.some((host) => read.some((name) => isGiven(name, host)));
   const doubts = [
     isAssumed && ' This rests on assumed facts (--facts).',
     isTooStrict(ansible, after.release) && ` This may be due only to ansible-core ${ansible}.`,
@@ -81,7 +87,7 @@ function findingFor(failure: Failure, ansible: string, { after, kinds, withFacts
   const { file, line } = reading ? placeOf(reading) : {};
   return finding(kind === 'assert' || kind === 'invalid' ? CODES_BY_KIND[kind] : 'rehearsal-task-fails', {
     severity: isCertain ? 'blocker' : 'warning',
-    message: `The task "${task}" (${place} in ${after.tag}) ${outcome} on ${where}: ${shortened(conceal(message))}.${doubts.join('')}`,
+    message: `The task "${task}" (${place} in ${after.tag}) ${outcome} on ${where}: ${shortened(conceal(message, undefined, reads))}.${doubts.join('')}`,
     remedy: reading ? `Check ${reading.name}, which leads there.` : undefined,
     variable: reading?.name,
     file,
@@ -97,7 +103,7 @@ function causeOf({ kind, message, place }: Failure): string {
 }
 
 export function reportOnFailures(report: DriverReport, reporting: Reporting): Report {
-  const { failures, refused, ansible, unknown, readsToml } = report;
+  const { failures, refused, ansible, unknown, readsToml, stoodIn } = report;
   const at = (...levels: Failure['level'][]): Failure[] => failures.filter(({ level }) => levels.includes(level));
   const byCause = [...groupBy([...at('certain'), ...at('likely')], causeOf).values()].map(([first]) => first);
   // One wrong setting fails many tasks, each in its own words.
@@ -111,7 +117,7 @@ export function reportOnFailures(report: DriverReport, reporting: Reporting): Re
         )
       : notChecked(
           'rehearsal-controller',
-          `${place}, because this machine's Ansible lacks something: ${whatIsLacking(reporting.conceal(message))}. Install the release's requirements.txt.`,
+          `${place}, because this machine's Ansible lacks something: ${whatIsLacking(reporting.conceal(message))}. Correct the name, or install it; the release's requirements.txt has what Kubespray needs.`,
           true,
         ),
   );
@@ -138,6 +144,14 @@ export function reportOnFailures(report: DriverReport, reporting: Reporting): Re
             notChecked(
               'rehearsal-unknown-tasks',
               `${plural(unknown, 'task')} whose outcome depends on what a node would answer.`,
+            ),
+          ]
+        : []),
+      ...(stoodIn.length > 0
+        ? [
+            notChecked(
+              'rehearsal-unknown-tasks',
+              `What the lookups ${listWords(stoodIn, 5)} give. They are not run, and the word "unknown" stands for the value.`,
             ),
           ]
         : []),

@@ -1,4 +1,6 @@
-import { toText } from '../../ansible/value.js';
+import { isIP } from 'node:net';
+import { isUnknown } from '../../ansible/reading.js';
+import { toText, type Value } from '../../ansible/value.js';
 import type { Transition } from '../../hazards/transition.js';
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
@@ -12,12 +14,36 @@ const OWN_TO_A_HOST =
 /** Up to this many hosts stay in the inventory, and so in the files that list every host. */
 const MOST_HOSTS = 12;
 
+/** Kubespray's minimums of memory lie below this. */
+const SMALL_MB = 2048;
+
 export interface HostKinds {
   /** Each rehearsed host, with all that it stands for. */
   kinds: Map<string, string[]>;
   /** They stay in the inventory, and are not rehearsed. */
   passiveHosts: string[];
   droppedHosts: string[];
+}
+
+/** Kubespray tests each host's own name and addresses, so a host stands only for those that would test alike. */
+function soundnessOf({ variables }: Settings, host: string, facts: HostFacts | undefined): unknown[] {
+  const valueOf = (name: string): Value | undefined => {
+    const reading = variables.readFor(host, name);
+    return isUnknown(reading) ? '?' : reading.value;
+  };
+  const held = [facts?.ansible_all_ipv4_addresses, facts?.ansible_all_ipv6_addresses].flat();
+  const addresses = ['ip', 'ip6', 'access_ip', 'access_ip6', 'ansible_host'].map(valueOf);
+  const names = [valueOf('kube_override_hostname') ?? host, valueOf('etcd_member_name') ?? '', host];
+  return [
+    ...addresses.map((each) =>
+      typeof each === 'string' ? [isIP(each), held.includes(each), each === ''] : typeof each,
+    ),
+    ...names.map(
+      (each) =>
+        typeof each === 'string' && /^[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/.test(each),
+    ),
+    facts?.ansible_default_ipv4?.address === undefined,
+  ];
 }
 
 function kindOf(settings: Settings, host: string, facts: FactsByHost): string {
@@ -32,7 +58,7 @@ function kindOf(settings: Settings, host: string, facts: FactsByHost): string {
     ansible_distribution_version,
     ansible_architecture,
     ansible_kernel,
-    ansible_memtotal_mb,
+    ansible_memtotal_mb: memory = 0,
   } = facts[host] ?? {};
   // Memory counts in steps, so that like machines stay one kind.
   const system = [
@@ -40,9 +66,16 @@ function kindOf(settings: Settings, host: string, facts: FactsByHost): string {
     ansible_distribution_version,
     ansible_architecture,
     ansible_kernel,
-    Math.floor(Math.log2(ansible_memtotal_mb ?? 1) * 2),
+    memory < SMALL_MB ? memory : Math.floor(Math.log2(memory) * 2),
+    facts[host]?.ansible_service_mgr,
   ];
-  return JSON.stringify([variables.inventory.topology.hosts.get(host)?.groups, own, leads, system]);
+  return JSON.stringify([
+    variables.inventory.topology.hosts.get(host)?.groups,
+    own,
+    leads,
+    system,
+    soundnessOf(settings, host, facts[host]),
+  ]);
 }
 
 /** One host of each kind is rehearsed: a kind has the same groups, variables and system on both sides of the run. */

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  realpathSync,
+  type Stats,
+  mkdirSync,
+  readdirSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { walkFolder } from '../../ansible/files.js';
 import { foldersOf } from '../../ansible/inventory.js';
@@ -6,8 +15,8 @@ import { nodeVersions } from '../../inventory/kube-version.js';
 import { spell } from '../../inventory/roles.js';
 import type { Settings } from '../../inventory/settings.js';
 import { withRealBooleans } from '../../inventory/switches.js';
+import { systemCode } from '../../model/errors.js';
 import type { FileTree } from '../../model/file-tree.js';
-import { isWithin, withParents } from '../../repository/files/paths.js';
 import { asExtraVars } from '../../run/command.js';
 
 function filesIn(tree: FileTree, path: string): string[] {
@@ -17,7 +26,7 @@ function filesIn(tree: FileTree, path: string): string[] {
 
 /**
  * Writes an inventory as a commit or a run's edits have it, below `target` at its own absolute path, and gives Ansible's
- * arguments for it. What lies beside it is linked, for the templates that read a file from `inventory_dir`.
+ * arguments for it.
  */
 export function copyInventory(settings: Settings, cwd: string, target: string): string[] {
   const { tree, request, hostsFiles } = settings.draft;
@@ -40,13 +49,6 @@ export function copyInventory(settings: Settings, cwd: string, target: string): 
     mkdirSync(dirname(copyOf(file)), { recursive: true });
     writeFileSync(copyOf(file), tree.read(file));
   }
-  const beside = sources.flatMap((source) => withParents(dirname(resolve(cwd, source))));
-  for (const folder of new Set(beside.filter((each) => isWithin(each, cwd) && existsSync(each)))) {
-    if (request.sources.some((source) => resolve(cwd, source) === folder)) continue;
-    for (const name of readdirSync(folder).filter((each) => !/^(?:group|host)_vars$/.test(each)))
-      if (!existsSync(copyOf(join(folder, name)))) symlinkSync(join(folder, name), copyOf(join(folder, name)));
-  }
-
   const extraVars = request.extraVars.flatMap((each) => {
     if (typeof each === 'string') return each.startsWith('@') ? `@${copyOf(tree.locate(each.slice(1)))}` : each;
     return each.unreadable === undefined ? asExtraVars(each) : [];
@@ -58,6 +60,29 @@ export function copyInventory(settings: Settings, cwd: string, target: string): 
       settings.release,
     ),
   ];
+}
+
+/** Some systems let users pass through /home, but not list it. */
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (['EACCES', 'ENOENT'].includes(systemCode(error))) return [];
+    throw error;
+  }
+}
+
+/** Links what each folder holds into its copy, as a template may read any file from `inventory_dir` or `playbook_dir`. */
+export function linkSurroundings(folders: readonly string[], target: string): void {
+  const statsOf = (path: string): Stats | undefined => lstatSync(join(target, path), { throwIfNoEntry: false });
+  // Chosen before any link is made, so that nothing is written through one.
+  for (const folder of [...new Set(folders)].filter(
+    (each) =>
+      existsSync(join(target, each)) && realpathSync(join(target, each)) === join(target, each).replace(/\/$/, ''),
+  )) {
+    for (const name of namesIn(folder).filter((each) => !/^(?:group|host)_vars$/.test(each)))
+      if (!statsOf(join(folder, name))) symlinkSync(join(folder, name), join(target, folder, name));
+  }
 }
 
 /** The record or a flag may name a version that the files do not. */

@@ -36,7 +36,7 @@ export function outcomeOf(
   now: Side,
   was: Side | undefined,
   transition: Pick<Transition, 'before' | 'after'>,
-  hosts: Pick<Reporting, 'kinds' | 'withFacts'>,
+  hosts: Pick<Reporting, 'kinds' | 'facts'>,
   folder: string,
 ): Outcome {
   const { before, after } = transition;

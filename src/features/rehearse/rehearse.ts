@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parseArguments } from '../../ansible/arguments.js';
 import { mergeReports, notChecked, type NotChecked, verdictOf } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
@@ -14,6 +14,7 @@ import { plainState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
 import type { Planning } from '../../plan/plan.js';
 import type { ClusterView } from '../../repository/cluster.js';
+import { isWithin, withParents } from '../../repository/files/paths.js';
 import { startingFiles } from '../../run/edit-run.js';
 import type { Result } from '../../schemas/common.js';
 import type { rehearseSchema } from '../../schemas/rehearse.js';
@@ -24,7 +25,7 @@ import { allowsBrokenConditionals } from './broken-conditionals.js';
 import { type DriverRequest, findAnsible, type RenderedFile, runDriver } from './driver.js';
 import { assumesEdits, fromPlan } from './from-plan.js';
 import { type FactsByHost, findHostKinds, type HostKinds } from './host-kinds.js';
-import { copyInventory } from './inventory-copy.js';
+import { copyInventory, linkSurroundings } from './inventory-copy.js';
 import { outcomeOf, type Side } from './outcome.js';
 import { inPrivateFolder } from './private-folder.js';
 import { releaseFiles } from './release-files.js';
@@ -93,11 +94,13 @@ interface Setting {
   hostKinds: HostKinds;
   facts: FactsByHost;
   ansibleArgs: readonly string[];
+  /** Where Kubespray will run, which decides `playbook_dir`. */
+  home: string;
 }
 
 /** Puts one side's release and inventory into `folder`. */
 async function prepareSide(
-  { workspace, view, hostKinds, facts, ansibleArgs }: Setting,
+  { workspace, view, hostKinds, facts, ansibleArgs, home }: Setting,
   settings: Settings,
   copy: KubesprayCopy,
   folder: string,
@@ -105,11 +108,20 @@ async function prepareSide(
 ): Promise<DriverRequest> {
   const { invocation } = workspace.options;
   mkdirSync(folder);
-  const kubespray = await releaseFiles(copy, join(folder, 'kubespray'));
+  const { cwd, root } = workspace.repository;
+  const copies = join(folder, 'files');
+  const kubespray = await releaseFiles(copy, home, copies);
   const tags = parseArguments(ansibleArgs).flatMap(({ option, value }) =>
     option?.endsWith('tags') ? `${option}=${value}` : [],
   );
-  const inventory = copyInventory(settings, workspace.repository.cwd, join(folder, 'files'));
+  const inventory = copyInventory(settings, cwd, copies);
+  const sources = settings.draft.request.sources.map((source) => resolve(cwd, source));
+  const above = [...sources.map(dirname), join(home, 'playbooks')].flatMap(withParents);
+  const isNear = (path: string): boolean => [root, home].some((top) => isWithin(path, dirname(top)));
+  linkSurroundings(
+    above.filter((path) => isNear(path) && !sources.includes(path)),
+    copies,
+  );
   const assumed = { ansible_architecture: MACHINES[architecturesOf(settings)[0] ?? 'amd64'] };
   return {
     ...pick(settings.draft.request, 'vaultPasswords', 'hashBehaviour'),
@@ -141,12 +153,9 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
   const earlierCopy = options.diff ? await findKubespray(workspace, view, before.release) : undefined;
   const facts = Object.fromEntries(after.clusterHosts.map((host) => [host, factsOfHost(after, host)]));
   const { ansibleArgs } = plan.cluster;
-  const setting = { workspace, view, facts, ansibleArgs, hostKinds: findHostKinds(transition, facts) };
-  const hosts = {
-    kinds: setting.hostKinds.kinds,
-    withFacts: new Set(after.clusterHosts.filter((host) => facts[host]?.ansible_distribution)),
-  };
-
+  const home = resolve(view.pins.find((pin) => pin.folder !== undefined)?.folder ?? copy.folder);
+  const setting = { workspace, view, facts, ansibleArgs, home, hostKinds: findHostKinds(transition, facts) };
+  const hosts = { kinds: setting.hostKinds.kinds, facts };
   const outcome = await inPrivateFolder(async (folder, signal) => {
     const request = await prepareSide(setting, after, copy, join(folder, 'after'), plan.runs[0]?.oneTimeArgs ?? []);
     const earlier = earlierCopy && (await prepareSide(setting, before, earlierCopy, join(folder, 'before'), []));

@@ -1,11 +1,11 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { FoundRelease } from '../../catalog/release-finder.js';
 import { readBlobs } from '../../git/client.js';
 import { listCommit, MODES } from '../../git/objects.js';
 import { KplanError } from '../../model/errors.js';
 
-const NOT_READ = /^(?:docs|tests|contrib|test-infra|logo|\.[^/]*)\/|\/molecule\//;
+const NOT_READ = /^(?:docs|tests|contrib|inventory|test-infra|logo|\.[^/]*)\/|\/molecule\//;
 
 async function exportCommit(clone: string, commit: string, target: string): Promise<void> {
   const entries = [...(await listCommit(clone, commit))].filter(
@@ -25,9 +25,16 @@ async function exportCommit(clone: string, commit: string, target: string): Prom
   }
 }
 
-/** A folder with the whole release. A commit is copied out to `target`. */
-export async function releaseFiles({ folder, commit }: FoundRelease, target: string): Promise<string> {
-  if (commit === undefined) return folder;
-  await exportCommit(folder, commit, target);
-  return target;
+/** A folder with the whole release. Unless it lies at `home`, where it will run, it is put at that path below `target`. */
+export async function releaseFiles({ folder, commit }: FoundRelease, home: string, target: string): Promise<string> {
+  if (commit === undefined && resolve(folder) === home) return home;
+  const copy = join(target, home);
+  if (commit !== undefined) await exportCommit(folder, commit, copy);
+  else
+    cpSync(folder, copy, {
+      recursive: true,
+      verbatimSymlinks: true,
+      filter: (path) => !NOT_READ.test(`${relative(folder, path)}/`),
+    });
+  return copy;
 }
