@@ -105,6 +105,7 @@ export const CODES = {
   'variable-refused': ['blocker', 'foretellsTask'],
   'value-not-allowed': ['blocker', 'foretellsTask'],
   'component-pin-no-checksum': ['blocker', 'foretellsTask'],
+  'left-by-moved-version': ['blocker'],
   'component-pin-below-floor': ['blocker', 'foretellsTask'],
   'template-reads-removed-variable': ['blocker', 'foretellsTask'],
   'etcd-skips-a-minor': ['blocker', 'anyRelease'],

@@ -44,6 +44,7 @@ export type ReleaseTrait =
   | 'collectionNeedsDistlib'
   | 'pinsMarkupSafe'
   | 'cachesFactsForADay'
+  | 'leavesVersionsUntested'
   | 'needsNewPython'
   | 'needsNewGlibc';
 

@@ -48,6 +48,7 @@ function orphanedGroupVars({ variables, hasHosts }: Settings): Finding[] {
     variables.inventory.folders.flatMap(({ groups }) => {
       const file = groups.entryFor(old);
       if (file === undefined || variables.groups.has(old) || !variables.groups.has(now)) return [];
+      if (groups.filesFor(old).every(({ definitions, unread }) => definitions.length === 0 && !unread)) return [];
       const replaced = groups.entryFor(now) !== undefined;
       return finding('orphaned-legacy-group-vars', {
         severity: replaced ? 'info' : 'blocker',
@@ -164,7 +165,14 @@ function assumptions(settings: Settings): NotChecked[] {
       ? 'Your variables and hosts: no inventory was read, so role defaults apply and guards that need hosts do not affect the route. Pass -i or --cluster.'
       : 'Guards that need hosts, and the number of drains: the inventory names no host.';
   return [
-    ...(hasHosts ? [] : [notChecked('no-hosts', hostless, variables.inventory.request.sources.length > 0)]),
+    ...(hasHosts || variables.inventory.hostsFiles.some(({ unread }) => unread)
+      ? []
+      : [notChecked('no-hosts', hostless, true)]),
+    ...variables.inventory.hostsFiles.flatMap(({ unread }) =>
+      unread === undefined
+        ? []
+        : notChecked('no-hosts', `The hosts and variables of a source that was not read: ${unread}`, true),
+    ),
     ...(statedArchitectures(settings).length > 0
       ? []
       : [notChecked('architecture-assumed', "The nodes' architecture: amd64 is assumed (--arch).")]),

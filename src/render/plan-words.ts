@@ -8,7 +8,7 @@ import { describeState, type State } from '../model/state.js';
 import { capitalise, listWords, plural } from '../model/words.js';
 import type { Plan } from '../plan/plan.js';
 import { ansibleToInstall, isFirstRunBlocked, reportOf, summarise } from '../plan/summary.js';
-import type { PlaybookCommand } from '../run/command.js';
+import { INVENTORY, type PlaybookCommand } from '../run/command.js';
 import { KUBESPRAY_DIR, leadingPin } from '../run/playbook-folder.js';
 import { missingEdits, type Run } from '../run/run.js';
 import type { Counts, VulnerabilityChange } from '../run/vulnerabilities.js';
@@ -141,19 +141,24 @@ export function describeEdit({ kind, variable, from, to }: Edit): string {
 
 /** The two placeholders are left for the shell to expand; every other word is quoted. */
 export function commandLine({ cwd, argv }: PlaybookCommand): string {
-  const words = argv.map((word) => (word === '$INVENTORY' ? '"$INVENTORY"' : shellWord(word))).join(' ');
+  const words = argv.map((word) => (word === INVENTORY ? `"${INVENTORY}"` : shellWord(word))).join(' ');
   if (cwd === '.') return words;
   return `${cwd === KUBESPRAY_DIR ? `cd "${KUBESPRAY_DIR}"` : shellLine(['cd', notAnOption(cwd)])} && ${words}`;
 }
 
 /** What a reader must know to run the command. */
 export function commandNote(plan: Plan, run: Run): string | undefined {
-  return [folderNote(plan, run), secretsNote(run.command)].filter(Boolean).join(' ') || undefined;
+  return [folderNote(plan, run), hostsNote(plan, run), secretsNote(run.command)].filter(Boolean).join(' ') || undefined;
 }
 
 export function secretsNote({ argv }: PlaybookCommand): string | undefined {
   if (!argv.some((word) => word.includes(STARS))) return undefined;
   return `Put the real value in place of each ${STARS}, or use \`kplan runbook\`, which passes it without showing it.`;
+}
+
+function hostsNote({ cluster }: Plan, { command }: Run): string | undefined {
+  if (cluster.inventory.length === 0 || !command.argv.includes(INVENTORY)) return undefined;
+  return `${INVENTORY} is the whole path of your hosts file, which must lie beside group_vars. Do not pass their folder: Ansible would run the programs in it.`;
 }
 
 function folderNote({ cluster, pins }: Plan, { command }: Run): string | undefined {

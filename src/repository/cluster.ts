@@ -60,6 +60,8 @@ export interface Pin {
   line?: number;
   /** The characters of `ref` in `file`, for a pin that is text; with an image's digest, where one follows. */
   written?: Span;
+  /** Where its file names the download again, as in `tar xf v2.29.1.tar.gz`: the characters after any `v`. */
+  repeats?: Span[];
   /** Kubespray's own folder, for a submodule or a checkout. */
   folder?: string;
   /** The image's name without its tag. */

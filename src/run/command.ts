@@ -1,6 +1,7 @@
 import { parseArguments, relocateArguments, rewriteOptions, valuesOf, withoutOptions } from '../ansible/arguments.js';
 import type { Definition } from '../ansible/definition.js';
 import { withoutVariables } from '../ansible/extra-vars.js';
+import { safeSources } from '../ansible/hosts/sources.js';
 import { maskArguments } from '../ansible/masking.js';
 import { RENAMED_GROUPS } from '../ansible/membership.js';
 import { holdsSecret } from '../ansible/secrets.js';
@@ -14,6 +15,9 @@ import type { ClusterView } from '../repository/cluster.js';
 import { SET_AT_RUN_TIME } from '../repository/scripts/extra-vars.js';
 import { playbookEnvironment } from './ansible-environment.js';
 import { type Invocation, leadingPin, playbookFolder } from './playbook-folder.js';
+
+/** Stands in a command for a hosts file that is not at hand. */
+export const INVENTORY = '$INVENTORY';
 
 export interface PlaybookCommand {
   /** Kubespray's folder from the working folder; `.` for a collection, `/kubespray` in an image, else `$KUBESPRAY_DIR`. */
@@ -72,7 +76,10 @@ export function playbookCall(view: ClusterView, settings: Settings, invocation: 
   return {
     cwd,
     environment: environment.variables,
-    inventory: (hasInventory ? cluster.inventory.map(fromFolder) : ['$INVENTORY']).flatMap((path) => ['-i', path]),
+    inventory: (hasInventory
+      ? cluster.inventory.flatMap((source) => safeSources(variables.inventory, source)?.map(fromFolder) ?? INVENTORY)
+      : [INVENTORY]
+    ).flatMap((path) => ['-i', path]),
     playbook: leadingPin(pins)?.kind === 'galaxy' ? 'kubernetes_sigs.kubespray.upgrade_cluster' : 'upgrade-cluster.yml',
     args: withRealBooleans(
       [

@@ -4,6 +4,7 @@ import { finding, type Finding, type Report } from '../findings/finding.js';
 import type { ComponentChange } from '../inventory/components.js';
 import { describeState, type State } from '../model/state.js';
 import { describePlace, listWords } from '../model/words.js';
+import type { Pin } from '../repository/cluster.js';
 import type { PlaybookCommand } from './command.js';
 import type { VulnerabilityChange } from './vulnerabilities.js';
 
@@ -56,4 +57,11 @@ export function notPrepared(run: Run): Finding[] {
 
 export function movesPin({ edits }: Pick<Run, 'edits'>): boolean {
   return edits.some(({ kind }) => kind === 'pin');
+}
+
+/** The copies of Kubespray that its commands move, and that belong in its commit. */
+export function movedCopies({ edits }: Run, pins: readonly Pin[]): string[] {
+  return pins.flatMap(({ kind, file, folder = file }) =>
+    kind === 'vendored' && edits.some((edit) => edit.kind === 'pin' && edit.file === file) ? folder : [],
+  );
 }

@@ -28,6 +28,11 @@ test.each([
     [entry(RUNC, '0', { database_specific: { last_known_affected_version_range: '<= 1.2.3' } })],
     '<=1.2.3',
   ],
+  [
+    'last known, and excluded',
+    [entry(RUNC, '0', { database_specific: { last_known_affected_version_range: '< 1.2.3' } })],
+    '<1.2.3',
+  ],
   ['a list of versions', [entry(RUNC, '0', { ranges: null, versions: ['v1.2.3'] })], '>=1.2.3 <=1.2.3'],
   ['commits only', [entry(RUNC, '0', { ranges: ranges('0 abcdef', 'GIT') })], '*'],
 ])('ranges: %s', (_, affected, wanted) => {

@@ -158,7 +158,9 @@ describe("the inventory's drains", () => {
 });
 
 test('a manifest on stdin blocks the run that removes its API, until that API is gone', () => {
-  const cwd = repository({ files: { 'old.json': cluster(), 'new.json': cluster({ server: NEW }) } });
+  const cwd = repository({
+    files: { 'old.json': cluster(), 'new.json': cluster({ server: NEW, objects: [pod('web-1', 'w1')] }) },
+  });
   const input = 'apiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: FlowSchema\n';
   const run = (file) => kplanJson(cwd, [...PREFLIGHT, '--manifests', '-', '--snapshot', file], { input });
   expect(run('old.json')).toMatchObject({
@@ -195,8 +197,21 @@ describe('kubectl', () => {
       json: { error: { code: 'missing-program' } },
     });
     expect(run(withKubectl('echo "error: You must be logged in" >&2; exit 1')).stderr).toContain('must be logged in');
-    expect(run(withKubectl('exec sleep 60'), '--timeout', '1').stderr).toContain('no answer for /version within 1 s');
+    expect(run(withKubectl('exec sleep 60'), '--timeout', '1').stderr).toContain(
+      'no answer for its own settings within 1 s',
+    );
     expect(run(withKubectl('echo "<html>"')).stderr).toContain('is not JSON');
+  });
+
+  test("keeps the path of the context's server", () => {
+    const cwd = repository();
+    const options = withKubectl(
+      `[ $1 = config ] && echo https://gateway.example.test/k8s/clusters/a/ && exit; echo "$3" >> calls; echo '{"items": []}'`,
+    );
+    expect(kplan(cwd, ['snapshot'], options).status).toBe(0);
+    expect(new Set(read(cwd, 'calls').match(/^.{17}/gm))).toEqual(
+      new Set(['/k8s/clusters/a/v', '/k8s/clusters/a/r', '/k8s/clusters/a/a', '/k8s/clusters/a/m']),
+    );
   });
 
   test('needs a context for each of several clusters', () => {
@@ -206,7 +221,8 @@ describe('kubectl', () => {
     expect(kplanJson(cwd, ['preflight', '--cluster', 'prod'], options).json.error.code).toBe('context-needed');
     expect(kplanJson(cwd, ['preflight', '--cluster', 'prod', '--context', ''], options).status).toBe(2);
     expect(kplan(cwd, ['snapshot', '--cluster', 'lab'], options).status).toBe(0);
-    for (const call of read(cwd, 'calls').trim().split('\n')) expect(call).toMatch(/^get --raw \S+ --context=-lab$/);
+    for (const call of read(cwd, 'calls').trim().split('\n'))
+      expect(call).toMatch(/^(?:get --raw|config view --minify) \S+ --context=-lab$/);
   });
 });
 

@@ -32,7 +32,11 @@ export function cluster({
   const all = Object.entries({ cp: {}, w1: {}, w2: {}, ...nodes }).filter(([, options]) => options);
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system', uid } };
   const items = [...all.map(([name, options]) => node(name, { version, ...each, ...options })), namespace, ...objects];
-  return list(items) + (server ? JSON.stringify({ serverVersion: { gitVersion: `v${server}` } }) : '');
+  return (
+    list(items) +
+    JSON.stringify({ kind: 'PodDisruptionBudgetList', items: [] }) +
+    (server ? JSON.stringify({ serverVersion: { gitVersion: `v${server}` } }) : '')
+  );
 }
 
 export function ask(cwd, args, state = {}) {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePorts } from '../support/control-plane.js';
 import { mirrored, stage } from './support.js';
 
@@ -91,4 +91,27 @@ test('upstream is never asked, so with no mirror there is no pass', async () => 
   const host = await serve((request, response) => (requests++, complete(request, response)));
   expect((await stage('', {}, [`http://${host}`, host]).downloads('--check')).outcome).toBe('incomplete');
   expect(requests).toBe(0);
+});
+
+test("containerd's mirror gets its headers and the registry's name", async () => {
+  const host = await serve((request, response) => {
+    const isAsked = request.headers['x-key'] === 'a' && request.url.endsWith('?ns=images.example.test');
+    return isAsked || !request.url.startsWith('/v2/') ? complete(request, response) : response.writeHead(404).end();
+  });
+  const mirrors = `containerd_registries_mirrors: [{prefix: images.example.test, mirrors: [{host: 'http://${host}', header: {X-Key: [a]}}]}]`;
+  const { downloads } = stage(mirrored(`http://${host}`, 'images.example.test') + mirrors);
+  expect((await downloads('--check', '--to-tag', 'v2.41.0')).outcome).toBe('pass');
+});
+
+test('the proxy of the environment is used, except for no_proxy', async () => {
+  const [proxy, [closed]] = [await serve(complete), await freePorts(1)];
+  const outcomes = [];
+  for (const exception of ['', '127.0.0.1']) {
+    vi.stubEnv('http_proxy', `http://${proxy}`).stubEnv('no_proxy', exception);
+    const mirror = `http://127.0.0.1:${closed}`;
+    const mirrors = `containerd_registries_mirrors: [{prefix: images.example.test, mirrors: [{host: '${mirror}'}]}]`;
+    const { downloads } = stage(mirrored(mirror, 'images.example.test') + mirrors);
+    outcomes.push((await downloads('--check', '--to-tag', 'v2.41.0')).outcome);
+  }
+  expect(outcomes).toEqual(['pass', 'fail']);
 });

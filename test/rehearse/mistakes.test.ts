@@ -20,7 +20,7 @@ const MISTAKES = {
     `kube_apiserver_request_timeout: ${NOWHERE}`,
     `etcd_heartbeat_interval: ${NOWHERE}`,
     `kube_proxy_scheduler: ${NOWHERE}`,
-    `loadbalancer_apiserver: {address: ${NOWHERE}, port: 6443}`,
+    `kube_apiserver_port: ${NOWHERE}`,
     'kube_service_addresses: 10.233.0.0/33',
     'kube_pods_subnet: 10.233.300.0/18',
     'kube_service_addresses: 10.233.64.0/20',
@@ -53,7 +53,7 @@ function outcomeOn(controlPlanes: number, host: string, line: string) {
     'hosts.ini': [...addresses, ...groups, '[k8s_cluster:children]', 'kube_control_plane', 'kube_node', ''].join('\n'),
     ...(host !== 'all' && { [`host_vars/${host}.yml`]: line }),
   };
-  const { own } = rehearse({ tag: 'v2.31.0', variables: host === 'all' ? line : '', files });
+  const { own } = rehearse({ tag: 'v2.29.1', variables: host === 'all' ? line : '', files });
   return ['blocker', 'warning'].find((level) => own.some(({ severity }) => severity === level)) ?? 'pass';
 }
 

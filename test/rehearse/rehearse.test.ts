@@ -295,6 +295,36 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
     expect(json).toMatchObject({ verdict: 'fail', kubespray: [{ tag: 'v2.40.0', folder: 'kubespray', commit: null }] });
   });
 
+  test.each(['fille', 'example.absent.secret'])('the lookup %s, which does not exist, is no pass', (name) => {
+    const { json, status } = stage(
+      IDLE,
+      release('1.45.1', [content('/etc/a', `{{ lookup('${name}', 'a') }}`)]),
+    ).rehearse('--no-diff');
+    expect([status, json.verdict]).toEqual([2, 'incomplete']);
+  });
+
+  test('playbook_dir is where the pinned copy lies, also for a release that comes from git', () => {
+    const copy = { ...IDLE, 'cluster.yml': '[]', 'roles/kubespray_defaults/defaults/main.yml': '{}' };
+    const files = Object.fromEntries(Object.entries(copy).map(([file, text]) => [`third/kubespray/${file}`, text]));
+    const tasks = [{ template: { src: '{{ playbook_dir }}/../../network/cni.txt', dest: '/etc/cni' } }];
+    const { json } = stage(IDLE, release('1.45.1', tasks), '', { ...files, 'network/cni.txt': 'own' }).rehearse();
+    expect(json).toMatchObject({
+      verdict: 'pass',
+      changes: [{ path: '/etc/cni', diff: expect.stringContaining('+own') }],
+    });
+  });
+
+  test('a field of a file, a short value of the vault and the password of a bare address are hidden', () => {
+    const tasks = [content('/etc/a', '{{ field }} {{ pin }} {{ via }}')];
+    const variables = `field: "{{ (lookup('file', inventory_dir + '/s.json') | from_json).hook }}"\nvia: bob:zyzzyva@proxy:3128\n`;
+    const files = { 'prod/s.json': '{"hook": "zyzzyvas"}', 'prod/group_vars/k8s_cluster.yml': encrypted('pin: zq') };
+    const { json } = stage(IDLE, release('1.45.1', tasks), variables, files).rehearse(
+      '--vault-password-file',
+      outside(PASSWORD),
+    );
+    expect(json.changes[0].diff).toContain('+*** *** ***@proxy:3128');
+  });
+
   test('no format and no stored file shows a secret, and nothing is left behind', () => {
     const tasks = [
       content('/etc/plain', 'login {{ my_password }} {{ (motd ~ my_password) | b64encode }} {{ hidden }}'),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Vault } from 'ansible-vault';
-import { list, node } from '../cluster/objects.js';
+import { list, node, pod } from '../cluster/objects.js';
 import { commit, git, read, write, type Files } from './files.js';
 import { HOSTS as HOSTS_TEXT } from './planning.js';
 import { scratch, scratchRepository } from './scratch.js';
@@ -48,8 +48,16 @@ export const encrypted = (text: string) => new Vault({ password: PASSWORD }).enc
 /** A file outside the repository. */
 export const outside = (content: string | Buffer) => join(scratch({ file: content }), 'file');
 
-/** What kubectl prints of these nodes. */
+/** What kubectl prints of these nodes, with no pod that runs and no budget. */
 export function nodesAt(version: string, names = ['cp1', 'w1', 'w2'], objects: object[] = []) {
-  const items = [...names.map((name) => node(name, { version })), ...objects];
-  return list(items) + JSON.stringify({ serverVersion: { gitVersion: `v${version}` } });
+  const items = [
+    ...names.map((name) => node(name, { version })),
+    { ...pod('idle', names[0]), status: { phase: 'Succeeded' } },
+    ...objects,
+  ];
+  return (
+    list(items) +
+    JSON.stringify({ kind: 'PodDisruptionBudgetList', items: [] }) +
+    JSON.stringify({ serverVersion: { gitVersion: `v${version}` } })
+  );
 }

@@ -17,6 +17,8 @@ export interface HostsFile {
   findings: Finding[];
   /** It is what `ansible-inventory --list` printed. */
   listed?: boolean;
+  /** Why its hosts are not known, and what to do: it is a script, a plugin or a vault. */
+  unread?: string;
 }
 
 export function definitionsOf({ statements }: HostsFile): Definition[] {

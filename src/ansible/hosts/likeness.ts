@@ -14,13 +14,19 @@ export function isPlaybook(text: string): boolean {
   return /^(?!#|---|%)\S.*/m.exec(text)?.[0].startsWith('- ') === true;
 }
 
-export function mayBeHostsFile(tree: FileTree, file: string): boolean {
+/** `isNested`: it lies in a subfolder of the source, where only its content tells. */
+export function mayBeHostsFile(tree: FileTree, file: string, isNested: boolean = false): boolean {
   const name = posix.basename(file);
   if (isTemplateName(name) || /\.(?:tf|tfvars|tfstate|hcl)(?:\.\w+)?$/.test(name)) return false;
   const text = legacyHookDecode(tree.read(file));
   if (isPlaybook(text)) return false;
-  // A shell script beside group_vars writes the hosts file far more often than it is one.
-  const isNamedSo = name.endsWith('.sh') ? /^(?:hosts?|inventory)\.sh$/.test(name) : /host|invent|\.ini$/i.test(name);
-  if (text.startsWith('#!')) return isNamedSo || text.includes('--list');
+  // A script beside group_vars writes the hosts file far more often than it is one.
+  if (text.startsWith('#!'))
+    return (
+      /^(?:hosts?|inventory)(?:\.\w+)?$/.test(name) ||
+      (text.includes('--list') && (!isNested || text.includes('hostvars')))
+    );
+  const isNamedSo = /host|invent|\.ini$/i.test(name);
+  if (isNested && /^(?:\$ANSIBLE_VAULT|.GITCRYPT)/.test(text)) return /^(?:hosts?|inventory)\b/.test(name);
   return isNamedSo || NAMES_A_GROUP.test(text) || /^(?:plugin:|\$ANSIBLE_VAULT|.GITCRYPT)/m.test(text);
 }

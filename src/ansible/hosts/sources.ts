@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { finding } from '../../findings/finding.js';
 import { attempt, KplanError } from '../../model/errors.js';
+import type { FileTree } from '../../model/file-tree.js';
 import { concealed } from '../definition.js';
 import { type AnsibleText, type InventoryFiles, parseFile, readAnsibleText, walkFolder } from '../files.js';
 import { toText } from '../value.js';
@@ -16,6 +17,7 @@ import { readYamlHosts } from './yaml-hosts.js';
 // Ansible's defaults together with Kubespray's ansible.cfg.
 const IGNORED =
   /^\.|^(host_vars|group_vars|vars_plugins)$|artifacts|credentials|(~|\.(orig|bak|cfg|retry|py[co]|swp|rpm|md|txt|rst|creds|gpg))$/;
+const CODE = /^(?:roles|playbooks|collections|ansible_collections|node_modules|venv|kubespray)$/;
 const DYNAMIC_REMEDY =
   'Pass --run-ansible-inventory if you trust it, or save `ansible-inventory --list` and give that file to -i.';
 
@@ -29,19 +31,73 @@ export function readSource(inventory: InventoryFiles, source: string): HostsFile
   if (kind === 'missing') {
     throw new KplanError('no-inventory', `${source} does not exist. Give -i a hosts file or its folder.`);
   }
-  if (kind === 'file') return [readHostsFile(inventory, source)];
-  const all = walkFolder(tree, source, (name, found) => found !== 'missing' && !IGNORED.test(name));
+  if (kind === 'file') return [readIfStatic(inventory, source, source, () => readHostsFile(inventory, source))];
+  const all = filesOfFolder(tree, source);
   // Where the hosts file is generated or not committed, the folder's other files must not stand in for it.
-  const likely = all.filter((file) => mayBeHostsFile(tree, file));
-  const found = readFolder(inventory, likely);
-  return likely.length < all.length && found.some(hasHosts) ? readFolder(inventory, all) : found;
+  const likely = new Set(all.filter((file) => mayBeHostsFile(tree, file, isNested(file, source))));
+  const read = (file: string): HostsFile => {
+    if (likely.has(file))
+      return readIfStatic(inventory, file, source, () =>
+        file.endsWith('.ini') ? readHostsFile(inventory, file) : readInFolder(inventory, file),
+      );
+    const other = attempt(() => readInFolder(inventory, file), 'dynamic-inventory', 'encrypted-inventory');
+    return other instanceof KplanError ? skipped(file, 'it is not an inventory') : other;
+  };
+  const found = readFolder([...likely], read);
+  return likely.size < all.length && found.some(hasHosts) ? readFolder(all, read) : found;
 }
 
-function readFolder(inventory: InventoryFiles, files: readonly string[]): HostsFile[] {
+function isNested(file: string, folder: string): boolean {
+  return posix.relative(folder, file).includes('/');
+}
+
+/** What Ansible would read in a folder, apart from the folders that hold code. */
+function filesOfFolder(tree: FileTree, folder: string): string[] {
+  return walkFolder(
+    tree,
+    folder,
+    (name, kind) => kind !== 'missing' && !IGNORED.test(name) && !(kind === 'directory' && CODE.test(name)),
+  );
+}
+
+/** Where a script or a plugin gives the hosts, or a file that may hold them is encrypted, `group_vars` still give a plan. */
+function readIfStatic({ tree }: InventoryFiles, file: string, source: string, read: () => HostsFile): HostsFile {
+  const isNamed = file === source;
+  const folder = isNamed ? posix.dirname(file) : source;
+  const found = attempt(read, 'dynamic-inventory', 'encrypted-inventory');
+  if (!(found instanceof KplanError)) return found;
+  const needsPassword =
+    found.code === 'encrypted-inventory' && (isNamed || /host|invent|\.ini$/i.test(posix.basename(file)));
+  if (needsPassword || tree.kind(posix.join(folder, 'group_vars')) !== 'directory') throw found;
+  return { file, statements: [], findings: [], unread: found.message };
+}
+
+/**
+ * What `-i` may be given for a source. Ansible runs every program that it finds in a folder, so one that holds anything else
+ * gives way to its hosts files. Undefined where none lies beside its `group_vars`.
+ */
+export function safeSources(inventory: InventoryFiles, source: string): string[] | undefined {
+  const { tree, request } = inventory;
+  if (tree.kind(source) !== 'directory') return [source];
+  const isListed = request.listings?.has(source) === true;
+  const all = filesOfFolder(tree, source);
+  const read = new Map(isListed ? [] : readSource(inventory, source).map((each) => [tree.realPath(each.file), each]));
+  const own = all.filter((file) => {
+    const { statements = [], unread } = read.get(tree.realPath(file)) ?? {};
+    return isListed ? mayBeHostsFile(tree, file) : statements.length > 0 || unread !== undefined;
+  });
+  const isIdle = (file: string): boolean =>
+    file.endsWith('.ini') || !/^\s*[^\s#-]|^#!/m.test(legacyHookDecode(tree.read(file)));
+  if (!tree.list(source).some((name) => CODE.test(name)) && all.every((file) => own.includes(file) || isIdle(file)))
+    return [source];
+  return own.some((file) => !isNested(file, source)) ? own : undefined;
+}
+
+function readFolder(files: readonly string[], read: (file: string) => HostsFile): HostsFile[] {
   const ini = files.filter((file) => file.endsWith('.ini'));
-  const others = files.filter((file) => !file.endsWith('.ini')).map((file) => readInFolder(inventory, file));
+  const others = files.filter((file) => !file.endsWith('.ini')).map(read);
   // Whether Ansible reads these depends on its version. Where they alone hold hosts, they are what the user means.
-  if (!others.some(hasHosts)) return [...others, ...ini.map((file) => readHostsFile(inventory, file))];
+  if (!others.some(hasHosts)) return [...others, ...ini.map(read)];
   return [...others, ...ini.map((file) => skipped(file, "Kubespray's ansible.cfg ignores .ini files in a folder"))];
 }
 

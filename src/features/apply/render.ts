@@ -17,6 +17,7 @@ import {
 } from '../../render/plan-words.js';
 import { joinSections, plain, type Terminal, wrap } from '../../render/terminal.js';
 import { MOVING_A_COPY } from '../../repository/pins/move-pin.js';
+import { movedCopies } from '../../run/run.js';
 import type { Result } from '../../schemas/common.js';
 import type { applySchema } from '../../schemas/plan.js';
 import type { Applied } from './apply.js';
@@ -92,21 +93,22 @@ function verdict({ outcome, files, caveats }: Applied, anyRun: boolean): string 
 
 function nextSteps({ applied, inGit, hintsFor }: ApplyPage, plans: readonly Plan[], terminal: Terminal): string[] {
   const pinEdits = plans.flatMap(({ runs }) => runs[0]?.edits ?? []).filter(({ commands }) => commands);
-  const moves = pinEdits.flatMap((edit) =>
-    edit.commands?.length ? edit.commands.map(shellLine) : `# set ${plain(describePlace(edit))} to ${edit.to} by hand`,
+  const moves = pinEdits.map((edit) =>
+    edit.commands?.length
+      ? edit.commands.map(shellLine)
+      : [`# set ${plain(describePlace(edit))} to ${edit.to} by hand`],
   );
+  const toCommit = [...new Set([...applied.files, ...plans.flatMap(({ runs, pins }) => movedCopies(runs[0]!, pins))])];
   const steps: [title: string, lines: string[]][] = [
     [
       plans.some(({ pins }) => pins.some(({ kind }) => kind === 'vendored'))
         ? `Move Kubespray. ${MOVING_A_COPY}`
         : 'Move Kubespray:',
-      [...new Set(moves)],
+      [...new Map(moves.map((lines) => [lines.join(), lines])).values()].flat(),
     ],
     [
       'Commit:',
-      inGit && applied.files.length > 0
-        ? [`${shellLine(['git', 'add', '-A', '--', ...applied.files])} && git commit`]
-        : [],
+      inGit && toCommit.length > 0 ? [`${shellLine(['git', 'add', '-A', '--', ...toCommit])} && git commit`] : [],
     ],
     ...plans.flatMap((plan): [string, string[]][] => {
       const [run] = plan.runs;

@@ -5,9 +5,10 @@ import { secretsIn } from '../../ansible/secrets.js';
 import { Encrypted, scalarsOf, toText } from '../../ansible/value.js';
 import { withoutCredentials } from '../../catalog/remote.js';
 import { namesDownloadSource } from '../../inventory/mirrors.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { isSecretName, starOut, STARS } from '../../model/secret-shapes.js';
-import { HostVariables, settle } from './host-variables.js';
+import type { HostVariables } from './host-variables.js';
+import { settle } from './host-variables.js';
 import { hostOf } from './registries.js';
 
 /** A text that came from a secret, and may be a part of an address. */

@@ -104,7 +104,7 @@ export function findNeeds(
       const original = upstreamOf(wanted, at, walk.wanted, upstream.wanted) ?? address;
       // A part of a template that upstream's address has too is no secret.
       const isOwn = ({ text, from }: Hidden): boolean =>
-        from !== undefined || !isPublic(original) || !original.includes(text);
+        from !== undefined || !original.includes(text) || (original === address && !isPublic(original));
       const common = {
         architecture: host.architecture,
         upstream: original,

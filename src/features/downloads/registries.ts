@@ -87,6 +87,21 @@ function mirrorOf(registry: string, runtime: string, read: (name: string) => Val
   return undefined;
 }
 
+function asContainerdAsks(
+  { headers }: Mirror,
+  host: string,
+  registry: string,
+): Pick<ImageSource, 'headers' | 'namespace'> {
+  const pairs = [...(headers instanceof Map ? headers : [])].map(([name, value]): [string, string] => [
+    name.toLowerCase(),
+    [value].flat().map(toText).join(', '),
+  ]);
+  return {
+    headers: Object.fromEntries(pairs),
+    namespace: host.replace(/^registry-1\./, '') === registry ? undefined : registry,
+  };
+}
+
 /** `doubt` is told of each setting that cannot be read, and so may name another source. */
 export function imageSource(
   image: string,
@@ -115,14 +130,7 @@ export function imageSource(
     api: scheme + host + api,
     repository: runtime === 'crio' ? `${path}/${repository}`.slice(1) : repository,
     reference,
-    headers:
-      mirror.headers instanceof Map
-        ? Object.fromEntries(
-            [...mirror.headers].map(([name, value]) => [name.toLowerCase(), [value].flat().map(toText).join(', ')]),
-          )
-        : undefined,
-    namespace:
-      runtime === 'containerd' && host !== registry && host !== `registry-1.${registry}` ? registry : undefined,
+    ...(runtime === 'containerd' && asContainerdAsks(mirror, host, registry)),
     isInsecure: mirror.isInsecure || listOf(read(`${runtime}_insecure_registries`)).includes(host),
     login: encoded
       ? Buffer.from(toText(encoded), 'base64').toString()

@@ -35,7 +35,7 @@ function partsOf(text: string): string[] {
 
 /** The whole word, so that a short secret does not star out a letter wherever it stands. */
 function asWord(text: string): RegExp {
-  return new RegExp(`(?<![A-Za-z\\d])${text.replace(/[^A-Za-z\d]/g, '\\$&')}(?![A-Za-z\d])`, 'g');
+  return new RegExp(`(?<![A-Za-z\\d])${text.replace(/[^A-Za-z\d]/g, '\\$&')}(?![A-Za-z\\d])`, 'g');
 }
 
 /**

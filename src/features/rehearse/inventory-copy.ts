@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { walkFolder } from '../../ansible/files.js';
+import { safeSources } from '../../ansible/hosts/sources.js';
 import { foldersOf } from '../../ansible/inventory.js';
 import { nodeVersions } from '../../inventory/kube-version.js';
 import { spell } from '../../inventory/roles.js';
@@ -42,7 +43,7 @@ export function copyInventory(settings: Settings, cwd: string, target: string): 
   // Ansible skips an .ini file in a folder, where kplan takes it if it alone has hosts.
   const sources = request.sources.flatMap((source) => {
     const read = filesIn(tree, source).filter(isRead);
-    return read.some((file) => file.endsWith('.ini')) ? read : source;
+    return read.some((file) => file.endsWith('.ini')) ? read : (safeSources(settings.draft, source) ?? source);
   });
   const files = new Set([...request.sources, ...varsFolders, ...passed].flatMap((path) => filesIn(tree, path)));
   for (const file of files) {

@@ -55,6 +55,11 @@ function isInCi(environment: Environment): boolean {
   );
 }
 
+/** The hook judges what is about to be committed, and on a clean checkout that is rightly nothing. */
+function isHook({ base, environment }: Pick<ChangeOptions, 'base' | 'environment'>): boolean {
+  return base === 'HEAD' && environment?.PRE_COMMIT === '1';
+}
+
 /** A review covers many clusters, so an error says which one it is about. */
 function naming({ name }: Cluster): (error: unknown) => never {
   return (error) => {
@@ -102,7 +107,7 @@ export async function reviewChange(options: ReviewOptions): Promise<Review> {
   const context = { ...options, knowledge, evidenceOf, waivers: withWaiversOf(config, options.waivers) };
   for (const text of describeIdleWaivers(context.waivers, knowledge, change.head.clusters)) options.note?.(text);
   const reviewed = await reviewPairs(change, change.changed.size > 0 ? pairs : [], context);
-  if (change.isOnBase && reviewed.length === 0 && isInCi(options.environment ?? {})) {
+  if (change.isOnBase && reviewed.length === 0 && isInCi(options.environment ?? {}) && !isHook(options)) {
     throw new KplanError(
       'nothing-compared',
       `${options.head ?? 'What is checked out'} has no commit that ${options.base} lacks, so no change was seen. In CI that is never a pass. Check out the change or pass --head, and pass --base what it will be merged into.`,

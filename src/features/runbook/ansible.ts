@@ -3,13 +3,17 @@ import { type Option, relocateArguments, rewriteOptions, valuesOf, withoutOption
 import { hasTrait } from '../../knowledge/knowledge.js';
 import { withRealBooleans } from '../../inventory/switches.js';
 import { notAnOption } from '../../model/shell.js';
-import { type PlaybookCall, playbookCall, withEnvironment, withNewGroupNames } from '../../run/command.js';
+import { INVENTORY, type PlaybookCall, playbookCall, withEnvironment, withNewGroupNames } from '../../run/command.js';
 import { KUBESPRAY_DIR, playbookFolder } from '../../run/playbook-folder.js';
 import { inContainer } from './container.js';
 import { groupsFile } from './groups-file.js';
 import { CLONE, type Kubespray } from './kubespray.js';
 import type { RunContext } from './request.js';
-import { command, type Command } from './runbook.js';
+import { type Command, command, type Word } from './runbook.js';
+
+function withHostsFile(words: readonly Word[]): Word[] {
+  return words.map((word) => (word === INVENTORY ? { variable: 'INVENTORY' } : word));
+}
 
 /** A run's `ansible-playbook` commands. Each has the inventory and the user's arguments, from Kubespray's folder. */
 export class Ansible {
@@ -53,10 +57,10 @@ export class Ansible {
     const argv = ['ansible-playbook', ...inventory, '--become', playbook, ...all];
     const environment = this.#environment();
     return image === undefined
-      ? command([...withEnvironment(environment), ...argv], {
+      ? command(withHostsFile([...withEnvironment(environment), ...argv]), {
           cwd: cwd === '.' ? undefined : cwd === KUBESPRAY_DIR ? CLONE : notAnOption(cwd),
         })
-      : command(inContainer(this.#context, image, environment, argv));
+      : command(withHostsFile(inContainer(this.#context, image, environment, argv)));
   }
 
   #environment(): Record<string, string> {

@@ -50,7 +50,9 @@ function unprepared({ plan, position }: Planning): Finding[] {
 function wrongHosts(planning: Planning, digest: string | undefined): Finding[] {
   const settings = afterFirstRun(planning);
   const { hostsFiles } = settings.draft;
-  if (settings.hasHosts ? settings.hosts('kube_control_plane').length === 0 : hostsFiles.length > 0) {
+  if (
+    settings.hasHosts ? settings.hosts('kube_control_plane').length === 0 : hostsFiles.some(({ unread }) => !unread)
+  ) {
     const message = 'The inventory names no control-plane node, so the playbook would do nothing.';
     return [finding('run-not-prepared', { message, remedy: 'Restore the hosts file.', file: hostsFiles[0]?.file })];
   }

@@ -35,7 +35,7 @@ function waysBack({ run, clusterFlags }: RunContext): Step[] {
       'Give the run up, before the control plane moves',
       [
         `Until the playbook reaches its etcd play, it has only downloaded files and prepared the hosts. Revert the commit of the edits, bring Kubespray back to ${run.from.tag}, and set the record back.`,
-        `etcd is upgraded before the control plane.${crossesMinor ? ` Once a member runs ${etcd.to}, it cannot go back to ${etcd.from} on the same data.` : ''} Once an API server runs ${run.kind === 'settings' || run.from.kubeVersion === run.kubeVersion ? 'with the new settings' : run.kubeVersion}, finish the run.`,
+        `etcd is upgraded before the control plane.${crossesMinor ? ` While one member still runs ${etcd.from}, the others can go back to it. Once all run ${etcd.to}, only etcd's own downgrade procedure (\`etcdctl downgrade\`) or a snapshot leads back, and the playbook does neither.` : ''} Once an API server runs ${run.kind === 'settings' || run.from.kubeVersion === run.kubeVersion ? 'with the new settings' : run.kubeVersion}, finish the run.`,
       ],
       [
         shellLine([

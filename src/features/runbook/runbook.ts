@@ -5,7 +5,13 @@ import type { Run } from '../../run/run.js';
 
 /** What the operator's shell supplies. */
 export type Variable =
-  'KUBESPRAY_DIR' | 'KUBE_CONTEXT' | 'KUBESPRAY_IMAGE' | 'HOME' | 'SSH_AUTH_SOCK' | `KPLAN_SECRET_${number}`;
+  | 'KUBESPRAY_DIR'
+  | 'INVENTORY'
+  | 'KUBE_CONTEXT'
+  | 'KUBESPRAY_IMAGE'
+  | 'HOME'
+  | 'SSH_AUTH_SOCK'
+  | `KPLAN_SECRET_${number}`;
 
 /** One argument: text, or a variable of the shell with text after it. With `option`, it is left out where that is not set. */
 export type Word = string | { variable: Variable; suffix?: string; option?: string };

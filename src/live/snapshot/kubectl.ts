@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { KplanError, messageOf } from '../../model/errors.js';
 
 export interface Connection {
@@ -33,13 +33,31 @@ function refusalIn(stderr: string): Refusal | undefined {
   return message === undefined ? undefined : { reason, message };
 }
 
-/** `get --raw` is the only command that kplan gives kubectl, and it can only send GET. */
+/** `get --raw` drops the path of the context's server, and behind a gateway such as Rancher another cluster then answers. */
+function serverPath(options: readonly string[], timeoutSeconds: number): Promise<string> {
+  const args = ['config', 'view', '--minify', '--output=jsonpath={.clusters[0].cluster.server}', ...options];
+  return new Promise((resolve, reject) =>
+    execFile('kubectl', args, { timeout: timeoutSeconds * 1000, killSignal: 'SIGKILL' }, (error, server) => {
+      if (error?.killed) return reject(unreachable(`no answer for its own settings within ${timeoutSeconds} s.`));
+      // Inside a pod there is no context, and so no path. Any other fault stops the first request too.
+      resolve(/^(?:https?:\/\/)?[\w.:@[\]-]+(\/[^\s?#]*?)\/*$/.exec(server.trim())?.[1]?.replace(/^\/$/, '') ?? '');
+    }),
+  );
+}
+
+/** kplan gives kubectl only `config view` and `get --raw`, which can only send GET. */
 export function kubectlGet({ kubeconfig, context, timeoutSeconds }: Connection): Get {
   // With `=`, a value that starts with a dash stays a value.
   const options = [
     ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
     ...(context === undefined ? [] : [`--context=${context}`]),
   ];
+  const prefix = serverPath(options, timeoutSeconds);
+  const get = rawGet(options, timeoutSeconds);
+  return async (path, take) => get((await prefix) + path, take);
+}
+
+function rawGet(options: readonly string[], timeoutSeconds: number): Get {
   return (path, take) =>
     new Promise((resolve, reject) => {
       // No --request-timeout: with it, kubectl inside a pod no longer finds the pod's service account.

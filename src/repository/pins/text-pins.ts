@@ -2,7 +2,8 @@ import { isMap, isScalar, visit, type YAMLMap } from 'yaml';
 import { parseYaml } from '../../ansible/yaml.js';
 import { attempt, BAD_CONTENT, KplanError } from '../../model/errors.js';
 import { parseWithinLimits } from '../../model/parse-yaml.js';
-import { lineAt, withLineFeeds } from '../../model/text.js';
+import { lineAt, type Span, withLineFeeds } from '../../model/text.js';
+import { withoutV } from '../../model/version.js';
 import type { Pin } from '../cluster.js';
 import type { Source } from '../scripts/extra-vars.js';
 import type { Line } from '../scripts/lines.js';
@@ -77,6 +78,24 @@ function clonedRef(words: readonly Traced[], clone: { awaitsCheckout: boolean })
   return ref?.slice(/^(?:refs\/)?tags\//.exec(ref.text)?.[0].length ?? 0);
 }
 
+/** An archive is called `v2.29.1.tar.gz` or `kubespray-2.29.1.tar.gz`, and unpacks to `kubespray-2.29.1`. */
+function repeatsOf(ref: Traced, { lines }: Script): Span[] {
+  const version = VERSION.test(ref.text) ? withoutV(ref.text) : ref.text;
+  const own = new Set(ref.offsets);
+  if (!/^[\w.]{6,}$/.test(version)) return [];
+  const number = version.replaceAll('.', '\\.');
+  const use = new RegExp(
+    `(?<=kubespray[-_]v?)${number}(?!\\.?\\d)|(?<=(?<![\\w/.-])(?:\\S*(?<!://\\S*)/)?v)${number}(?=\\.(?:tar|tgz|zip))`,
+    'gi',
+  );
+  return lines
+    .filter(({ content }) => content.text.includes(version))
+    .flatMap(({ content }) =>
+      [...content.text.matchAll(use)].flatMap(({ index }) => content.slice(index, index + version.length).span() ?? []),
+    )
+    .filter(({ start }) => !own.has(start));
+}
+
 export function findScriptPins(script: Script): FoundPin[] {
   if (!/kubespray/i.test(script.text)) return [];
   const found = new Map<string, FoundPin>();
@@ -92,7 +111,9 @@ export function findScriptPins(script: Script): FoundPin[] {
     const pins = [
       ...imagePins(script, text, line.number),
       ...refs(GALAXY_URL).map((ref) => ({ pin: textPin('galaxy', 'collection', script, ref, line.number) })),
-      ...[...cloned, ...refs(ARCHIVE)].map((ref) => ({ pin: textPin('clone', 'download', script, ref, line.number) })),
+      ...[...cloned, ...refs(ARCHIVE)].map((ref) => ({
+        pin: { ...textPin('clone', 'download', script, ref, line.number), repeats: repeatsOf(ref, script) },
+      })),
     ];
     for (const each of pins) {
       if (!found.has(each.pin.id)) found.set(each.pin.id, { ...each, uses: [] });

@@ -1,4 +1,4 @@
-import { oneOf, possibly, surely, valueIfKnown } from '../../ansible/reading.js';
+import { oneOf, possibly, type Reading, surely, valueIfKnown } from '../../ansible/reading.js';
 import { isTrue, toText, type Value } from '../../ansible/value.js';
 import type { ChecksumNeed } from '../../catalog/release.js';
 import { hostsOf } from '../../hazards/conditions.js';
@@ -62,4 +62,14 @@ export function checksumVariable(variable: string, settings: Settings): string |
   );
   const names = [...new Set(needs.map(({ via, table }) => via ?? table))];
   return names.length > 0 ? listWords(names, names.length) : undefined;
+}
+
+/** The inventory's checksums for one version of a component. One that is looked up in a table follows the version. */
+export function fixedChecksums(variable: string, settings: Settings): string[] {
+  const names = settings.release.checksumNeeds.flatMap((need) =>
+    need.via !== undefined && settings.isSet(need.via) && decidedBy(need, settings) === variable ? need.via : [],
+  );
+  const isFixed = ({ definition, reads }: Reading): boolean =>
+    definition !== undefined && !reads.some((name) => /_version$|_checksums$/.test(name));
+  return [...new Set(names)].filter((name) => settings.read(name, settings.clusterHosts).some(isFixed));
 }

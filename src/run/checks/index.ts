@@ -15,7 +15,7 @@ import { checkNewerTag } from './newer-tag.js';
 import { spentWorkarounds } from '../fixes/workarounds.js';
 import { checkNodes } from './nodes.js';
 import { checkOperatingSystems } from './operating-system.js';
-import { checkPins } from './pins.js';
+import { checkLeftBehind, checkPins } from './pins.js';
 import { checkMinorSkips } from './component-steps.js';
 import { checkRanges } from './ranges.js';
 import { checkReleaseChanges } from './release-changes.js';
@@ -45,6 +45,7 @@ const CHECKS: readonly Check[] = [
   checkKubernetesOptions,
   checkRequirements,
   checkPins,
+  checkLeftBehind,
   checkMinorSkips,
   checkRanges,
   checkCharts,

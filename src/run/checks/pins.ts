@@ -1,16 +1,17 @@
-import { isUnknown, type Reading } from '../../ansible/reading.js';
+import { isUnknown, type Reading, valueIfKnown } from '../../ansible/reading.js';
 import { toText } from '../../ansible/value.js';
 import { componentVersion, managesComponent } from '../../catalog/components.js';
+import { isRead } from '../../catalog/release.js';
 import { finding, type Finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
-import { componentsOf } from '../../inventory/components.js';
-import { placeOf, unknownValue } from '../../inventory/readings.js';
+import { componentsOf, diffComponents } from '../../inventory/components.js';
+import { isWrittenAlike, placeOf, unknownValue } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
 import { compareVersions, withoutV } from '../../model/version.js';
 import { temporaryCode } from '../../edit/temporary.js';
 import { adviceOn } from './pin-advice.js';
 import type { CheckResult } from './check.js';
-import { versionsWithChecksum } from './checksums.js';
+import { fixedChecksums, versionsWithChecksum } from './checksums.js';
 
 function describePin({ name, secret }: Reading, pin: string): string {
   return (secret ? /^\d+(?:\.\d+){1,3}$/ : /^[\w.+-]{1,40}$/).test(pin) ? `${name} ${pin}` : `This ${name}`;
@@ -82,4 +83,42 @@ export function checkPins({ after }: Transition, covered: ReadonlySet<string>): 
     findings: pins.flatMap((reading) => judgePin(reading, after, covered) ?? []),
     notChecked: unknown.map((reading) => unknownValue(reading, true)),
   };
+}
+
+/** What was set for one version of a component, and stays while the version moves. */
+export function checkLeftBehind({ before, after }: Transition): CheckResult {
+  // Where only the record knows the earlier pin, the files at hand may have the new checksum already.
+  const isAhead = (variable: string, from: string): boolean =>
+    before.isSet(variable) &&
+    !before.read(variable, before.clusterHosts).some((each) => withoutV(toText(valueIfKnown(each) ?? '')) === from);
+  const moved = diffComponents(before, after).filter(
+    ({ variable, from, to }) => from !== null && to !== null && from !== to && !isAhead(variable, from),
+  );
+  const isKept = (name: string): boolean =>
+    [name, ...after.first(name).reads].every((each) => isWrittenAlike(each, before, after));
+  const addresses = after
+    .names()
+    .filter((name) => /_(?:download_url|image_tag)$/.test(name) && isRead(after.release, name));
+  const findings = moved.flatMap(({ name, variable, from, to }) => {
+    const prefix = variable.replace(/version$/, '');
+    const number = new RegExp(`(?<![\\d.])${from!.replace(/\W/g, '\\$&')}(?!\\.?\\d)`);
+    const stale = addresses.filter(
+      (each) => each.startsWith(prefix) && after.definitions(each).some(({ value }) => number.test(toText(value))),
+    );
+    const left = (each: string, outcome: string, severity?: 'warning'): Finding =>
+      finding('left-by-moved-version', {
+        ...placeOf(after.first(each)),
+        variable: each,
+        severity,
+        message: `${each} is still that of ${name} ${from}, so ${outcome}.`,
+        remedy: `Remove it, or give the one for ${to}.`,
+      });
+    return [
+      ...fixedChecksums(variable, after)
+        .filter(isKept)
+        .map((each) => left(each, `the download of ${to} will not match it`)),
+      ...stale.map((each) => left(each, `the run does not fetch ${to}`, 'warning')),
+    ];
+  });
+  return { findings };
 }

@@ -5,6 +5,7 @@ import { hostsOfComponent, versionOf } from '../../inventory/components.js';
 import { spell } from '../../inventory/roles.js';
 import type { Settings } from '../../inventory/settings.js';
 import { compareVersions, minorOf } from '../../model/version.js';
+import { fixedChecksums } from '../checks/checksums.js';
 import { stepsBetween } from '../checks/component-steps.js';
 import { removeAll, setFor } from '../fixes/writes.js';
 
@@ -35,7 +36,7 @@ export function componentFixes(before: Settings, after: Settings, unpin: readonl
     const actions = step
       ? setFor(after, variable, spell(release, variable, step), hostsOfComponent(after, variable))
       : after.isSet(variable)
-        ? removeAll(after, variable)
+        ? removeAll(after, variable, ...fixedChecksums(variable, after))
         : [];
     const code = oneMinorAtATime ?? 'component-pin-holds-back';
     return actions.length > 0

@@ -1,5 +1,6 @@
 import type { Definition } from '../../ansible/definition.js';
 import { renderValue, TemplateError, variablesIn } from '../../ansible/jinja/render.js';
+import { isUnknown } from '../../ansible/reading.js';
 import { sameValue, toText } from '../../ansible/value.js';
 import { managesComponent } from '../../catalog/components.js';
 import type { Catalog, Release } from '../../catalog/release.js';
@@ -7,7 +8,9 @@ import type { Cause } from '../../edit/describe.js';
 import { makeChanges } from '../../edit/make-changes.js';
 import { rewriteTemplates } from '../../edit/rewrite-templates.js';
 import { setVersion } from '../../edit/set-version.js';
+import { isUsedBySome } from '../../inventory/components.js';
 import type { Settings } from '../../inventory/settings.js';
+import { hasTrait } from '../../knowledge/knowledge.js';
 import { compareVersions, withoutV } from '../../model/version.js';
 import type { Editor } from './editor.js';
 
@@ -22,6 +25,17 @@ function lastWithLeadingV(catalog: Catalog, release: Release): Release {
   return older ? catalog.load(older.tag) : release;
 }
 
+/** The version of an add-on that is off may be the repository's own, such as a chart's. */
+function isIdle(name: string, settings: Settings): boolean {
+  const { release, knowledge } = settings;
+  const kind = knowledge.components.find(({ variable }) => variable === name);
+  // One release refuses a v wherever it is, and a checksum is looked up even for what is not used.
+  const isTested = !release.leadingV && !hasTrait(knowledge, release, 'leavesVersionsUntested');
+  if (!kind || isTested || release.checksumNeeds.some(({ variable }) => variable === name)) return false;
+  const switches = (kind.usedWhen ?? []).map((use) => (typeof use === 'string' ? use : use[0]));
+  return !isUsedBySome(kind, settings) && !switches.some((each) => settings.read(each).some(isUnknown));
+}
+
 /** Spells component pins as the run's release does. Only v2.28 checks; later releases fail in obscure ways. */
 export function editLeadingV(editor: Editor): void {
   const { release, knowledge } = editor.settings;
@@ -31,7 +45,9 @@ export function editLeadingV(editor: Editor): void {
       : /^v\d/i.test(text) && lostLeadingV(lastWithLeadingV(knowledge.catalog, release), release).has(name);
   const readingsOf = (name: string): ReturnType<Settings['read']> =>
     editor.settings.read(name, editor.settings.clusterHosts);
-  const names = editor.settings.names().filter((name) => /_version(_|$)/.test(name) && name !== 'kube_version');
+  const names = editor.settings
+    .names()
+    .filter((name) => /_version(_|$)/.test(name) && name !== 'kube_version' && !isIdle(name, editor.settings));
   // Sources first: a pin that is a template of another may need nothing once that one is fixed.
   const depth = (name: string): number => readingsOf(name)[0]?.reads.length ?? 0;
   for (const name of names.sort((a, b) => depth(a) - depth(b))) {

@@ -6,6 +6,7 @@ import type { Edit } from '../../edit/edit.js';
 import { type Finding, finding } from '../../findings/finding.js';
 import { currentSpan } from '../../inventory/draft.js';
 import type { Settings } from '../../inventory/settings.js';
+import { withoutV } from '../../model/version.js';
 import type { Pin } from '../../repository/cluster.js';
 import { copyOf, movePin } from '../../repository/pins/move-pin.js';
 import type { Editor } from './editor.js';
@@ -62,10 +63,18 @@ export function editPins(editor: Editor, pins: readonly Pin[], pinned: Release |
     const file = draft.tree.base.realPath(pin.file);
     const splice = { file, ...currentSpan(draft.tree, file, pin.written), text: move.text };
     if (draft.tree.text(file).slice(splice.start, splice.end) === splice.text) continue;
+    const splices = [
+      splice,
+      ...(pin.repeats ?? []).map((span) => ({
+        file,
+        ...currentSpan(draft.tree, file, span),
+        text: withoutV(move.text),
+      })),
+    ];
     const byHand = { file, line: pin.line, remedy: `Set it to ${move.text} by hand.` };
     editor.attempt(cause, byHand, (settings) => ({
-      settings: settings.over(draft.tree.withAll([splice])),
-      edits: [{ ...edit, ...describeSplices(draft.tree, file, [splice]) }],
+      settings: settings.over(draft.tree.withAll(splices)),
+      edits: splices.map((each) => ({ ...edit, ...describeSplices(draft.tree, file, [each]) })),
     }));
   }
 }

@@ -11,6 +11,7 @@ import type { Action, Command, RunSteps, Variable, Word } from '../runbook.js';
 
 /** The variables that have no default, with what each must hold. */
 export const NEEDED_VARIABLES: readonly [Variable, string][] = [
+  ['INVENTORY', 'the whole path of the hosts file, which lies beside group_vars'],
   ['KUBE_CONTEXT', "kubectl's context for this cluster"],
   ['KUBESPRAY_IMAGE', 'the name of the Kubespray image, without its tag'],
 ];
