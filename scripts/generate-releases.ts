@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { brotliCompressSync } from 'node:zlib';
 import { packageRoot } from '../src/model/package-root.js';
 import { releaseFiles, shippedHeads } from './release-files.js';
 
@@ -11,4 +12,4 @@ if (!clone) {
 const kept = shippedHeads().filter(({ branch }) => branch !== 'master' || !branches.includes(branch));
 const moved = branches.map((branch) => ({ branch, commit: `origin/${branch}` }));
 for (const [name, text] of await releaseFiles(clone, [...kept, ...moved]))
-  writeFileSync(join(packageRoot, 'data/releases', name), text);
+  writeFileSync(join(packageRoot, 'data/releases', name), name.endsWith('.br') ? brotliCompressSync(text) : text);

@@ -20,7 +20,7 @@ function lines(open: string, items: string[], close: string): string {
   return `${open}\n${items.join(',\n')}\n${close}\n`;
 }
 
-/** The files of data/releases, by name: every tag of a Kubespray clone, and the given commits of its branches. */
+/** The texts of data/releases, by name and before any compression: every tag of a Kubespray clone, and the given commits of its branches. */
 export async function releaseFiles(clone: string, heads: readonly Head[]): Promise<Map<string, string>> {
   const source = new GitSource(clone);
   const releases: Release[] = [];
@@ -53,7 +53,8 @@ export async function releaseFiles(clone: string, heads: readonly Head[]): Promi
       ),
     ],
   ]);
-  for (const release of releases) {
+  for (const { effects, ...release } of releases) {
+    files.set(`effects/${release.tag}.json.br`, `${JSON.stringify(effects)}\n`);
     const fields = Object.entries(release).map(([key, value]) => `"${key}":${JSON.stringify(value)}`);
     files.set(`${release.tag}.json`, lines('{', fields, '}'));
   }

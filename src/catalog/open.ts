@@ -3,7 +3,7 @@ import { compareVersions, minorOf } from '../model/version.js';
 import { keepCommit, readKeptCommit } from './kept-commits.js';
 import { compareReleases, findRef, indexEntry, OLDEST_TAG } from './refs.js';
 import type { Catalog, IndexEntry, OpenCatalog, Release } from './release.js';
-import { shippedIndex, shippedRelease } from './shipped.js';
+import { shippedEffects, shippedIndex, shippedRelease } from './shipped.js';
 import { defaultDataFolder, readStored, storedTags } from './store.js';
 
 /** The shipped releases and the synced ones. Nothing is read until it is needed. */
@@ -40,6 +40,9 @@ export function openCatalog(options: { dataFolder?: string } = {}): OpenCatalog 
         .slice(0, 10);
     },
     find: (name) => findRef(refs(), aliases.get(name) ?? name),
+    effectsOf: ({ tag, commit, effects }) =>
+      effects ??
+      (shippedIndex().some((each) => each.tag === tag && each.commit === commit) ? shippedEffects(tag) : undefined),
     load(name) {
       const ref = catalog.find(name);
       if (!ref) throw unknownRelease(name, catalog, unreadable.get(name) ?? unreadable.get(`v${name}`));

@@ -33,19 +33,52 @@ export const indexEntrySchema = releaseRefSchema.extend({
   fingerprint: name,
 });
 
+/** A variable is one of some values, none of them, or true. */
+const clause = z.union([
+  z.object({ variable: name, oneOf: texts }),
+  z.object({ variable: name, noneOf: texts }),
+  z.object({ variable: name, isTrue: z.boolean() }),
+]);
+
+/** What the upgrade playbook does with its variables. */
+const effects = z.object({
+  /** A play, a role, a block or a task. It runs only where the one around it does, which comes earlier in the list. */
+  scopes: z.array(
+    z.object({
+      within: z.int().min(0).optional(),
+      /** Ansible's patterns, all of which a host matches. */
+      hosts: names.optional(),
+      /** One clause of each list holds. */
+      when: z.array(z.array(clause)).optional(),
+      /** What its other conditions read. */
+      reads: names.optional(),
+    }),
+  ),
+  /** A `task` changes a node in some other way, and a `check` changes nothing. */
+  steps: z.array(
+    z.object({
+      scope: z.int().min(0),
+      kind: z.enum(['file', 'manifest', 'download', 'task', 'check']),
+      /** A file's path, where `{name}` is a variable and `*` is not known; or the name of a manifest or a download. */
+      target: z.string().max(400).optional(),
+      restarts: names.optional(),
+      reads: names,
+    }),
+  ),
+  /** What goes into each variable that a task sets or loads. */
+  facts: byName(names),
+  /** What one host reads of another. */
+  readAcrossHosts: names,
+  /** Defaults that some reader does not see, so that a line which repeats one still counts. */
+  hiddenDefaults: names,
+});
+
 /** What a release asserts about an inventory. */
 const requirement = z.object({
   variable: name,
   /** Empty where the variable must not be defined at all. */
   allowed: texts,
-  /** A variable is one of some values, none of them, or true. */
-  when: z.array(
-    z.union([
-      z.object({ variable: name, oneOf: texts }),
-      z.object({ variable: name, noneOf: texts }),
-      z.object({ variable: name, isTrue: z.boolean() }),
-    ]),
-  ),
+  when: z.array(clause),
   /** Asserted for this group alone. */
   group: name.optional(),
 });
@@ -106,6 +139,8 @@ export const releaseSchema = indexEntrySchema.extend({
   /** By table and architecture (`any` where it has none), the component versions with a checksum, oldest first. */
   checksums: byName(z.partialRecord(z.enum([...ARCHITECTURES, 'any']), names)),
   requirements: z.array(requirement),
+  /** Read it through the catalog: a shipped release keeps it apart, and one that an older kplan synced has none. */
+  effects: effects.optional(),
 });
 
 const taggedRelease = releaseSchema.extend({

@@ -11,6 +11,10 @@ export type ChecksumNeed = Release['checksumNeeds'][number];
 export type Requirement = Release['requirements'][number];
 export type Clause = Requirement['when'][number];
 
+export type Effects = NonNullable<Release['effects']>;
+export type Scope = Effects['scopes'][number];
+export type EffectStep = Effects['steps'][number];
+
 export interface Catalog {
   /** Oldest first. */
   readonly refs: readonly ReleaseRef[];
@@ -20,6 +24,7 @@ export interface Catalog {
   find(ref: string): ReleaseRef | undefined;
   /** Like `find`, but loads the release, and throws a `KplanError` that says what to do about an unknown one. */
   load(ref: string): Release;
+  effectsOf(release: Release): Effects | undefined;
 }
 
 export interface OpenCatalog extends Catalog {

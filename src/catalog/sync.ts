@@ -4,7 +4,7 @@ import { readTags } from './checkout.js';
 import { isSupportedTag, OLDEST_TAG, UPSTREAM } from './refs.js';
 import type { Release } from './release.js';
 import { withoutCredentials, withTagSource } from './remote.js';
-import { shippedIndex, shippedRelease } from './shipped.js';
+import { shippedEffects, shippedIndex, shippedRelease } from './shipped.js';
 import { defaultDataFolder, readStored, storedTags, storeRelease } from './store.js';
 
 export interface SyncRequest {
@@ -26,16 +26,23 @@ export interface SyncResult extends Report {
 interface Known {
   commit: string;
   load: () => Release;
+  /** An older kplan synced it, and read less. */
+  isOutdated?: boolean;
 }
 
 /** A damaged file counts as lacking, so that a sync fixes it. */
 export function knownTags(dataFolder: string): { known: Map<string, Known>; damaged: Map<string, KplanError> } {
-  const known = new Map(shippedIndex().map(({ tag, commit }) => [tag, { commit, load: () => shippedRelease(tag) }]));
+  const known = new Map<string, Known>(
+    shippedIndex().map(({ tag, commit }) => [
+      tag,
+      { commit, load: (): Release => ({ ...shippedRelease(tag), effects: shippedEffects(tag) }) },
+    ]),
+  );
   const damaged = new Map<string, KplanError>();
   for (const tag of storedTags(dataFolder).filter((each) => !known.has(each))) {
     try {
       const release = readStored(dataFolder, tag);
-      known.set(tag, { commit: release.commit, load: () => release });
+      known.set(tag, { commit: release.commit, load: () => release, isOutdated: !release.effects });
     } catch (error) {
       if (!(error instanceof KplanError) || error.code !== 'damaged-catalog') throw error;
       damaged.set(tag, error);
@@ -66,7 +73,10 @@ export function syncCatalog({ repository = UPSTREAM, all, progress }: SyncReques
     const findings = moved.map(([tag, commit]) =>
       differs(`${tag} is commit ${commit.slice(0, 12)} in ${shownAs}, not the catalog's.`),
     );
-    const wanted = tags.filter(([tag, commit]) => !known.has(tag) || (all && known.get(tag)?.commit === commit));
+    const isOutdated = (tag: string): boolean => known.get(tag)?.isOutdated === true;
+    const wanted = tags.filter(
+      ([tag, commit]) => !known.has(tag) || ((all || isOutdated(tag)) && known.get(tag)?.commit === commit),
+    );
     const added: string[] = [];
     let count = 0;
     for await (const read of wanted.length > 0 ? readTags(await source.open(wanted.map(([tag]) => tag)), wanted) : []) {
@@ -76,7 +86,7 @@ export function syncCatalog({ repository = UPSTREAM, all, progress }: SyncReques
       const had = known.get(read.tag)?.load();
       if ('why' in read) {
         findings.push(finding('tag-unreadable', { message: read.why, remedy: 'A newer kplan may read it.' }));
-      } else if (!had) {
+      } else if (!had || isOutdated(read.tag)) {
         storeRelease(dataFolder, read);
         added.push(read.tag);
         damaged.delete(read.tag);

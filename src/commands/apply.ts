@@ -31,7 +31,8 @@ export class Apply extends Command {
     const format = chosenFormat(flags);
     const { openWorkspace, hintsFor } = await import('./workspace.js');
     const { apply } = await import('../features/apply/apply.js');
-    const { applyForTerminal, applyJson, diffForTerminal } = await import('../features/apply/render.js');
+    const { applyForTerminal, applyJson } = await import('../features/apply/render.js');
+    const { diffForTerminal } = await import('../render/diff.js');
     const workspace = await openWorkspace(flags);
     const { repository } = workspace;
     // V8 lets garbage grow to four times what is in use, which for a large fleet is gigabytes.

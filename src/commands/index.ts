@@ -13,6 +13,7 @@ import { Completion } from './completion.js';
 import { ListDownloads } from './downloads.js';
 import { Init } from './init.js';
 import { Inspect } from './inspect.js';
+import { LintInventory } from './lint.js';
 import { Path } from './path.js';
 import { RecordRun } from './record.js';
 import { Rehearse } from './rehearse.js';
@@ -29,6 +30,7 @@ export const COMMANDS: Record<string, Command.Class> = {
   apply: Apply,
   record: RecordRun,
   review: Review,
+  lint: LintInventory,
   audit: AuditCluster,
   downloads: ListDownloads,
   rehearse: Rehearse,

@@ -29,3 +29,13 @@ export function removeComment(text: string, definition: Definition): Splice[] {
   const above = lineAbove(text, definition);
   return above && /^\s*# kplan: /.test(above.text) ? [{ ...above, text: '' }] : [];
 }
+
+/** kplan wrote it, and says why in a comment. */
+export function hasOwnComment(tree: Overlay, definition: Definition): boolean {
+  const { file, syntax } = definition;
+  return (
+    file !== undefined &&
+    syntax.kind !== 'fixed' &&
+    removeComment(tree.text(tree.base.realPath(file)), definition).length > 0
+  );
+}

@@ -4,6 +4,8 @@ import { isUnknown, type Reading, valueIfKnown } from '../ansible/reading.js';
 import { sameValue, toText, type Value } from '../ansible/value.js';
 import { isRead } from '../catalog/release.js';
 import { nameMatches } from '../knowledge/hazards.js';
+import { joined } from '../model/collections.js';
+import { reachOf } from './reach.js';
 import type { Settings } from './settings.js';
 
 /** What a run would take to the nodes, apart from new versions of Kubespray and Kubernetes. */
@@ -16,11 +18,20 @@ export interface InventoryChange {
 }
 
 /** The groups that Kubespray's plays address. */
-const GROUPS = ['kube_control_plane', 'kube_node', 'etcd', 'calico_rr', 'k8s_cluster'];
+export const GROUPS = ['kube_control_plane', 'kube_node', 'etcd', 'calico_rr', 'k8s_cluster'];
 
-/** A setting of the run itself, such as `drain_timeout`, leaves nothing on a node. */
-function reachesNodes({ release, knowledge }: Settings, name: string): boolean {
-  return isRead(release, name) && !knowledge.kubespray.runSettings.some((pattern) => nameMatches(pattern, name));
+export type Idle = 'run-setting' | 'switched-off' | 'other-hosts';
+
+/** Why a new value leaves the nodes as they are, if it does. A setting of the run itself is one such as `drain_timeout`. */
+export function whyIdle(name: string, before: Settings, after: Settings): Idle | undefined {
+  if (after.knowledge.kubespray.runSettings.some((pattern) => nameMatches(pattern, name))) return 'run-setting';
+  const reach = reachOf(name, before, after);
+  if (reach?.isOff) return 'switched-off';
+  if (!reach || reach.crossesHosts || reach.steps.length === 0 || !after.hasHosts) return undefined;
+  const hosts = joined(otherValues(name, before, after, keptHosts(before, after)).map(([, now]) => now.hosts));
+  return [...reach.steps, ...reach.stopped].some((each) => after.variables.among(each.hosts, hosts).length > 0)
+    ? undefined
+    : 'other-hosts';
 }
 
 function changedHosts(before: Settings, after: Settings): string[] {
@@ -54,16 +65,29 @@ function isWrittenAsBefore(name: string, before: Settings, after: Settings): boo
   );
 }
 
-function hasOtherValue(name: string, before: Settings, after: Settings, hosts: readonly string[]): boolean {
-  const differs = (each: string, valueOf: (reading: Reading) => Value | undefined): boolean =>
-    before
-      .read(each, hosts)
-      .some((was) => after.read(each, was.hosts).some((now) => !sameValue(valueOf(was), valueOf(now))));
-  if (![before, after].some((side) => side.read(name, hosts).some(isUnknown))) return differs(name, valueIfKnown);
+/** The hosts that see another value, by what they saw and see. */
+export function otherValues(
+  name: string,
+  before: Settings,
+  after: Settings,
+  hosts: readonly string[],
+): [was: Reading, now: Reading][] {
+  const pairs = (each: string): [Reading, Reading][] =>
+    before.read(each, hosts).flatMap((was) => after.read(each, was.hosts).map((now): [Reading, Reading] => [was, now]));
+  const own = pairs(name);
+  if (!own.flat().some(isUnknown)) return own.filter(([was, now]) => !sameValue(valueIfKnown(was), valueIfKnown(now)));
   // A value that cannot be evaluated is compared as it is written.
-  return namesBehind(name, [before, after]).some((each) =>
-    differs(each, (reading) => (isUnknown(reading) ? reading.definition.value : reading.value)),
-  );
+  const written = (reading: Reading): Value | undefined =>
+    isUnknown(reading) ? reading.definition.value : reading.value;
+  const differing = (each: string): [Reading, Reading][] =>
+    pairs(each).filter(([was, now]) => !sameValue(written(was), written(now)));
+  if (
+    namesBehind(name, [before, after])
+      .slice(1)
+      .some((each) => differing(each).length > 0)
+  )
+    return own;
+  return differing(name);
 }
 
 function changedUnreadFiles(before: Settings, after: Settings): string[] {
@@ -85,18 +109,29 @@ function changedUnreadFiles(before: Settings, after: Settings): string[] {
   return [...new Set([...lacking(was, now), ...lacking(now, was)])];
 }
 
-/** Both are at one release. Comments, formatting, the repository's own variables and a default that is written out do not count. */
-export function changeBetween(before: Settings, after: Settings): InventoryChange {
-  if (before === after) return { variables: [], hosts: [], files: [] };
-  const kept = before.variables.among(before.clusterHosts, after.clusterHosts);
+export function keptHosts(before: Settings, after: Settings): readonly string[] {
+  return before.variables.among(before.clusterHosts, after.clusterHosts);
+}
+
+/** Kubespray's variables that have another value on some host. Comments, formatting and a default that is written out do not count. */
+export function changedSettings(before: Settings, after: Settings): string[] {
+  const kept = keptHosts(before, after);
   const hasSameHosts = before.draft.topology === after.draft.topology;
   const mayDiffer = (name: string): boolean =>
     !hasSameHosts || !namesBehind(name, [before, after]).every((each) => isWrittenAsBefore(each, before, after));
   const names = kept.length > 0 ? [...new Set([...before.names(), ...after.names()])] : [];
+  return names
+    .filter(
+      (name) => isRead(after.release, name) && mayDiffer(name) && otherValues(name, before, after, kept).length > 0,
+    )
+    .sort();
+}
+
+/** Both are at one release. */
+export function changeBetween(before: Settings, after: Settings): InventoryChange {
+  if (before === after) return { variables: [], hosts: [], files: [] };
   return {
-    variables: names
-      .filter((name) => reachesNodes(after, name) && mayDiffer(name) && hasOtherValue(name, before, after, kept))
-      .sort(),
+    variables: changedSettings(before, after).filter((name) => !whyIdle(name, before, after)),
     hosts: changedHosts(before, after),
     files: changedUnreadFiles(before, after),
   };

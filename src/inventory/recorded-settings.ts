@@ -7,7 +7,8 @@ import type { Settings } from './settings.js';
 
 // Both lists are part of the record's format: a name that an entry lacks was not set. A longer list needs a new version.
 
-const FIXED = `container_manager kube_network_plugin kube_pods_subnet kube_service_addresses kube_pods_subnet_ipv6
+export const FIXED =
+  `container_manager kube_network_plugin kube_pods_subnet kube_service_addresses kube_pods_subnet_ipv6
   kube_service_addresses_ipv6 cluster_name etcd_deployment_type kube_encrypt_secret_data kube_encryption_algorithm
   calico_ipip_mode calico_vxlan_mode calico_pool_blocksize`.split(/\s+/);
 

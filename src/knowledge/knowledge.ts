@@ -55,6 +55,8 @@ export interface KubesprayKnowledge {
   since: Record<ReleaseTrait, string>;
   /** Patterns of the variables that steer a run, and leave nothing on a node. */
   runSettings: string[];
+  /** Variables that take another type than that of their default too. */
+  severalTypes: string[];
   /** The start of git's id for each ansible.cfg that upstream has shipped. */
   ansibleConfigs: string[];
   /** Patterns of the variables that say where downloads come from, and the hosts that they name by default. */

@@ -46,3 +46,10 @@ export function readShipped(name: string): string {
 export function readShippedData(name: string): unknown {
   return JSON.parse(readShipped(name));
 }
+
+/** For a file that ships compressed with Brotli. */
+export function readShippedPacked(name: string): unknown {
+  const path = `data/${name}`;
+  const packed = sea.isSea() ? sea.getAsset(path) : readFileSync(join(packageRoot, path));
+  return JSON.parse(process.getBuiltinModule('node:zlib').brotliDecompressSync(packed).toString());
+}

@@ -3,12 +3,12 @@ import { toText } from '../ansible/value.js';
 import { type Finding, finding, identityOf, type Report } from '../findings/finding.js';
 import { applyWaivers } from '../findings/waivers.js';
 import { statedArchitectures } from '../inventory/architectures.js';
-import type { InventoryChange } from '../inventory/changes.js';
 import { componentsOf } from '../inventory/components.js';
 import type { Settings } from '../inventory/settings.js';
 import { endOfLife } from '../knowledge/knowledge.js';
 import { plainState } from '../model/state.js';
 import { describePlace } from '../model/words.js';
+import type { PendingChange } from '../position/change.js';
 import type { Position } from '../position/position.js';
 import { checkEvidence } from '../run/checks/index.js';
 import { ownPairings } from '../run/checks/ranges.js';
@@ -43,7 +43,7 @@ export function assemble(
   position: Position,
   judged: readonly JudgedRun[],
   tooFar: readonly Finding[],
-  change: InventoryChange | undefined,
+  change: PendingChange | undefined,
 ): Plan {
   const { knowledge, view, waivers } = request;
   const { cluster, pins } = view;

@@ -1,8 +1,7 @@
 import { stateAt } from '../catalog/refs.js';
 import type { LoadedState } from '../catalog/release.js';
 import type { Finding } from '../findings/finding.js';
-import type { InventoryChange } from '../inventory/changes.js';
-import { changeSinceRun } from '../position/change.js';
+import { changeSinceRun, type PendingChange } from '../position/change.js';
 import { rulesInTheWay } from '../position/pending.js';
 import type { Position } from '../position/position.js';
 import { type RouteRequest, tryRoute } from '../route/route.js';
@@ -14,7 +13,7 @@ import type { PlanRequest } from './request.js';
 export type Opening =
   | { kind: 'nothing' }
   /** Settings or hosts have changed, and no version has. */
-  | { kind: 'change'; change: InventoryChange }
+  | { kind: 'change'; change: PendingChange }
   | { kind: 'pending'; state: LoadedState }
   /** A shared pin moved to `held` for another cluster. This one's first run goes there or further. */
   | { kind: 'waiting'; held: LoadedState; route: LoadedState[]; routing: RouteRequest }

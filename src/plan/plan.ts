@@ -1,9 +1,9 @@
 import type { NotChecked, Report } from '../findings/finding.js';
 import type { Transition } from '../hazards/transition.js';
-import type { InventoryChange } from '../inventory/changes.js';
 import type { Component } from '../inventory/components.js';
 import type { Settings } from '../inventory/settings.js';
 import type { State } from '../model/state.js';
+import type { PendingChange } from '../position/change.js';
 import type { Position } from '../position/position.js';
 import type { Start } from '../position/start.js';
 import type { Cluster, Pin } from '../repository/cluster.js';
@@ -15,7 +15,7 @@ export interface Plan extends Report {
   pins: Pin[];
   start: Start;
   /** The settings and hosts that are pending. The first run takes them to the nodes, alone or with an upgrade. */
-  change?: InventoryChange;
+  change?: PendingChange;
   /** What the cluster runs at the start. */
   components: Component[];
   /** Undefined without hosts. */

@@ -8,6 +8,7 @@ import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from './find
 import { markdownBlock, markdownCode, markdownTable, markdownText } from './markdown.js';
 import { planTable } from './plan-table.js';
 import * as words from './plan-words.js';
+import { describeSettings } from './setting-words.js';
 
 export function planForMarkdown(page: words.PlanPage): string {
   const { plan, today, verbose } = page;
@@ -27,6 +28,7 @@ export function planForMarkdown(page: words.PlanPage): string {
       ...endOfLife(plan.endOfLife.from),
     ].join(', '),
     `Start: ${words.describeStart(plan)}`,
+    ...describeSettings(plan.change?.settings ?? [], false).map((line) => `Pending: ${line}`),
     ...(plan.runs.length > 0
       ? [[`Target: Kubernetes ${plan.to.kubeVersion}`, ...endOfLife(plan.endOfLife.to)].join(', ')]
       : []),

@@ -15,6 +15,7 @@ import {
   VERDICT_COLOURS,
 } from './findings.js';
 import { planTable } from './plan-table.js';
+import { describeSettings } from './setting-words.js';
 import { renderTable } from './table.js';
 import { joinSections, plain, type Terminal, wrap } from './terminal.js';
 
@@ -31,7 +32,7 @@ export function planForTerminal(page: words.PlanPage, terminal: Terminal): strin
     startForTerminal(plan, today, terminal),
     [
       paint('bold', words.describeCost(plan)),
-      endOfLife ? `${verdict} Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : verdict,
+      wrap(endOfLife ? `${verdict} Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : verdict, terminal.width),
     ],
     plan.runs.length > 0 ? [table(plan, terminal)] : [],
     findingsForTerminal(plan.findings, verbose, terminal),
@@ -64,6 +65,9 @@ function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal)
     row('Kubernetes', start.kubeVersion, endOfLife ?? 'end of life not known'),
     wrap(plain(start.kubeVersionOrigin.description), width, ' '.repeat(14)),
     wrap(words.describeStart(plan), width, `  ${'Start'.padEnd(12)}`),
+    ...describeSettings(plan.change?.settings ?? [], false).map((line) =>
+      wrap(plain(line), width, `${' '.repeat(14)}- `),
+    ),
   ];
 }
 

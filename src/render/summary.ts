@@ -25,6 +25,8 @@ export interface Summary {
 export interface Section extends Partial<Report> {
   title?: string;
   table?: { head: readonly string[]; rows: SummaryCell[][] };
+  /** Sentences, as a list. */
+  items?: string[];
   /** The lines of a unified diff. */
   diff?: string[];
   footnote?: string;
@@ -64,6 +66,7 @@ function sectionForTerminal(section: Section, terminal: Terminal, verbose: boole
   );
   const lines = [
     ...(table && rows?.length ? [renderTable([table.head.map((name) => paint('bold', name)), ...rows], 2)] : []),
+    ...(section.items ?? []).map((item) => wrap(plain(item), terminal.width, '  - ')),
     ...diff.map((line) => paint(DIFF_COLOURS[line.charAt(0)], line)),
     ...findings.map((finding) => findingForTerminal(finding, terminal)),
     ...leftOut.concat(footnote ?? []).map((line) => `  ${paint('dim', line)}`),
@@ -108,6 +111,7 @@ function sectionForMarkdown(section: Section, verbose: boolean): string[][] {
         ]
       : [],
     footnote === undefined ? [] : [markdownText(footnote)],
+    (section.items ?? []).map((item) => `- ${markdownText(item)}`),
     [...findings.map(findingForMarkdown), ...leftOut.map((line) => `- ${line}`)],
     notCheckedForMarkdown(notChecked),
   ];

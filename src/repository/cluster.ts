@@ -104,6 +104,8 @@ export interface ClusterView extends Report {
   findReleaseHints?: () => ReleaseHint[];
   /** The repository's own files that hold one of these names. */
   findWords?: (words: readonly string[]) => { file: string; line: number }[];
+  /** Whether the repository's own playbooks, roles or scripts name a variable. */
+  isOwnWord?: (word: string) => boolean;
 }
 
 /** The inventory that a cluster's record says it last ran. */

@@ -8,24 +8,14 @@ const NOT_ENTERED = /^(?:\.git|\.kplan-runbook|\.terraform|\.?venv|node_modules|
 const MAY_RUN = /\.(?:ya?ml|j2|sh|bash|mk|py|cfg|ini|tf|tpl|tftpl|tmpl)$|^[^.]+$/;
 const MOST_FOLDERS = 20_000;
 
-/** The repository's own files that hold one of these names as a whole word, each with the first such line. */
-export function findWords(
-  { tree, place, kubesprayFolders }: Layout,
-  words: readonly string[],
-): { file: string; line: number }[] {
-  const pattern = new RegExp(`(?<![\\w-])(?:${words.join('|')})(?![\\w-]|\\.ya?ml)`, 'g');
+function ownFiles({ tree, place, kubesprayFolders }: Layout, notEntered: RegExp = NOT_ENTERED): string[] {
   const files: string[] = [];
   const folders: { path: string; inKubespray?: string }[] = [{ path: tree.locate(place.root) }];
   for (const folder of folders) {
     const above = kubesprayFolders.includes(folder.path) ? '' : folder.inKubespray;
     for (const name of namesIn(tree, folder.path)) {
       const [path, inKubespray] = [under(tree, folder.path, name), above === undefined ? undefined : above + name];
-      if (
-        NOT_ENTERED.test(name) ||
-        tree.isLink(path) ||
-        inKubespray === 'roles' ||
-        belongsToUpstream(inKubespray ?? '')
-      )
+      if (notEntered.test(name) || tree.isLink(path) || inKubespray === 'roles' || belongsToUpstream(inKubespray ?? ''))
         continue;
       const kind = kindOf(tree, path);
       if (kind === 'file' && MAY_RUN.test(name)) files.push(path);
@@ -34,8 +24,30 @@ export function findWords(
     }
   }
   tree.prefetch(files);
-  return files.flatMap((file) => {
-    const text = sniffText(tree, file).replace(/^\s*#.*/gm, (comment) => comment.replace(/#.*/, ''));
+  return files;
+}
+
+function withoutComments({ tree }: Layout, file: string): string {
+  return sniffText(tree, file).replace(/^\s*#.*/gm, (comment) => comment.replace(/#.*/, ''));
+}
+
+const NO_READER = new RegExp(`${NOT_ENTERED.source}|^(?:group_vars|host_vars|\\.kplan-state\\.yaml|kplan\\.ya?ml)$`);
+
+/** Every word of the repository's own playbooks, roles and scripts. A hosts file sets variables, and reads none. */
+export function wordsOfOwnCode(layout: Layout): Set<string> {
+  const hostsFiles = new Set(layout.clusters.flatMap(({ inventory }) => inventory));
+  return new Set(
+    ownFiles(layout, NO_READER).flatMap((file) =>
+      hostsFiles.has(file) ? [] : (withoutComments(layout, file).match(/\w+/g) ?? []),
+    ),
+  );
+}
+
+/** The repository's own files that hold one of these names as a whole word, each with the first such line. */
+export function findWords(layout: Layout, words: readonly string[]): { file: string; line: number }[] {
+  const pattern = new RegExp(`(?<![\\w-])(?:${words.join('|')})(?![\\w-]|\\.ya?ml)`, 'g');
+  return ownFiles(layout).flatMap((file) => {
+    const text = withoutComments(layout, file);
     const [first] = text.matchAll(pattern);
     return first ? { file, line: lineAt(text, first.index) } : [];
   });

@@ -15,7 +15,7 @@ import { findReleaseHints } from './discovery/notes.js';
 import { findPlaybookFolders } from './discovery/playbook-folders.js';
 import type { Files } from './files/files.js';
 import { folderOf, fromRoot, isWithin, parentOf, type Place, under } from './files/paths.js';
-import { findWords } from './find-words.js';
+import { findWords, wordsOfOwnCode } from './find-words.js';
 import { Ownership } from './ownership.js';
 import { agreeOnRelease, type PinReading, withOwnPin } from './pins/agreement.js';
 import type { FolderPin } from './pins/folder-pins.js';
@@ -139,6 +139,7 @@ export class Revision {
       ansibleConfig: settings,
 
       findReleaseHints: () => this.#cache.get(layout, 'hints', () => findReleaseHints(layout)),
+      isOwnWord: (word) => this.#cache.get(layout, ' own words', () => wordsOfOwnCode(layout)).has(word),
       findWords: (words) => this.#cache.get(layout, words.join(), () => findWords(layout, words)),
       findings: reports.flatMap((report) => report?.findings ?? []),
       notChecked: [...passed.notChecked, ...doubts.notChecked],

@@ -92,10 +92,13 @@ function placed(about: Finding, after: Settings, unedited: Settings): Finding {
   return definition?.file === undefined ? about : { ...about, file: definition.file, line: definition.line };
 }
 
-function drainsOf(settings: Settings): number | undefined {
+/** How many of these hosts a run drains. */
+export function drainsOf(settings: Settings, among?: readonly string[]): number | undefined {
   if (!settings.hasHosts) return undefined;
+  const nodes = settings.hosts('k8s_cluster');
+  const hosts = among ? settings.variables.among(nodes, among) : nodes;
   const drained = settings
-    .read('drain_nodes')
+    .read('drain_nodes', hosts)
     .filter((each) => possibly(each, (value) => value === undefined || isTrue(value)));
-  return settings.hosts('k8s_cluster').length === 0 ? 0 : drained.reduce((total, { hosts }) => total + hosts.length, 0);
+  return hosts.length === 0 ? 0 : drained.reduce((total, each) => total + each.hosts.length, 0);
 }

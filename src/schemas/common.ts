@@ -15,7 +15,21 @@ export const historySchema = stateSchema.extend({
   note: z.string().optional(),
 });
 
-export const changeSchema = z.object({ variables: z.array(z.string()), hosts: z.array(z.string()), files: z.array(z.string()) }).optional().describe('What has changed since the last run and reaches the nodes, where no version has. `files` could not be read.');
+export const settingChangeSchema = z.object({
+  variable: z.string(),
+  before: z.json().describe('Null where it is not set, and its default is no literal. A secret is `***`.'),
+  after: z.json(),
+  isDefault: z.enum(['before', 'after']).optional().describe("The side on which the release's default applies."),
+  hosts: z.array(z.string()).describe('Those that see another value.'),
+  files: z.array(z.string()).describe('Paths on the nodes. `*` stands for what only a run knows.'),
+  manifests: z.array(z.string()),
+  downloads: z.array(z.string()),
+  restarts: z.array(z.string()),
+  appliedOn: z.array(z.string()).optional().describe('The hosts that a run must reach, where that can be told.'),
+  idle: z.enum(['run-setting', 'switched-off', 'other-hosts']).optional().describe('Why it changes no node.'),
+});
+
+export const changeSchema = z.object({ settings: z.array(settingChangeSchema), variables: z.array(z.string()), hosts: z.array(z.string()), files: z.array(z.string()) }).optional().describe('What has changed since the last run and reaches the nodes, where no version has. `files` could not be read.');
 
 export const componentSchema = z.object({
   name: z.string(),

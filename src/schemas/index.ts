@@ -5,6 +5,7 @@ import { catalogExportSchema, catalogImportSchema, catalogListSchema, catalogSho
 import { preflightSchema, snapshotSchema, verifySchema } from './cluster.js';
 import { downloadsSchema } from './downloads.js';
 import { initSchema } from './init.js';
+import { lintSchema } from './lint.js';
 import { applySchema, inspectSchema, pathSchema, recordSchema } from './plan.js';
 import { rehearseSchema } from './rehearse.js';
 import { reviewSchema } from './review.js';
@@ -17,7 +18,7 @@ export const SCHEMAS: Record<string, z.core.$ZodType> = {
   path: pathSchema,
   apply: applySchema,
   record: recordSchema,
-  review: reviewSchema,
+  review: reviewSchema, lint: lintSchema,
   runbook: runbookSchema,
   rehearse: rehearseSchema,
   preflight: preflightSchema,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { findingSchema } from '../findings/schema.js';
-import { commandSchema, componentSchema, editSchema, judgedSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { commandSchema, componentSchema, editSchema, judgedSchema, settingChangeSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
 
 const commitSchema = z.object({ ref: z.string(), commit: z.string() });
 
@@ -20,7 +20,11 @@ export const reviewSchema = judgedSchema.extend({
       vulnerabilities: vulnerabilitiesSchema,
       findings: z.array(findingSchema.extend({ replacement: z.string().optional() })),
       edits: z.array(editSchema).describe('Those that the run needs and the change lacks.'),
-      command: commandSchema.optional(),
+      settingChanges: z.array(settingChangeSchema),
+hostChanges: z.array(z.object({ host: z.string(), change: z.enum(['added', 'removed', 'changed']), groups: z.array(z.string()), details: z.array(z.string()).describe('For a changed host, what changes, in words.') })),
+command: commandSchema.nullable().optional().describe('Null where nothing needs to run.'),
+commandBefore: commandSchema.optional().describe('It gathers the facts that a command with `--limit` needs.'),
+drains: z.int().optional(),
       commandNote: z.string().optional(),
       movedAt: z.object({ file: z.string(), line: z.int().optional() }).optional().describe('The line that moves it.'),
     }),

@@ -1,5 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { brotliDecompressSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { releaseFiles, shippedHeads } from '../../scripts/release-files.js';
 import { componentInputs, componentVersion, isUsed, managesComponent } from '../../src/catalog/components.js';
@@ -101,5 +102,8 @@ test.each([
 test.skipIf(!KUBESPRAY_CLONE)('`npm run generate:releases` writes the shipped files byte for byte', async () => {
   const files = await releaseFiles(KUBESPRAY_CLONE!, shippedHeads());
   const folder = join(packageRoot, 'data/releases');
-  expect(readdirSync(folder).filter((name) => files.get(name) !== read(folder, name))).toEqual([]);
+  const textOf = (name: string) =>
+    name.endsWith('.br') ? brotliDecompressSync(readFileSync(join(folder, name))).toString() : read(folder, name);
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name !== 'effects');
+  expect(names.filter((name) => files.get(name) !== textOf(name))).toEqual([]);
 });

@@ -96,3 +96,6 @@ export function snapshotOf(items) {
   for (const item of items) collector.add(item.kind, item);
   return collector.snapshot;
 }
+
+/** It shows that the pods were read, and takes no part in a drain. */
+export const FINISHED_POD = { ...pod('finished', undefined), status: { phase: 'Succeeded' } };

@@ -1,7 +1,7 @@
 import { write } from '../support/files.js';
 import { kplanJson } from '../support/kplan.js';
 import { scratchRepository } from '../support/scratch.js';
-import { list, node } from './objects.js';
+import { FINISHED_POD, list, node } from './objects.js';
 
 // A repository whose one cluster is at v2.27.1 / 1.31.9, and what kubectl would print of that cluster.
 
@@ -31,7 +31,12 @@ export function cluster({
 } = {}) {
   const all = Object.entries({ cp: {}, w1: {}, w2: {}, ...nodes }).filter(([, options]) => options);
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system', uid } };
-  const items = [...all.map(([name, options]) => node(name, { version, ...each, ...options })), namespace, ...objects];
+  const items = [
+    ...all.map(([name, options]) => node(name, { version, ...each, ...options })),
+    namespace,
+    ...objects,
+    ...(objects.some(({ kind }) => kind === 'Pod') ? [] : [FINISHED_POD]),
+  ];
   return (
     list(items) +
     JSON.stringify({ kind: 'PodDisruptionBudgetList', items: [] }) +

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Vault } from 'ansible-vault';
-import { list, node, pod } from '../cluster/objects.js';
+import { FINISHED_POD, list, node } from '../cluster/objects.js';
 import { commit, git, read, write, type Files } from './files.js';
 import { HOSTS as HOSTS_TEXT } from './planning.js';
 import { scratch, scratchRepository } from './scratch.js';
@@ -50,11 +50,7 @@ export const outside = (content: string | Buffer) => join(scratch({ file: conten
 
 /** What kubectl prints of these nodes, with no pod that runs and no budget. */
 export function nodesAt(version: string, names = ['cp1', 'w1', 'w2'], objects: object[] = []) {
-  const items = [
-    ...names.map((name) => node(name, { version })),
-    { ...pod('idle', names[0]), status: { phase: 'Succeeded' } },
-    ...objects,
-  ];
+  const items = [...names.map((name) => node(name, { version })), FINISHED_POD, ...objects];
   return (
     list(items) +
     JSON.stringify({ kind: 'PodDisruptionBudgetList', items: [] }) +

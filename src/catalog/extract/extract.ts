@@ -2,6 +2,7 @@ import { isTemplate } from '../../ansible/jinja/render.js';
 import { sameValue, toJson, type ValueMap } from '../../ansible/value.js';
 import type { Release, ReleaseRef } from '../release.js';
 import { downloadEntries, extractChecksums, extractDownloadUrls, findDownloadProblems } from './downloads.js';
+import { extractEffects } from './effects/effects.js';
 import { Evaluator } from './evaluator.js';
 import { surveyKubernetes } from './kubernetes.js';
 import { extractPlaybookTables } from './playbooks.js';
@@ -51,6 +52,7 @@ export function extractTables(source: SourceTree): ReleaseTables {
     ...extractReads(source, roles),
     defaults,
     templatedDefaults,
+    effects: extractEffects(source, roles),
   };
 }
 

@@ -24,7 +24,7 @@ function readsOfText(text: string): string[] {
   return [...names, ...[...ofHosts].map(([, name = '']) => name), ...built.filter((pattern) => pattern !== '*')];
 }
 
-function readsOfTasks(node: unknown, bare: boolean = false): string[] {
+export function readsOfTasks(node: unknown, bare: boolean = false): string[] {
   if (typeof node === 'string')
     return readsOfText(bare && !node.includes('{{') ? `{{ ${node} }}` : node).concat(
       bare && node.includes('{{') ? variablesIn(`{{ ${node.replace(/\{\{|\}\}/g, '')} }}`) : [],
@@ -37,7 +37,7 @@ function readsOfTasks(node: unknown, bare: boolean = false): string[] {
   ]);
 }
 
-const readsOfFile = oncePerFile((file, path) => {
+export const readsOfFile = oncePerFile((file, path) => {
   const isTemplateFile = path.includes('/templates/') || !/\.ya?ml$/.test(path);
   const content = isTemplateFile ? file.text : parseTasks(file, path).content;
   // In a file that cannot be parsed any word may be a variable.

@@ -10,7 +10,7 @@ function textsOf(node: unknown): string[] {
   return [node ?? []].flat().map((item) => (typeof item === 'string' ? item.trim() : '?'));
 }
 
-function parseClause(text: string): Clause | undefined {
+export function parseClause(text: string): Clause | undefined {
   const flag = /^(not )?(\w+)(?: *\| *bool)?$/.exec(text);
   if (flag) return { variable: flag[2] ?? '', isTrue: !flag[1] };
   const [, variable, operator = '', operand = ''] =

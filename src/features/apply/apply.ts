@@ -1,11 +1,11 @@
 import type { Finding } from '../../findings/finding.js';
 import type { Plan } from '../../plan/plan.js';
 import { recordWrites, removeLeftovers, save } from '../../repository/write/save.js';
-import { afterMoves, type FileMove, type FileWrite } from '../../repository/write/transaction.js';
+import { afterMoves, type FileMove } from '../../repository/write/transaction.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { unifiedDiff } from './diff.js';
+import { unifiedDiff, writesOf } from '../../workspace/diff.js';
 import { type ApplyScope, prepare } from './preparation.js';
-import { refuseExposure, refuseHardLinksToClusters } from './side-effects.js';
+import { refuseExposure, refuseHardLinksToClusters } from '../../workspace/side-effects.js';
 
 export interface Applied {
   outcome: 'written' | 'dry-run' | 'unchanged' | 'blocked';
@@ -29,13 +29,7 @@ export async function apply(workspace: Workspace, selection: ApplyScope, dryRun:
   const { work } = repository;
   const { blocked, plans, tree, record, findings, inputs, ...clusters } = await prepare(workspace, selection, dryRun);
   if (blocked) return { outcome: 'blocked', plans, findings, diff: '', caveats: [], files: [], ...clusters };
-  const writes = [...tree.files]
-    .map(([path, { bytes, original, isNew }]): FileWrite => ({
-      path,
-      before: isNew ? undefined : original,
-      after: bytes,
-    }))
-    .filter(({ before, after }) => !before?.equals(after));
+  const writes = writesOf(tree);
   const moves = [...tree.moves].map(([from, to]): FileMove => ({ from, to }));
   const everything = [...writes, ...recordWrites(repository, record, work)];
   const files = [

@@ -4,6 +4,7 @@ import { describeState, plainState, sameState } from '../../model/state.js';
 import { describePlace, plural } from '../../model/words.js';
 import type { Plan } from '../../plan/plan.js';
 import { reportOf } from '../../plan/summary.js';
+import { diffForTerminal } from '../../render/diff.js';
 import { notCheckedForTerminal, shareFindings } from '../../render/findings.js';
 import { runJson, startJson } from '../../render/plan-json.js';
 import { breakCommand, findingsForTerminal } from '../../render/plan-terminal.js';
@@ -27,14 +28,6 @@ export interface ApplyPage {
   verbose: boolean;
   inGit: boolean;
   hintsFor: (cluster: string) => Hints;
-}
-
-export function diffForTerminal(diff: string, { paint }: Terminal): string {
-  const colourOf = (line: string): string => {
-    if (/^(diff |--- |\+\+\+ |rename |new file )/.test(line)) return paint('bold', line);
-    return line.startsWith('+') ? paint('green', line) : line.startsWith('-') ? paint('red', line) : line;
-  };
-  return diff.replace(/\n$/, '').split('\n').map(colourOf).join('\n');
 }
 
 /** Everything but the diff where it is a dry run, whose standard output is the diff alone. */

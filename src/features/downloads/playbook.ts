@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { matchesPattern } from '../../ansible/host-pattern.js';
 import { TemplateError } from '../../ansible/jinja/render.js';
 import { LIMITS, overLimit } from '../../model/limits.js';
 import { mapsIn, toText, type Value, type ValueMap } from '../../ansible/value.js';
@@ -21,19 +22,11 @@ function argumentOf(task: ValueMap, ...modules: string[]): Value | undefined {
     .find((each) => each !== undefined);
 }
 
-/** `kube_node:calico_rr:!kube_control_plane`, or `etcd[0]`. */
 function matches(pattern: string, host: string, groups: Value | undefined): boolean {
-  const has = (term: string): boolean => {
-    const [, name = '', first] = /^[!&]?([\w-]+)(\[0\])?/.exec(term) ?? [];
-    const members = groups instanceof Map ? groups.get(name) : undefined;
-    return name === 'all' || (Array.isArray(members) && (first ? members[0] === host : members.includes(host)));
-  };
-  const terms = pattern.split(/[:,]/).map((term) => term.trim());
-  const narrowing = terms.filter((term) => /^[!&]/.test(term));
-  return (
-    terms.some((term) => !narrowing.includes(term) && has(term)) &&
-    narrowing.every((term) => has(term) === term.startsWith('&'))
-  );
+  return matchesPattern(pattern, (group, onlyFirst) => {
+    const members = groups instanceof Map ? groups.get(group) : undefined;
+    return Array.isArray(members) && (onlyFirst ? members[0] === host : members.includes(host));
+  });
 }
 
 /** Follows the upgrade playbook for one host, into every branch that it may take, and notes what is fetched. */

@@ -1,5 +1,6 @@
 import { finding, type Finding, type NotChecked, notChecked } from '../../findings/finding.js';
 import { Cache } from '../../model/cache.js';
+import { pick } from '../../model/collections.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import { plainState, sameState, type State } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
@@ -9,11 +10,12 @@ import type { Cluster } from '../../repository/cluster.js';
 import { vulnerabilitiesNotChecked } from '../../run/vulnerabilities.js';
 import type { Change } from './change.js';
 import { isRoutine, recordChange } from './claims.js';
-import { nextCommand } from './next-command.js';
+import { type NextCommand, nextCommand, noCommand } from './next-command.js';
 import { isRevert, pendingRunFindings } from './pending-run.js';
 import { compareCluster, type Comparison, type ReviewContext } from './read-cluster.js';
-import type { ClusterChange, ClusterReview } from './result.js';
-import { reviewRun } from './run-review.js';
+import type { ClusterChange, ClusterReview, ReviewFinding } from './result.js';
+import { type ReviewedRun, reviewRun } from './run-review.js';
+import { reviewSettings, type SettingsReview } from './settings-review.js';
 
 export interface Reviewed {
   cluster: ClusterReview;
@@ -70,6 +72,22 @@ function moveFindings(change: Change, before: Cluster | undefined, after: Cluste
   ];
 }
 
+/** The checks of the run know a variable better than the lint does. */
+function withMistakes(findings: readonly ReviewFinding[], mistakes: readonly Finding[]): ReviewFinding[] {
+  const named = new Set(findings.flatMap(({ variable, severity }) => (severity === 'info' ? [] : (variable ?? []))));
+  return [...findings, ...mistakes.filter(({ variable = '' }) => !named.has(variable))];
+}
+
+function whatToRun(
+  kind: ClusterChange,
+  comparison: Comparison,
+  { isIdle }: SettingsReview,
+  run: ReviewedRun,
+): NextCommand {
+  if (kind === 'reverted' || kind === 'recorded') return { command: null };
+  return isIdle ? noCommand(comparison) : nextCommand(comparison, run, kind === 'added');
+}
+
 /** `isAltered` is false where the change reaches the cluster through its record alone. */
 export async function reviewCluster(
   change: Change,
@@ -81,14 +99,17 @@ export async function reviewCluster(
   const comparison = await compareCluster(change, before, after, context);
   const { start, merged, wanted, baseRecord, headRecord, isVersionUnread, isReleaseUnread, declared } = comparison;
   const kind = kindOf(comparison, !before && !baseRecord, isAltered);
-  const { run, findings, edits } = reviewRun(comparison);
+  const hasRun = kind !== 'reverted' && kind !== 'recorded';
+  const settings = reviewSettings(change, comparison);
+  const reviewed = reviewRun(comparison, hasRun && kind !== 'added' && !settings.isIdle);
+  const { run, edits } = reviewed;
+  const findings = withMistakes(reviewed.findings, settings.findings);
   const movedAt = findMove(change, comparison);
   const shown = ({ tag, kubeVersion }: State): State => ({
     tag: isReleaseUnread && !baseRecord ? 'unknown' : tag,
     kubeVersion: isVersionUnread || (isReleaseUnread && declared.status === 'unset') ? 'unknown' : kubeVersion,
   });
   const isRead = !isVersionUnread && !isReleaseUnread;
-  const hasRun = kind !== 'reverted' && kind !== 'recorded';
   const [from, to] = endsOf(kind, comparison);
   const isShown = hasRun && isRead && (kind === 'upgrade' || run.components.some((each) => each.from !== each.to));
   const vulnerabilities = isShown ? run.vulnerabilities : undefined;
@@ -110,12 +131,14 @@ export async function reviewCluster(
       ],
       vulnerabilities,
       edits,
-      ...(hasRun && !isReleaseUnread && nextCommand(comparison, run.command, kind === 'added')),
+      ...pick(settings, 'settingChanges', 'hostChanges'),
+      ...(!isReleaseUnread && whatToRun(kind, comparison, settings, reviewed)),
       movedAt,
     },
     notChecked: [
       ...comparison.notChecked,
-      ...(isReleaseUnread ? [RELEASE_NOT_KNOWN] : hasRun ? run.notChecked : []),
+      ...settings.notChecked,
+      ...(isReleaseUnread ? [RELEASE_NOT_KNOWN] : hasRun && !settings.isIdle ? run.notChecked : []),
       ...(isShown ? [vulnerabilitiesNotChecked(context.knowledge, context.waivers.today)] : []),
     ],
   };
@@ -153,6 +176,9 @@ export async function reviewRemoval(change: Change, cluster: Cluster, context: R
       components: [],
       findings: [...recordChange(name, record, change.head.record.get(name), false), removal],
       edits: [],
+      settingChanges: [],
+      hostChanges: [],
+      command: null,
     },
     notChecked: [],
   };

@@ -1,19 +1,20 @@
-import { sameValue, type Value } from '../../ansible/value.js';
+import { changeBetween } from '../../inventory/changes.js';
 import type { Settings } from '../../inventory/settings.js';
 import { shellWord } from '../../model/shell.js';
 import { sameState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
+import { changeSinceRun } from '../../position/change.js';
 import { secretsNote } from '../../render/plan-words.js';
 import type { PlaybookCommand } from '../../run/command.js';
-import { hostChanges } from '../../run/host-changes.js';
+import { hostChanges, LEADING } from '../../run/host-changes.js';
+import { drainsOf } from '../../run/judge-run.js';
 import { KUBESPRAY_DIR, leadingPin } from '../../run/playbook-folder.js';
+import type { Limit } from './limit.js';
 import type { Comparison } from './read-cluster.js';
-import { REPOSITORY_FOLDER } from './run-review.js';
+import type { ClusterReview } from './result.js';
+import { REPOSITORY_FOLDER, type ReviewedRun } from './run-review.js';
 
-export interface NextCommand {
-  command?: PlaybookCommand;
-  commandNote?: string;
-}
+export type NextCommand = Pick<ClusterReview, 'command' | 'commandBefore' | 'commandNote' | 'drains'>;
 
 function folderNote({ declared, wanted }: Comparison, { cwd }: PlaybookCommand): string | undefined {
   const pin = leadingPin(declared.inventory.view.pins);
@@ -25,7 +26,7 @@ function folderNote({ declared, wanted }: Comparison, { cwd }: PlaybookCommand):
   return pin?.kind === 'submodule' ? `With the submodule checked out at ${wanted.tag}.` : undefined;
 }
 
-function withPlaybook({ cwd, argv }: PlaybookCommand, name: 'cluster' | 'scale'): PlaybookCommand {
+function withPlaybook({ cwd, argv }: PlaybookCommand, name: string): PlaybookCommand {
   return {
     cwd,
     argv: argv.map((word) =>
@@ -42,35 +43,64 @@ function forHosts(
   const [was, now] = [earlier?.settings, declared.settings];
   if (!was?.hasHosts || !now.hasHosts) return { command: upgrade, notes: [] };
   const { added, removed, playbook } = hostChanges(was, now);
-  if (added.length + removed.length === 0) return { command: upgrade, notes: [] };
-
-  const kept = was.variables.among(was.clusterHosts, now.clusterHosts);
-  const written = (settings: Settings, name: string): Value[] =>
-    kept.map((host) => settings.variables.definitionsFor(host, name).at(-1)?.value ?? null);
-  const isHostsOnly =
-    sameState(start, wanted) &&
-    [...new Set([...was.names(), ...now.names()])].every((name) => sameValue(written(was, name), written(now, name)));
+  const [joining, leaving] = [
+    [now, was],
+    [was, now],
+  ].map(([side, other]) =>
+    LEADING.filter((group) => side!.variables.outside(side!.hosts(group), other!.hosts(group)).length > 0),
+  );
+  if (added.length + removed.length + joining!.length === 0) return { command: upgrade, notes: [] };
+  const isHostsOnly = sameState(start, wanted) && changeBetween(was, now).variables.length === 0;
+  const joins = added.length + joining!.length > 0;
   const notes = [
     removed.length > 0 &&
       `Before merging, take ${listWords(removed)} out with remove-node.yml, which needs the host in the inventory.`,
-    added.length > 0 &&
+    joins &&
       !isHostsOnly &&
-      `This does not add ${listWords(added)}: that takes ${playbook}.yml, best in a change of its own.`,
-    added.some((host) => now.hosts('etcd').includes(host)) &&
-      "For a new etcd member, follow Kubespray's docs/operations/nodes.md.",
+      `This does not add ${listWords(added) || 'a member'}: that takes ${playbook}.yml, best in a change of its own.`,
+    joining!.includes('kube_control_plane') && 'Afterwards restart the nginx-proxy pod on each worker.',
+    [...joining!, ...leaving!].includes('etcd') &&
+      "Then correct --etcd-servers of each API server, as in Kubespray's docs/operations/nodes.md.",
   ].flatMap((note) => note || []);
   if (!isHostsOnly) return { command: upgrade, notes };
-  return { command: added.length > 0 ? withPlaybook(upgrade, playbook) : undefined, notes };
+  // The members that stay still list the one that went.
+  const name = leaving!.includes('etcd') ? 'cluster' : joins ? playbook : undefined;
+  return { command: name && withPlaybook(upgrade, name), notes };
+}
+
+function limited({ cwd, argv }: PlaybookCommand, { pattern, hosts }: Limit, settings: Settings): NextCommand {
+  const facts = argv.map((word) =>
+    word === 'upgrade-cluster.yml' ? (settings.release.playbooks.facts ?? word) : word,
+  );
+  return {
+    commandBefore: { cwd, argv: facts },
+    command: { cwd, argv: [...argv, '--limit', pattern] },
+    drains: drainsOf(settings, hosts),
+  };
+}
+
+/** For a change that asks for nothing that the nodes lack. */
+export function noCommand(comparison: Comparison): NextCommand {
+  const isPending = comparison.witness === 'record' && changeSinceRun(comparison) !== undefined;
+  return {
+    command: null,
+    commandNote: `Nothing to run: no node changes.${isPending ? ' An earlier change is still pending.' : ''}`,
+  };
 }
 
 /** What to run once the change is merged. A cluster that does not exist yet is installed, not upgraded. */
-export function nextCommand(comparison: Comparison, upgrade: PlaybookCommand, isNew: boolean): NextCommand {
+export function nextCommand(comparison: Comparison, { run, limit }: ReviewedRun, isNew: boolean): NextCommand {
   const { command, notes } = isNew
-    ? { command: withPlaybook(upgrade, 'cluster'), notes: [] }
-    : forHosts(comparison, upgrade);
+    ? { command: withPlaybook(run.command, 'cluster'), notes: [] }
+    : forHosts(comparison, run.command);
   const waits =
     comparison.prepared?.waiting &&
     `\`kplan apply --cluster ${shellWord(comparison.declared.inventory.view.cluster.name)}\` adds its Kubernetes version to this run when its turn comes.`;
   const all = [waits, ...notes, ...(command ? [folderNote(comparison, command), secretsNote(command)] : [])];
-  return { command, commandNote: all.filter(Boolean).join(' ') || undefined };
+  const commandNote = all.filter(Boolean).join(' ') || undefined;
+  if (command !== run.command) return { command: command ?? null, commandNote };
+  return {
+    ...(limit ? limited(command, limit, comparison.declared.settings) : { command, drains: run.drains }),
+    commandNote,
+  };
 }

@@ -3,6 +3,7 @@ import { describeState, sameState } from '../../model/state.js';
 import { describeMinutes, plural } from '../../model/words.js';
 import { countFindings } from '../../render/findings.js';
 import { gauge, type Sample } from '../../render/prometheus.js';
+import { describeSettings } from '../../render/setting-words.js';
 import type { Summary } from '../../render/summary.js';
 import type { Colour } from '../../render/terminal.js';
 import type { ClusterStatus, Status } from './result.js';
@@ -114,7 +115,11 @@ export function summariseStatus(status: Status, withHistory: boolean): Summary {
     sections: [
       { table: { head: columns.map(({ name }) => name), rows }, footnote },
       withHistory ? { title: 'History', ...history } : {},
-      ...clusters.map(({ name, findings }) => ({ title: name, findings })),
+      ...clusters.map(({ name, findings, change }) => ({
+        title: name,
+        findings,
+        items: describeSettings(change?.settings ?? [], false),
+      })),
       { notChecked },
     ],
   };

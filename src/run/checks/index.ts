@@ -10,6 +10,7 @@ import { checkCommandLines } from './command-lines.js';
 import { checkGroups } from './groups.js';
 import { checkHazards, judgeHazards } from './hazards.js';
 import { checkKubernetesOptions } from './kubernetes-options.js';
+import { checkMembers } from './members.js';
 import { checkMirrors } from './mirrors.js';
 import { checkNewerTag } from './newer-tag.js';
 import { spentWorkarounds } from '../fixes/workarounds.js';
@@ -20,6 +21,7 @@ import { checkMinorSkips } from './component-steps.js';
 import { checkRanges } from './ranges.js';
 import { checkReleaseChanges } from './release-changes.js';
 import { checkRequirements } from './requirements.js';
+import { checkSwitchedOff } from './switched-off.js';
 import { checkSwitches } from './switches.js';
 import {
   checkComponents,
@@ -35,6 +37,7 @@ const CHECKS: readonly Check[] = [
   checkNewerNodes,
   checkFixedChecksums,
   checkGroups,
+  checkMembers,
   checkCommandLines,
   checkComponents,
   checkDownloads,
@@ -51,6 +54,7 @@ const CHECKS: readonly Check[] = [
   checkCharts,
   checkMirrors,
   checkSwitches,
+  checkSwitchedOff,
   checkReleaseChanges,
 ];
 

@@ -1,50 +1,9 @@
 import { isBlocking, type Finding } from '../../../findings/finding.js';
 import { describePlace, listWords } from '../../../model/words.js';
-import { plain } from '../../../render/terminal.js';
+import { annotate, type Annotation, forGithub, workflowCommand } from '../../../render/annotations.js';
 import { isAuthorsClaim } from '../claims.js';
-import type { ClusterReview, Review, ReviewFinding } from '../result.js';
+import type { ClusterReview, Review } from '../result.js';
 import { describeMove, describeVerdict } from './words.js';
-
-type Level = 'error' | 'warning' | 'notice';
-
-interface Annotation {
-  level: Level;
-  title: string;
-  message: string;
-  file?: string;
-  line?: number;
-}
-
-const LEVELS: readonly Level[] = ['error', 'warning', 'notice'];
-
-/** As the runner decodes it. A line break is the only way for text to start a workflow command of its own. */
-function escapeData(text: string): string {
-  return text.split('\n').map(plain).join('\n').replaceAll('%', '%25').replaceAll('\n', '%0A');
-}
-
-function escapeProperty(text: string): string {
-  return escapeData(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
-}
-
-function workflowCommand({ level, title, message, file, line }: Annotation): string {
-  const properties = Object.entries({ file, line: file === undefined ? undefined : line, title }).flatMap(
-    ([key, value]) => (value === undefined ? [] : `${key}=${escapeProperty(String(value))}`),
-  );
-  return `::${level} ${properties.join(',')}::${escapeData(message)}`;
-}
-
-function annotate(finding: ReviewFinding, clusters: readonly string[]): Annotation {
-  const { code, severity, message, remedy, waiverReason, file, line } = finding;
-  const level = isBlocking(finding) ? 'error' : severity === 'info' ? 'notice' : 'warning';
-  const title = clusters.length > 0 ? `${code} (${listWords(clusters, 3)})` : code;
-  return {
-    level,
-    title,
-    file,
-    line,
-    message: [message, remedy, waiverReason && `Waived: ${waiverReason}`].filter(Boolean).join('\n'),
-  };
-}
 
 /** GitHub shows in the diff only what is on a changed file, so the line that moves a cluster gets its blockers too. */
 function annotateMove(cluster: ClusterReview): Annotation[] {
@@ -79,14 +38,8 @@ export function reviewForGithub(review: Review, verbose: boolean): string {
   const annotations = [
     ...entries.map(({ finding, clusters }) => annotate(finding, clusters)),
     ...review.clusters.flatMap(annotateMove),
-    ...review.notChecked.flatMap(({ code, message, affectsVerdict }): Annotation[] =>
-      affectsVerdict ? [{ level: 'warning', title: code, message: `Not checked: ${message}` }] : [],
-    ),
   ];
-  annotations.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-  return [...annotations.map(workflowCommand), `kplan review: ${review.verdict}: ${describeVerdict(review)}.`].join(
-    '\n',
-  );
+  return forGithub(annotations, review.notChecked, `kplan review: ${review.verdict}: ${describeVerdict(review)}.`);
 }
 
 export function failureForGithub(message: string): string {

@@ -66,7 +66,9 @@ function overview(clusters: readonly ClusterReview[]): string {
 }
 
 function clusterSection(cluster: ClusterReview, verbose: boolean): string {
-  const { name, change, components, command, commandNote } = cluster;
+  const { name, change, components, command } = cluster;
+  const commandNote = words.describeCommand(cluster);
+  const lines = words.listChanges(cluster, verbose).map((line) => `- ${markdownText(clip(line))}`);
   const own = words.ownFindings(cluster);
   const notes = verbose ? [] : own.filter(({ severity }) => severity === 'info');
   const basis = words.describeBasis(cluster);
@@ -75,12 +77,20 @@ function clusterSection(cluster: ClusterReview, verbose: boolean): string {
     `### ${markdownText(clip(name))}`,
     `${markdownText(words.describeMove(cluster, '→'))}.${basis ? ` The start is ${basis}.` : ''}`,
     findingList(shownFindings(own, verbose), ROOM.findings),
+    lines.length > 0 && `What changes:\n\n${fit(lines, ROOM.table, (count) => `- and ${count} more`).join('\n')}`,
     cluster.vulnerabilities && `This run ${describeVulnerabilities(cluster.vulnerabilities)}.`,
     changes > 0 &&
       change !== 'added' &&
       folded(`${changes} of ${plural(components.length, 'component')} change`, componentsForMarkdown(components)),
     notes.length > 0 && folded(plural(notes.length, 'note'), findingList(notes, ROOM.list)),
-    command && `After merging, run:\n\n${markdownBlock(commandLine(command), 'sh')}`,
+    command &&
+      `After merging, run:\n\n${markdownBlock(
+        words
+          .commandsOf(cluster)
+          .map((each, _, all) => (all.length > 1 ? `(${commandLine(each)})` : commandLine(each)))
+          .join('\n'),
+        'sh',
+      )}`,
     commandNote && markdownText(commandNote),
   ]
     .filter(Boolean)

@@ -8,7 +8,7 @@ import {
 } from '../../../render/findings.js';
 import { breakCommand, labelled, labelledList } from '../../../render/plan-terminal.js';
 import { commandLine, describeComponent, describeVulnerabilities, isUnchanged } from '../../../render/plan-words.js';
-import { joinSections, plain, type Terminal } from '../../../render/terminal.js';
+import { joinSections, plain, type Terminal, wrap } from '../../../render/terminal.js';
 import type { ClusterReview, Review, ReviewFinding } from '../result.js';
 import * as words from './words.js';
 
@@ -22,7 +22,8 @@ function findingLines(findings: readonly ReviewFinding[], verbose: boolean, term
 }
 
 function clusterSection(cluster: ClusterReview, verbose: boolean, terminal: Terminal): string[] {
-  const { name, change, components, command, commandNote } = cluster;
+  const { name, change, components } = cluster;
+  const commandNote = words.describeCommand(cluster);
   const { paint, width } = terminal;
   const basis = words.describeBasis(cluster);
   const changes = change === 'added' ? [] : components.filter((each) => !isUnchanged(each));
@@ -30,12 +31,20 @@ function clusterSection(cluster: ClusterReview, verbose: boolean, terminal: Term
     `${paint('bold', plain(name))}   ${plain(words.describeMove(cluster, '->'))}`,
     ...(basis ? [labelled('Start', basis, terminal)] : []),
     ...labelledList('Changes', changes.map(describeComponent), terminal),
+    ...words.listChanges(cluster, verbose).map((line) => wrap(plain(line), width, '  - ')),
     ...(cluster.vulnerabilities
       ? [labelled('Security', describeVulnerabilities(cluster.vulnerabilities), terminal)]
       : []),
     ...findingLines(words.ownFindings(cluster), verbose, terminal),
-    ...(command ? [`  ${paint('dim', 'Then run'.padEnd(11))}${breakCommand(commandLine(command), width, 13)}`] : []),
-    ...(commandNote ? [labelled('', commandNote, terminal)] : []),
+    ...words
+      .commandsOf(cluster)
+      .map(
+        (command, at) =>
+          `  ${paint('dim', (at === 0 ? 'Then run' : '').padEnd(11))}${breakCommand(commandLine(command), width, 13)}`,
+      ),
+    ...(commandNote
+      ? [cluster.command ? labelled('', commandNote, terminal) : wrap(plain(commandNote), width, '  ')]
+      : []),
   ];
 }
 

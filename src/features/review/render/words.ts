@@ -1,8 +1,11 @@
 import { type Finding, isBlocking } from '../../../findings/finding.js';
+import { groupBy } from '../../../model/collections.js';
 import { describeState } from '../../../model/state.js';
-import { plural } from '../../../model/words.js';
+import { listWords, plural } from '../../../model/words.js';
 import { countFindings, shareFindings } from '../../../render/findings.js';
 import { BASES } from '../../../render/plan-words.js';
+import { describeSettings } from '../../../render/setting-words.js';
+import type { PlaybookCommand } from '../../../run/command.js';
 import { isAuthorsClaim } from '../claims.js';
 import type { ClusterReview, Review, ReviewFinding } from '../result.js';
 
@@ -49,14 +52,22 @@ export const CHANGES: Readonly<Record<ClusterReview['change'], string>> = {
   recorded: 'record only',
 };
 
-export function describeBasis({ basis, change }: ClusterReview): string | undefined {
-  return change === 'upgrade' || change === 'settings' ? BASES[basis] : undefined;
+export function describeBasis({ basis, change, command }: ClusterReview): string | undefined {
+  return change === 'upgrade' || (change === 'settings' && command !== null) ? BASES[basis] : undefined;
 }
 
 /** Those that fail come first. A change that fails is not to be merged, so no cluster has anything to run. */
 export function failingFirst({ verdict, clusters }: Review): ClusterReview[] {
   const shown =
-    verdict === 'fail' ? clusters.map((each) => ({ ...each, command: undefined, commandNote: undefined })) : clusters;
+    verdict === 'fail'
+      ? clusters.map((each) => ({
+          ...each,
+          command: undefined,
+          commandBefore: undefined,
+          drains: undefined,
+          commandNote: undefined,
+        }))
+      : clusters;
   return shown.toSorted((a, b) => Number(b.findings.some(isBlocking)) - Number(a.findings.some(isBlocking)));
 }
 
@@ -78,4 +89,33 @@ export function arranged(review: Review): { general: ReviewFinding[]; clusters: 
     general: [...ownFindings(review), ...shared],
     clusters: clusters.map((cluster) => ({ ...cluster, findings: cluster.findings.filter((each) => !isShared(each)) })),
   };
+}
+
+/** What changes, a line for each setting and for each kind of change to the hosts. */
+export function listChanges({ settingChanges, hostChanges }: ClusterReview, verbose: boolean): string[] {
+  const alike = groupBy(hostChanges, ({ change, groups, details }) => JSON.stringify([change, groups, details]));
+  const hosts = [...alike.values()].map((group) => {
+    const [{ change, groups, details }] = group;
+    const names = listWords(
+      group.map(({ host }) => host),
+      verbose ? Infinity : 6,
+    );
+    const what = change === 'changed' ? [] : [`${change} ${change === 'added' ? 'to' : 'from'} ${listWords(groups)}`];
+    return `${names}: ${[...what, ...details].join(', ')}`;
+  });
+  const shown =
+    verbose || hosts.length <= 12
+      ? hosts
+      : [...hosts.slice(0, 12), `And ${hosts.length - 12} more changes of hosts: --verbose lists them`];
+  return [...shown, ...describeSettings(settingChanges, verbose)];
+}
+
+export function commandsOf({ commandBefore, command }: ClusterReview): PlaybookCommand[] {
+  return [commandBefore, command].flatMap((each) => each ?? []);
+}
+
+export function describeCommand({ drains, commandNote }: ClusterReview): string | undefined {
+  return (
+    [drains !== undefined && `It drains ${plural(drains, 'node')}.`, commandNote].filter(Boolean).join(' ') || undefined
+  );
 }

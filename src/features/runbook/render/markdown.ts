@@ -5,6 +5,7 @@ import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../
 import { markdownBlock, markdownCode, markdownTable, markdownText } from '../../../render/markdown.js';
 import { componentsForMarkdown, editForMarkdown } from '../../../render/plan-markdown.js';
 import { describeCluster, describeRun, describeStart } from '../../../render/plan-words.js';
+import { describeSettings } from '../../../render/setting-words.js';
 import { isRestore } from '../recovery.js';
 import { type Runbook, type RunSteps, type Step, variablesOf } from '../runbook.js';
 import * as lines from './lines.js';
@@ -125,6 +126,9 @@ function overview(runbook: Runbook): string[] {
   return [
     `**${plural(runs.length, 'run')} from ${describeState(plan.start)} to ${describeState(plan.to)}, an estimated ${total} in all.**`,
     markdownText(`Cluster: ${describeCluster(plan)}. Start: ${describeStart(plan)}.`),
+    describeSettings(plan.change?.settings ?? [], false)
+      .map((line) => `- ${markdownText(line)}`)
+      .join('\n'),
     markdownTable(['Run', 'To', 'Estimate', 'Blockers'], rows),
     blockers > 0 ? `**Fix or waive ${plural(blockers, 'blocker')} first.** A run stops at its own.` : '',
   ];

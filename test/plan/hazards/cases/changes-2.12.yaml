@@ -70,6 +70,48 @@
   earlier: ''
   twin: { variables: '' }
 
+- code: etcd-data-folder-moved
+  run: 2.30 2.31
+  variables: 'etcd_data_dir: /data/etcd'
+  earlier: ''
+  twin: { variables: '' }
+
+- code: runtime-data-folder-moved
+  run: 2.30 2.31
+  variables: 'containerd_storage_dir: /data/c'
+  earlier: ''
+  twin: { variables: '' }
+
+- code: runtime-data-folder-moved
+  run: 2.30 2.31
+  variables: "container_manager: crio\ncrio_root: /data/c"
+  earlier: 'container_manager: crio'
+  twin: { variables: 'container_manager: crio' }
+
+- code: kubelet-data-folder-moved
+  run: 2.30 2.31
+  variables: 'kubelet_custom_flags: [--root-dir=/data]'
+  earlier: ''
+  twin: { variables: 'kubelet_custom_flags: [--v=3]' }
+
+- code: existing-secrets-not-encrypted
+  run: 2.30 2.31
+  variables: 'kube_encrypt_secret_data: true'
+  earlier: ''
+  twin: { variables: '' }
+
+- code: setting-applies-at-install
+  run: 2.30 2.31
+  variables: "kube_network_plugin: flannel\nkube_network_node_prefix: 23"
+  earlier: 'kube_network_plugin: flannel'
+  twin: { variables: 'kube_network_plugin: flannel' }
+
+- code: setting-applies-at-install
+  run: 2.30 2.31
+  variables: 'kube_asymmetric_encryption_algorithm: ECDSA-P256'
+  earlier: ''
+  twin: { variables: '' }
+
 - code: secrets-encryption-switched
   run: 2.30 2.31
   variables: 'kube_encrypt_secret_data: true'

@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { structuredPatch, type StructuredPatchHunk } from 'diff';
-import { walkFolder } from '../../ansible/files.js';
-import { maskFile } from '../../ansible/masking.js';
-import type { FileTree } from '../../model/file-tree.js';
-import { shellWord } from '../../model/shell.js';
-import { decodeText } from '../../model/text.js';
-import { fromRoot } from '../../repository/files/paths.js';
-import type { Repository } from '../../repository/repository.js';
-import { afterMoves, type FileMove, type FileWrite } from '../../repository/write/transaction.js';
+import { walkFolder } from '../ansible/files.js';
+import { maskFile } from '../ansible/masking.js';
+import type { FileTree } from '../model/file-tree.js';
+import { Overlay } from '../model/overlay.js';
+import { shellWord } from '../model/shell.js';
+import { decodeText } from '../model/text.js';
+import { fromRoot } from '../repository/files/paths.js';
+import type { Repository } from '../repository/repository.js';
+import { afterMoves, type FileMove, type FileWrite } from '../repository/write/transaction.js';
 
 export function filesMoved(tree: FileTree, moves: readonly FileMove[]): string[] {
   return moves.flatMap(({ from }) =>
@@ -88,4 +89,15 @@ function hunks({ path, before, after }: FileWrite, caveats: Set<string>): string
       const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
       return [`@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`, ...lines];
     });
+}
+
+/** The files whose bytes the edits have changed. */
+export function writesOf(tree: Overlay): FileWrite[] {
+  return [...tree.files]
+    .map(([path, { bytes, original, isNew }]): FileWrite => ({
+      path,
+      before: isNew ? undefined : original,
+      after: bytes,
+    }))
+    .filter(({ before, after }) => !before?.equals(after));
 }

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
-import { askGit, gitFailure } from '../../git/client.js';
-import { filesBeside } from '../../inventory/files-reached.js';
-import { KplanError } from '../../model/errors.js';
-import { listWords } from '../../model/words.js';
-import { fromRoot } from '../../repository/files/paths.js';
-import type { Repository } from '../../repository/repository.js';
-import { afterMoves, type FileMove, type FileWrite } from '../../repository/write/transaction.js';
+import { askGit, gitFailure } from '../git/client.js';
+import { filesBeside } from '../inventory/files-reached.js';
+import { KplanError } from '../model/errors.js';
+import { listWords } from '../model/words.js';
+import { fromRoot } from '../repository/files/paths.js';
+import type { Repository } from '../repository/repository.js';
+import { afterMoves, type FileMove, type FileWrite } from '../repository/write/transaction.js';
 import { filesMoved } from './diff.js';
 
 // What a write or a move would do beyond the files that it names.
