@@ -1,3 +1,5 @@
+import { shortDigest } from '../model/text.js';
+
 /** A Python float, kept apart from integers and with its spelling: `1.30` is 1.3 to Ansible. */
 export class Float {
   readonly value: number;
@@ -116,4 +118,9 @@ export function sameValues(a: readonly Value[] = [], b: readonly Value[] = []): 
 /** The maps of a list. */
 export function mapsIn(value: Value | undefined): ValueMap[] {
   return Array.isArray(value) ? value.filter((item) => item instanceof Map) : [];
+}
+
+/** Equal for values that are written alike, whatever the spaces in their templates. */
+export function digestOf(value: Value): string {
+  return shortDigest(JSON.stringify(toJson(value)).replace(/(?<=\{\{) +| +(?=\}\})/g, ''));
 }

@@ -69,6 +69,8 @@ const effects = z.object({
   facts: byName(names),
   /** What one host reads of another. */
   readAcrossHosts: names,
+  /** A digest of each default that is no literal, by which a copy of it is known. */
+  defaultDigests: byName(name),
   /** Defaults that some reader does not see, so that a line which repeats one still counts. */
   hiddenDefaults: names,
 });

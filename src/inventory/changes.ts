@@ -5,7 +5,7 @@ import { sameValue, toText, type Value } from '../ansible/value.js';
 import { isRead } from '../catalog/release.js';
 import { nameMatches } from '../knowledge/hazards.js';
 import { joined } from '../model/collections.js';
-import { reachOf } from './reach.js';
+import { reachOf, repeatsDefault } from './reach.js';
 import type { Settings } from './settings.js';
 
 /** What a run would take to the nodes, apart from new versions of Kubespray and Kubernetes. */
@@ -74,13 +74,19 @@ export function otherValues(
 ): [was: Reading, now: Reading][] {
   const pairs = (each: string): [Reading, Reading][] =>
     before.read(each, hosts).flatMap((was) => after.read(each, was.hosts).map((now): [Reading, Reading] => [was, now]));
-  const own = pairs(name);
+  // Such a default has no value that kplan knows, so it is compared as it is written.
+  const isCopy = (one: Reading, other: Reading): boolean =>
+    !one.definition &&
+    one.value === undefined &&
+    other.definition !== undefined &&
+    repeatsDefault(other.definition, after);
+  const own = pairs(name).filter(([was, now]) => before.tag !== after.tag || !(isCopy(was, now) || isCopy(now, was)));
   if (!own.flat().some(isUnknown)) return own.filter(([was, now]) => !sameValue(valueIfKnown(was), valueIfKnown(now)));
   // A value that cannot be evaluated is compared as it is written.
   const written = (reading: Reading): Value | undefined =>
     isUnknown(reading) ? reading.definition.value : reading.value;
   const differing = (each: string): [Reading, Reading][] =>
-    pairs(each).filter(([was, now]) => !sameValue(written(was), written(now)));
+    (each === name ? own : pairs(each)).filter(([was, now]) => !sameValue(written(was), written(now)));
   if (
     namesBehind(name, [before, after])
       .slice(1)

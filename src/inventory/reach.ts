@@ -1,8 +1,16 @@
+import type { Definition } from '../ansible/definition.js';
 import { matchesPattern } from '../ansible/host-pattern.js';
 import { RENAMED_GROUPS } from '../ansible/membership.js';
 import { type Reading, valueIfKnown } from '../ansible/reading.js';
-import { isTrue, toText } from '../ansible/value.js';
-import type { Clause, Effects, EffectStep, Scope } from '../catalog/release.js';
+import { digestOf, fromJson, isTrue, sameValue, toText } from '../ansible/value.js';
+import {
+  type Clause,
+  type Effects,
+  type EffectStep,
+  isDeclared,
+  literalDefault,
+  type Scope,
+} from '../catalog/release.js';
 import { notChecked, type NotChecked } from '../findings/finding.js';
 import { groupBy } from '../model/collections.js';
 import { isEmpty, variablesReadBy } from './readings.js';
@@ -66,7 +74,7 @@ function carriersOf(variable: string, settings: Settings, effects: Effects): Set
 function outcomeOf(clause: Clause, reading: Reading, { release }: Settings): boolean | undefined {
   const value = valueIfKnown(reading);
   const isUndefined = reading.status === 'unset' && !reading.hasDefault;
-  if ((value === undefined && !isUndefined) || reading.outrankedBy.length > 0) return undefined;
+  if (value === undefined && !isUndefined) return undefined;
   if (!reading.definition && release.disputedDefaults?.includes(clause.variable)) return undefined;
   if (!('isTrue' in clause))
     return ('oneOf' in clause ? clause.oneOf : clause.noneOf).includes(toText(value ?? '')) === 'oneOf' in clause;
@@ -185,4 +193,16 @@ export function reachOf(variable: string, before: Settings, after: Settings): Re
 export function effectsNotKnown(settings: Settings): NotChecked[] {
   const message = `What each variable reaches in ${settings.tag}, which an older kplan synced. \`kplan catalog sync\` adds that.`;
   return effectsOf(settings) ? [] : [notChecked('effects-not-known', message)];
+}
+
+/** The line says what the release's default says, and every task that reads the variable sees that default. */
+export function repeatsDefault({ name, value }: Definition, settings: Settings): boolean {
+  const { release } = settings;
+  if (!isDeclared(release, name) || release.disputedDefaults?.includes(name)) return false;
+  const usual = literalDefault(release, name);
+  const isSame =
+    usual === undefined
+      ? effectsOf(settings)?.defaultDigests[name] === digestOf(value)
+      : sameValue(value, fromJson(usual));
+  return isSame && effectsOf(settings)?.hiddenDefaults.includes(name) === false;
 }

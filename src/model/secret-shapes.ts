@@ -3,7 +3,7 @@ import type { Span } from './text.js';
 const SECRET_NAME =
   /pass(?:w|phrase|\b|_)|pwd|(?:_|bind)pw$|secret(?!_data|box)|token|credential|private|(?:_|\b|api)(?:auth|authorization|psk|keys?|key_data|sig|signature)$/;
 /** These endings name something about a secret, such as where it is kept. */
-const ABOUT_A_SECRET = /_(?:file|path|dir|ttl|timeout|enabled|algorithm|name|version|mode|type|url)$/;
+const ABOUT_A_SECRET = /_(?:in_ssl_keys|file|path|dir|ttl|timeout|enabled|algorithm|name|version|mode|type|url)$/;
 
 export function isSecretName(name: string): boolean {
   if (!/pass|pw|secret|token|cred|priv|auth|psk|key|sig/i.test(name)) return false;

@@ -43,3 +43,7 @@ export function refuseConflictMarkers(text: string, file: string): void {
     file,
   );
 }
+
+export function shortDigest(text: string): string {
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex').slice(0, 10);
+}

@@ -52,7 +52,11 @@ export function extractTables(source: SourceTree): ReleaseTables {
     ...extractReads(source, roles),
     defaults,
     templatedDefaults,
-    effects: extractEffects(source, roles),
+    effects: extractEffects(
+      source,
+      roles,
+      Object.keys(templatedDefaults).filter((name) => !name.endsWith('_checksums')),
+    ),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Definition } from '../../ansible/definition.js';
 import { toText } from '../../ansible/value.js';
 import { isRead } from '../../catalog/release.js';
 import { hasOwnComment } from '../../edit/temporary.js';
@@ -5,7 +6,7 @@ import { FIXED } from '../../inventory/recorded-settings.js';
 import { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
 import type { ClusterView } from '../../repository/cluster.js';
-import { unreadName } from './names.js';
+import { unreadName, wasEverKnown } from './names.js';
 import { inWrongGroup, outranked } from './places.js';
 import type { Remark } from './remark.js';
 import { copiedDefaults, wrongValues } from './values.js';
@@ -22,6 +23,42 @@ function isFixed(name: string, { knowledge }: Settings): boolean {
   return fixed.has(name);
 }
 
+/** Gives the lines of the inventory whose templates name a variable. */
+function mentionsIn(settings: Settings): (name: string) => Definition[] {
+  const pairs = settings
+    .templates()
+    .flatMap((definition) =>
+      (toText(definition.value).match(/\w+/g) ?? []).flatMap((word) =>
+        word === definition.name ? [] : { word, definition },
+      ),
+    );
+  const byWord = groupBy(pairs, ({ word }) => word);
+  return (name) => byWord.get(name)?.map(({ definition }) => definition) ?? [];
+}
+
+/** A line stays while one that stays reads its variable. */
+function removableAmong(
+  remarks: readonly Remark[],
+  settings: Settings,
+  isOwnWord: (name: string) => boolean,
+): Set<Definition> {
+  const { hasHosts, draft } = settings;
+  // What is not read may lie beneath a line, or read it.
+  if (!hasHosts || settings.unreadFiles().length > 0 || draft.hostsFiles.some(({ unread }) => unread)) return new Set();
+  const mayGo = ({ name, syntax, scope }: Definition): boolean =>
+    syntax.kind !== 'fixed' && scope.kind !== 'extra' && !isFixed(name, settings) && !isOwnWord(name);
+  const going = new Set(
+    remarks.flatMap(({ definition, isRemovable }) => (isRemovable && mayGo(definition) ? definition : [])),
+  );
+  const readersOf = mentionsIn(settings);
+  for (let size = Infinity; going.size < size;) {
+    size = going.size;
+    for (const definition of going)
+      if (readersOf(definition.name).some((each) => !going.has(each))) going.delete(definition);
+  }
+  return going;
+}
+
 /** The remarks on these variables, at the settings' own release. With `onlyMistakes`, none on what repeats a default. */
 export function lintSettings(
   settings: Settings,
@@ -30,37 +67,24 @@ export function lintSettings(
   onlyMistakes: boolean = false,
 ): Remark[] {
   const isOwnWord = (name: string): boolean => view.isOwnWord?.(name) === true;
-  const mentioned = new Set(
-    settings.templates().flatMap(
-      ({ name, value }) =>
-        toText(value)
-          .match(/\w+/g)
-          ?.filter((word) => word !== name) ?? [],
-    ),
-  );
-  // What is not read may lie beneath a line, or read it.
-  const isWhole =
-    settings.hasHosts && settings.unreadFiles().length === 0 && !settings.draft.hostsFiles.some(({ unread }) => unread);
-  return names.flatMap((name) => {
-    const all = isRead(settings.release, name)
+  const readersOf = mentionsIn(settings);
+  const isLive = ({ name }: Definition): boolean => isRead(settings.release, name) || !wasEverKnown(name, settings);
+  const all = names.flatMap((name) =>
+    isRead(settings.release, name)
       ? [
           ...wrongValues(name, settings),
           ...outranked(name, settings),
           ...inWrongGroup(name, settings),
           ...(onlyMistakes || isFixed(name, settings) ? [] : copiedDefaults(name, settings)),
         ]
-      : unreadName(name, settings, (each) => mentioned.has(each) || isOwnWord(each));
-    const mayGo = (): boolean => isWhole && !isFixed(name, settings) && !mentioned.has(name) && !isOwnWord(name);
-    // One remark for each line.
-    return [...groupBy(all, ({ definition }) => definition).values()].flatMap(([first]) => {
-      if (hasOwnComment(settings.draft.tree, first.definition)) return [];
-      const isRemovable =
-        first.isRemovable === true &&
-        !onlyMistakes &&
-        first.definition.syntax.kind !== 'fixed' &&
-        first.definition.scope.kind !== 'extra' &&
-        mayGo();
-      return first.finding.code === 'variable-equals-default' && !isRemovable ? [] : { ...first, isRemovable };
-    });
-  });
+      : unreadName(name, settings, (each) => readersOf(each).some(isLive) || isOwnWord(each)),
+  );
+  // One remark for each line.
+  const remarks = [...groupBy(all, ({ definition }) => definition).values()]
+    .map(([first]) => first)
+    .filter(({ definition }) => !hasOwnComment(settings.draft.tree, definition));
+  const removable = onlyMistakes ? new Set() : removableAmong(remarks, settings, isOwnWord);
+  return remarks
+    .map((each) => ({ ...each, isRemovable: removable.has(each.definition) }))
+    .filter(({ finding, isRemovable }) => isRemovable || finding.code !== 'variable-equals-default');
 }

@@ -33,17 +33,24 @@ function nearMiss(name: string, { release, knowledge }: Settings): string | unde
   return near.filter(({ apart }) => apart <= most).sort((a, b) => a.apart - b.apart)[0]?.each;
 }
 
+/** This release or an earlier one has it. */
+export function wasEverKnown(name: string, settings: Settings): boolean {
+  return [settings.release, ...otherLines(settings, 'earlier')].some(
+    (each) => isDeclared(each, name) || isRead(each, name),
+  );
+}
+
 /** For a variable that the release does not read. One that the repository reads itself gets no remark. */
 export function unreadName(name: string, settings: Settings, isOwn: (name: string) => boolean): Remark[] {
   if (name.startsWith('ansible_')) return [];
-  const { release, tag } = settings;
+  const { tag } = settings;
   const all = (code: Code, message: string, remedy: string, isRemovable?: boolean): Remark[] =>
     isOwn(name) ? [] : settings.definitions(name).map((each) => remark(code, each, { message, remedy }, isRemovable));
   const last = otherLines(settings, 'earlier').find((each) => isRead(each, name));
   const first = otherLines(settings, 'later').find((each) => isRead(each, name));
   if (first)
     return all('variable-dead', `${tag} does not read ${name}. v${first.line} will.`, 'It has no effect until then.');
-  if (last || isDeclared(release, name) || otherLines(settings, 'earlier').some((each) => isDeclared(each, name)))
+  if (wasEverKnown(name, settings))
     return all(
       'variable-dead',
       `${tag} does not read ${name}${last ? `; v${last.line} was the last to` : ''}.`,

@@ -1,8 +1,8 @@
 import { valueIfKnown } from '../../ansible/reading.js';
-import { Float, fromJson, sameValue, toText, type Value } from '../../ansible/value.js';
+import { Float, fromJson, toText, type Value } from '../../ansible/value.js';
 import { literalDefault } from '../../catalog/release.js';
 import { isFilledCollection } from '../../edit/yaml-text.js';
-import { effectsOf, reachOf } from '../../inventory/reach.js';
+import { reachOf, repeatsDefault } from '../../inventory/reach.js';
 import { defaultSpelling, isEmpty, showValue, spelling } from '../../inventory/readings.js';
 import { Settings } from '../../inventory/settings.js';
 import { nameMatches } from '../../knowledge/hazards.js';
@@ -74,20 +74,17 @@ export function wrongValues(name: string, settings: Settings): Remark[] {
 export function copiedDefaults(name: string, settings: Settings): Remark[] {
   const { release, tag } = settings;
   const usual = literalDefault(release, name);
-  if (usual === undefined || name === 'kube_version' || release.disputedDefaults?.includes(name)) return [];
+  if (name === 'kube_version' || release.disputedDefaults?.includes(name)) return [];
   return settings.definitions(name).flatMap((definition) => {
     if (definition.secret) return [];
-    if (sameValue(definition.value, fromJson(usual))) {
-      const isSeen = effectsOf(settings)?.hiddenDefaults.includes(name) === false;
-      return isSeen
-        ? remark(
-            'variable-equals-default',
-            definition,
-            { message: `${name} is what ${tag} has anyway, and would keep a later default out.` },
-            true,
-          )
-        : [];
-    }
+    if (repeatsDefault(definition, settings))
+      return remark(
+        'variable-equals-default',
+        definition,
+        { message: `${name} is what ${tag} has anyway, and would keep a later default out.` },
+        true,
+      );
+    if (usual === undefined) return [];
     const own = spelling(definition.value);
     const last =
       own === defaultSpelling(release, name)

@@ -1,4 +1,4 @@
-import { toJson } from '../../../ansible/value.js';
+import { digestOf, toJson } from '../../../ansible/value.js';
 import { groupBy } from '../../../model/collections.js';
 import type { Effects, EffectStep } from '../../release.js';
 import { readsOfFile, readsOfTasks } from '../reads.js';
@@ -110,8 +110,8 @@ function merged(steps: readonly EffectStep[], isWanted: (name: string) => boolea
   });
 }
 
-/** Follows the upgrade playbook to what each variable reaches. It keeps names and paths, and none of upstream's expressions. */
-export function extractEffects(source: SourceTree, roles: RoleVariables): Effects {
+/** Follows the upgrade playbook to what each variable reaches. It keeps names and paths, and none of upstream's expressions. `unlisted` are the defaults that are no literals. */
+export function extractEffects(source: SourceTree, roles: RoleVariables, unlisted: readonly string[]): Effects {
   const templates = new Templates(source);
   const facts = factsIn(source, roles, templates);
   const context: Context = { source, roles, templates, factValues: facts.values, restartsOf: restartsIn(source) };
@@ -152,6 +152,7 @@ export function extractEffects(source: SourceTree, roles: RoleVariables): Effect
     steps: merged(steps, isWanted),
     facts: Object.fromEntries(byName),
     readAcrossHosts: ofOthers,
+    defaultDigests: Object.fromEntries(unlisted.map((name) => [name, digestOf(roles.values.get(name)!)])),
     hiddenDefaults: hiddenDefaults(source, ofOthers),
   };
   // As it is stored, with no undefined field.

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Clause, Scope } from '../../release.js';
+import type { Scope } from '../../release.js';
 import { readsOfTasks } from '../reads.js';
 import type { SourceTree } from '../source-tree.js';
 import { isRecord, parseTasks } from '../tasks.js';
@@ -95,13 +95,21 @@ export class Walk {
       : setting;
   }
 
-  /** A name such as `network_plugin/{{ kube_network_plugin }}` is one more switch. */
+  /** `network_plugin/{{ kube_network_plugin }}` is one more switch, and so is a name that is looked up in a local table. */
   #chosen(place: Place, values: readonly [string, string][]): Place {
-    const isSwitch = ([name]: [string, string]): boolean =>
-      /^(?!ansible_|item$)\w+$/.test(name) && !Object.hasOwn(place.locals, name) && !this.#isSetByTask(name);
-    const when = values.filter(isSwitch).map(([variable, value]): Clause[] => [{ variable, oneOf: [value] }]);
-    const reads = values.filter((each) => !isSwitch(each)).flatMap(([name]) => readsOfTasks(name, true));
-    return { ...place, scope: this.narrow(place.scope, { when, reads: throughLocals(reads, place.locals) }) };
+    const scope: Required<Pick<Scope, 'when' | 'reads'>> = { when: [], reads: [] };
+    for (const [expression, value] of values) {
+      const [, tableName = '', name = expression] = /^(\w+)\[(\w+)\]$/.exec(expression) ?? [];
+      const table = place.locals[tableName];
+      const variable =
+        /^\w+$/.test(name) && (tableName === '' || isRecord(table))
+          ? this.#settingBehind(name, place.locals)
+          : undefined;
+      const oneOf = isRecord(table) ? Object.keys(table).filter((key) => table[key] === value) : [value];
+      if (variable === undefined) scope.reads.push(...throughLocals(readsOfTasks(expression, true), place.locals));
+      else scope.when.push([{ variable, oneOf }]);
+    }
+    return { ...place, scope: this.narrow(place.scope, scope) };
   }
 
   #listedRoles(entries: unknown, around: Place): void {
