@@ -14,7 +14,7 @@ import {
 import { notChecked, type NotChecked } from '../findings/finding.js';
 import { groupBy } from '../model/collections.js';
 import { isEmpty, variablesReadBy } from './readings.js';
-import { Settings } from './settings.js';
+import type { Settings } from './settings.js';
 
 // What a variable reaches on this cluster, by the table that the catalog has of each release.
 

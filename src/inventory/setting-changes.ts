@@ -6,7 +6,7 @@ import { groupBy } from '../model/collections.js';
 import { starOut, STARS } from '../model/secret-shapes.js';
 import { type Idle, keptHosts, otherValues, whyIdle } from './changes.js';
 import { type Reach, type Reached, reachOf } from './reach.js';
-import { Settings } from './settings.js';
+import type { Settings } from './settings.js';
 
 /** One variable's new value on some hosts, and what a run does with it. Its secrets are starred out. */
 export interface SettingChange {
@@ -94,7 +94,7 @@ export function describeChanges(names: readonly string[], before: Settings, afte
       isDefault: was.definition ? (now.definition ? undefined : ('after' as const)) : ('before' as const),
       hosts: now.hosts,
     }));
-    return [...groupBy(pairs, ({ hosts: _, ...values }) => JSON.stringify(values)).values()].map((group) => {
+    return [...groupBy(pairs, (each) => JSON.stringify({ ...each, hosts: undefined })).values()].map((group) => {
       const hosts = group.flatMap((each) => each.hosts);
       return { variable, ...group[0], hosts: after.hasHosts ? hosts : [], ...effectsOn(hosts, reach, after), idle };
     });

@@ -3,7 +3,7 @@ import { toText } from '../ansible/value.js';
 import { type Finding, finding } from '../findings/finding.js';
 import type { Transition } from '../hazards/transition.js';
 import { GROUPS, keptHosts } from '../inventory/changes.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import { listWords } from '../model/words.js';
 
 export interface HostChange {

@@ -4,7 +4,7 @@ import { structuredPatch, type StructuredPatchHunk } from 'diff';
 import { walkFolder } from '../ansible/files.js';
 import { maskFile } from '../ansible/masking.js';
 import type { FileTree } from '../model/file-tree.js';
-import { Overlay } from '../model/overlay.js';
+import type { Overlay } from '../model/overlay.js';
 import { shellWord } from '../model/shell.js';
 import { decodeText } from '../model/text.js';
 import { fromRoot } from '../repository/files/paths.js';

@@ -223,7 +223,7 @@ describe('clusters that share a file', () => {
 });
 
 test('a neighbour that cannot be read is in the way only where it shares a file', () => {
-  const script = { 'inventory/b/hosts.ini': '#!/bin/sh\n' };
+  const script = { 'inventory/b/hosts.ini': '[kube_node\n' };
   const files = {
     ...clusterFiles('kube_version: 1.33.7\n', HOSTS, 'a'),
     ...script,

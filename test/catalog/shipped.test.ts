@@ -65,9 +65,13 @@ test('the answers hold 1,151 rows, and the catalog 54 tags and master', () => {
   expect(shippedIndex().at(-1)).toMatchObject({ tag: 'master', line: '2.32', released: false });
 });
 
+const shippedNames = (folder: string) => readdirSync(folder, { recursive: true }).filter((name) => name !== 'effects');
+const textOf = (folder: string, name: string) =>
+  name.endsWith('.br') ? brotliDecompressSync(readFileSync(join(folder, name))).toString() : read(folder, name);
+
 test('data/releases holds no template', () => {
   const folder = join(packageRoot, 'data/releases');
-  expect(readdirSync(folder).filter((name) => /\{[{%#]/.test(read(folder, name)))).toEqual([]);
+  expect(shippedNames(folder).filter((name) => /\{[{%#]/.test(textOf(folder, name)))).toEqual([]);
 });
 
 test('a component is known at a patch without a checksum, and unknown at a minor without look-ups', () => {
@@ -102,8 +106,5 @@ test.each([
 test.skipIf(!KUBESPRAY_CLONE)('`npm run generate:releases` writes the shipped files byte for byte', async () => {
   const files = await releaseFiles(KUBESPRAY_CLONE!, shippedHeads());
   const folder = join(packageRoot, 'data/releases');
-  const textOf = (name: string) =>
-    name.endsWith('.br') ? brotliDecompressSync(readFileSync(join(folder, name))).toString() : read(folder, name);
-  const names = readdirSync(folder, { recursive: true }).filter((name) => name !== 'effects');
-  expect(names.filter((name) => files.get(name) !== textOf(name))).toEqual([]);
+  expect(shippedNames(folder).filter((name) => files.get(name) !== textOf(folder, name))).toEqual([]);
 });

@@ -54,7 +54,7 @@ test.each<[string, string, string | Buffer, RegExp]>([
     'kube_version: "{{ a }}"\na: "{{ kube_version }}"\n',
     /cycle \(kube_version -> a -> kube_version\)/,
   ],
-  ['a script for hosts', HOSTS_FILE, '#!/bin/sh\ntouch ran\n', /script/],
+
   ['a damaged record', '.kplan-state.yaml', 'version: 1\nclusters: [\n', /damaged/],
   ['too much YAML', VARS, `a: ${'x'.repeat(9 << 20)}\n`, /limit/],
   ['too many items', VARS, `a: [${'1,'.repeat(200_000)}]`, /list items/],

@@ -68,12 +68,12 @@ describe.skipIf(!SANDBOX || !KUBESPRAY_CLONE)('against a rehearsal', { timeout: 
           : [path]),
         ...own.filter((each) => !restarts.includes(each)),
       ]);
-      expect.soft(missed, JSON.stringify(values)).toEqual([]);
+      expect.soft(missed.join(), JSON.stringify(values)).toBe('');
       named.push(...files);
       unchanged.push(
         ...files
           .filter((each) => !seen.some(({ path }) => isNamed(path, each)))
-          .map((each) => `${each} (${said.find(({ files: own }) => own.includes(each)).variable})`),
+          .map((each) => `${String(each)} (${said.find(({ files: own }) => own.includes(each)).variable})`),
       );
     }
     console.log(`${tag}: ${unchanged.length} of ${named.length} named files did not change\n${unchanged.join('\n')}`);
@@ -93,7 +93,7 @@ describe.skipIf(!SANDBOX || !KUBESPRAY_CLONE)('against a rehearsal', { timeout: 
       commit(folder);
       expect((await judge(folder, 'lint --fix')).json.fixed.removed.length).toBeGreaterThan(50);
       expect((await judge(folder, 'status')).json.clusters[0].pending).toBe(false);
-      const { compared, changes } = rehearse({ tag, inRepository: folder });
+      const { compared, changes } = rehearse({ from, tag, inRepository: folder });
       expect([compared, changes.map(({ path }) => path)]).toEqual([true, []]);
     },
   );

@@ -49,7 +49,7 @@ export function rehearse(given: Case) {
     ? ['--to-tag', tag]
     : ['--from-tag', from ?? tag, '--to-tag', tag, ...(from ? [] : ['--no-diff']), ...flags];
   const command = [process.execPath, KPLAN, 'rehearse', '--json', '-i', 'hosts.ini', '--kubespray', KUBESPRAY_CLONE];
-  const collections = tag < 'v2.25' ? OLD_COLLECTIONS : COLLECTIONS;
+  const collections = (inRepository ? from : tag) < 'v2.25' ? OLD_COLLECTIONS : COLLECTIONS;
   const { stdout } = spawnSync(SANDBOX, [scratch(), ...command, ...run], {
     cwd: folder,
     env: { ...process.env, ANSIBLE_COLLECTIONS_PATH: collections },

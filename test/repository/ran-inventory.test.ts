@@ -37,7 +37,7 @@ const append = (folder: string, file: string, text: string) =>
 async function changeIn(folder: string, flags = '') {
   const { json } = await judge(folder, `path ${flags}`);
   const gap = json.notChecked.find(({ code }) => code === 'inventory-not-recorded');
-  return gap?.message ?? Object.values(json.start.change ?? {}).flat();
+  return gap?.message ?? ['variables', 'hosts', 'files'].flatMap((key) => json.start.change?.[key] ?? []);
 }
 
 function cloneOf(folder: string, ...options: string[]) {

@@ -56,6 +56,7 @@ const PLACES: Record<string, Place> = {
 const COMMANDS = {
   path: ['terminal', 'markdown', 'json'],
   'inspect -v': ['terminal', 'json'],
+  'lint -v --dry-run': ['terminal', 'markdown', 'github', 'json'],
   'review --base main -v': ['terminal', 'markdown', 'github', 'json'],
   'runbook --batch-size 1': ['markdown', 'sh', 'json'],
   'schedule --start 2027-01-11': ['terminal', 'markdown', 'json', 'ics', 'html'],

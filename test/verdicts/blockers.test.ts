@@ -50,7 +50,7 @@ describe('each blocks, and its twin does not', () => {
   test('etcd-members-even', async () => {
     const members = (names: string) =>
       review(['v2.28.1', '1.32.8'], ['v2.28.1', '1.32.8'], {
-        [HOSTS]: HOSTS_TEXT.replace('[etcd]\n', `[etcd]\n${names}`),
+        [HOSTS]: `${HOSTS_TEXT}\n[etcd]\n${names}`,
       });
     expect([(await members('w1\n')).blockers, (await members('w1\nw2\n')).blockers]).toEqual([
       ['etcd-members-even'],

@@ -12,7 +12,7 @@ const bare = (objects: object[]) =>
 describe.each([
   ['preflight', 'budgets', bare([pod('web-1', 'w1')])],
   ['preflight', 'pods', bare([]) + NO_BUDGETS],
-  ['verify', 'pods', bare([])],
+  ['verify', 'nodes', list([pod('web-1', 'w1')]) + JSON.stringify({ serverVersion: { gitVersion: 'v1.32.8' } })],
 ])('%s without %s', (command, _, snapshot) => {
   test('prints its result, exits 2, and names a waiver that works', async () => {
     const [folder, line] = [prod('v2.28.1', '1.32.8'), `${command} --snapshot ${outside(snapshot)}`];

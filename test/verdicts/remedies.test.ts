@@ -175,7 +175,12 @@ test.skipIf(!findProgram('ansible-inventory'))(
       [HOSTS]: `#!/bin/sh\necho '${JSON.stringify({ ...groups, _meta: { hostvars: {} } })}'\n`,
     });
     chmodSync(join(folder, HOSTS), 0o755);
-    expect((await judge(folder, 'path')).json.error.message).toContain('--run-ansible-inventory');
+    expect((await judge(folder, 'path')).json).toMatchObject({
+      verdict: 'incomplete',
+      notChecked: expect.arrayContaining([
+        expect.objectContaining({ message: expect.stringContaining('--run-ansible-inventory') }),
+      ]),
+    });
     expect((await judge(folder, 'path --run-ansible-inventory')).outcome).toBe('pass');
   },
 );

@@ -42,7 +42,7 @@ test('a release that is broken for some clusters is no pass where that cannot be
 
 test('nor is an even number of etcd members whose excuse is not known', async () => {
   const folder = prod('v2.30.0', '1.34.3', `ignore_assert_errors: ${UNKNOWN}`);
-  replace(folder, HOSTS, '[etcd]\n', '[etcd]\nw1\n');
+  replace(folder, HOSTS, '[etcd]\ncp1\n', '[etcd]\ncp1\nw1\n');
   expect((await judge(folder, REVIEW)).outcome).toBe('incomplete');
 });
 
@@ -62,7 +62,10 @@ test('--fail-on does not pass an add-on whose version is too short to look up', 
 });
 
 test('preflight --strict stops where the drains were not checked, unless that is waived', async () => {
-  const [folder, preflight] = [prod('v2.30.0', '1.34.3'), `preflight --snapshot ${outside(nodesAt('1.34.3'))}`];
+  const [folder, preflight] = [
+    prod('v2.30.0', '1.34.3'),
+    `preflight --snapshot ${outside(nodesAt('1.34.3').replace('PodDisruptionBudgetList', 'List'))}`,
+  ];
   const statuses = [];
   for (const flags of ['', '--strict', '--strict --ignore cluster-not-read'])
     statuses.push((await judge(folder, `${preflight} ${flags}`)).status);

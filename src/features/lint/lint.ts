@@ -17,11 +17,11 @@ import { checkRequirements } from '../../run/checks/requirements.js';
 import { lintSettings } from '../../run/lint/lint.js';
 import type { Remark } from '../../run/lint/remark.js';
 import type { Result } from '../../schemas/common.js';
-import { lintSchema } from '../../schemas/lint.js';
+import type { lintSchema } from '../../schemas/lint.js';
 import { unifiedDiff } from '../../workspace/diff.js';
 import { requireInventory } from '../../workspace/record.js';
 import { refuseHardLinksToClusters } from '../../workspace/side-effects.js';
-import { Workspace } from '../../workspace/workspace.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { lineOf, type Linted, removeLines } from './removals.js';
 
 export type Lint = Result<typeof lintSchema>;

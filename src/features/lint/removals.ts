@@ -3,7 +3,7 @@ import { allDefinitions } from '../../edit/confirm.js';
 import type { Cause } from '../../edit/describe.js';
 import { makeChanges } from '../../edit/make-changes.js';
 import { changedSettings } from '../../inventory/changes.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { CannotEdit } from '../../model/splice.js';
 import type { FileWrite } from '../../repository/write/transaction.js';
 import type { Remark } from '../../run/lint/remark.js';

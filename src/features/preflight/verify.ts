@@ -88,7 +88,7 @@ export function verify(
         etcd: "etcd's health",
         identity: "The cluster's identity",
       },
-      ['nodes', 'pods'],
+      now.gaps.flatMap(({ part, forbidden }) => (part === 'nodes' || (forbidden && part === 'pods') ? part : [])),
     ),
   };
   const report = applyWaivers(

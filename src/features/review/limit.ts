@@ -1,6 +1,6 @@
 import { valuesOf } from '../../ansible/arguments.js';
 import { derivedGroups } from '../../inventory/derived-groups.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { hasTrait } from '../../knowledge/knowledge.js';
 import { sameState } from '../../model/state.js';
 import { changeSinceRun } from '../../position/change.js';

@@ -5,7 +5,7 @@ import { changeBetween, changedSettings } from '../../inventory/changes.js';
 import { componentsOf } from '../../inventory/components.js';
 import { effectsNotKnown } from '../../inventory/reach.js';
 import { describeChanges, type SettingChange } from '../../inventory/setting-changes.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { sameState } from '../../model/state.js';
 import { changeSinceRun } from '../../position/change.js';
 import { isWithin } from '../../repository/files/paths.js';

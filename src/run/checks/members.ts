@@ -1,7 +1,7 @@
 import { type Finding, finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
 import { placeOf } from '../../inventory/readings.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { listWords, plural } from '../../model/words.js';
 import { isIn, LEADING, movedAddress } from '../host-changes.js';
 import type { CheckResult } from './check.js';

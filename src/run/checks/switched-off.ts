@@ -5,7 +5,7 @@ import { finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
 import { reachOf } from '../../inventory/reach.js';
 import { placeOf } from '../../inventory/readings.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { listWords } from '../../model/words.js';
 import type { CheckResult } from './check.js';
 

@@ -3,7 +3,7 @@ import { toText } from '../../ansible/value.js';
 import { isRead } from '../../catalog/release.js';
 import { hasOwnComment } from '../../edit/temporary.js';
 import { FIXED } from '../../inventory/recorded-settings.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
 import type { ClusterView } from '../../repository/cluster.js';
 import { unreadName, wasEverKnown } from './names.js';
@@ -15,7 +15,7 @@ import { copiedDefaults, wrongValues } from './values.js';
 function isFixed(name: string, { knowledge }: Settings): boolean {
   const fixed = knowledge.cache.get(knowledge.hazards, 'fixed', () => {
     const blockers = knowledge.hazards.filter(({ severity, fires }) => severity === 'blocker' && fires === 'always');
-    const guarded = blockers.flatMap(({ when = [] }) =>
+    const guarded = blockers.flatMap(({ when }) =>
       when.flatMap((each) => ('var' in each && each.changes ? each.var : [])),
     );
     return new Set(['kube_version', ...FIXED, ...guarded]);

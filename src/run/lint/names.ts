@@ -1,11 +1,16 @@
 import { distance } from 'fastest-levenshtein';
 import { isDeclared, isRead } from '../../catalog/release.js';
 import type { Code } from '../../findings/codes.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { otherLines, type Remark, remark } from './remark.js';
 
 function simplified(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, '');
+}
+
+/** Two letters that are swapped are one slip. */
+function lettersOf(name: string): string {
+  return name.split('').sort().join('');
 }
 
 /** The variable that was probably meant. Short names and numbered ones lie close to one another by design. */
@@ -25,10 +30,7 @@ function nearMiss(name: string, { release, knowledge }: Settings): string | unde
     )
     .map(([each, simple]) => ({
       each,
-      apart:
-        [...simple].sort().join() === [...typed].sort().join() && distance(simple, typed) === 2
-          ? 1
-          : distance(simple, typed),
+      apart: lettersOf(simple) === lettersOf(typed) && distance(simple, typed) === 2 ? 1 : distance(simple, typed),
     }));
   return near.filter(({ apart }) => apart <= most).sort((a, b) => a.apart - b.apart)[0]?.each;
 }

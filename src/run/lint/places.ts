@@ -1,7 +1,7 @@
 import type { Definition } from '../../ansible/definition.js';
 import { sameValue } from '../../ansible/value.js';
 import { crossesHosts, effectsOf, hostsOfScope, stepsReading } from '../../inventory/reach.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { describePlace, listWords } from '../../model/words.js';
 import { type Remark, remark } from './remark.js';
 

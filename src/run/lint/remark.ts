@@ -2,7 +2,7 @@ import type { Definition } from '../../ansible/definition.js';
 import type { Release } from '../../catalog/release.js';
 import type { Code } from '../../findings/codes.js';
 import { type Finding, finding } from '../../findings/finding.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { compareVersions } from '../../model/version.js';
 
 import type { Severity } from '../../findings/finding.js';

@@ -4,7 +4,7 @@ import { literalDefault } from '../../catalog/release.js';
 import { isFilledCollection } from '../../edit/yaml-text.js';
 import { reachOf, repeatsDefault } from '../../inventory/reach.js';
 import { defaultSpelling, isEmpty, showValue, spelling } from '../../inventory/readings.js';
-import { Settings } from '../../inventory/settings.js';
+import type { Settings } from '../../inventory/settings.js';
 import { nameMatches } from '../../knowledge/hazards.js';
 import { otherLines, type Remark, remark } from './remark.js';
 

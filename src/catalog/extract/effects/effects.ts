@@ -1,7 +1,7 @@
 import { digestOf, toJson } from '../../../ansible/value.js';
 import { groupBy } from '../../../model/collections.js';
 import type { Effects, EffectStep } from '../../release.js';
-import { readsOfFile, readsOfTasks } from '../reads.js';
+import { readsOfFile, readsOfTasks, readsOfValue } from '../reads.js';
 import type { RoleVariables } from '../roles.js';
 import { oncePerFile, ROLE_VARIABLES, type SourceTree } from '../source-tree.js';
 import { isRecord, parseTasks } from '../tasks.js';
@@ -56,9 +56,12 @@ function factsIn(
         );
     }
   }
-  // The catalog's table of defaults has only the definition that wins.
+  // The catalog's table of defaults has only the definition that wins, and no name that is built at run time.
   for (const [name, value] of roles.definitions)
-    if (value !== roles.values.get(name)) addReads(name, readsOfTasks(toJson(value)));
+    addReads(
+      name,
+      readsOfValue(value).filter((read) => value !== roles.values.get(name) || read.includes('*')),
+    );
   return facts;
 }
 
@@ -86,7 +89,12 @@ function hiddenDefaults(source: SourceTree, ofOthers: readonly string[]): string
   }
   const hidden = new Set(ofOthers.filter((name) => declaring.has(name)));
   for (const [path, file] of source) {
-    if (!/^roles\/(?!reset\/|remove|recover)|^playbooks\//.test(path)) continue;
+    // A release passes its own checks without the variable.
+    if (
+      !/^roles\/(?!reset\/|remove|recover|validate_inventory)|^playbooks\//.test(path) ||
+      path.includes('verify-settings')
+    )
+      continue;
     for (const name of readsOfFile(file, path)) {
       const isSeen = (role: string): boolean =>
         /^kubespray[-_]defaults$/.test(role) ||
@@ -99,11 +107,11 @@ function hiddenDefaults(source: SourceTree, ofOthers: readonly string[]): string
 }
 
 /** Steps that differ only in what they read are one. */
-function merged(steps: readonly EffectStep[], isWanted: (name: string) => boolean): EffectStep[] {
+function merged(steps: readonly EffectStep[], settingsIn: (reads: Iterable<string>) => string[]): EffectStep[] {
   const groups = groupBy(steps, ({ scope, kind, target, restarts }) => JSON.stringify([scope, kind, target, restarts]));
   return [...groups.values()].flatMap((group) => {
     const [{ restarts = [], ...first }] = group;
-    const reads = [...new Set(group.flatMap((each) => each.reads))].filter(isWanted).sort();
+    const reads = settingsIn(group.flatMap((each) => each.reads));
     return first.kind === 'check' && reads.length === 0
       ? []
       : { ...first, restarts: restarts.length > 0 ? [...new Set(restarts)].sort() : undefined, reads };
@@ -135,12 +143,20 @@ export function extractEffects(source: SourceTree, roles: RoleVariables, unliste
   const isWanted = (name: string): boolean =>
     !/^(?:ansible_|(?:item|downloads|groups|group_names|hostvars|inventory_hostname|omit)$)/.test(name) &&
     !registers.has(name);
+  const declared = [...roles.values.keys()];
+  // A name that is built at run time, such as `*_reserved`, may be any that fits.
+  const meant = (name: string): string[] =>
+    name.includes('*')
+      ? declared.filter((each) => each.startsWith(name.split('*')[0]!) && each.endsWith(name.split('*')[1]!))
+      : [name];
+  const settingsIn = (reads: Iterable<string> = []): string[] =>
+    [...new Set([...reads].flatMap(meant))].filter(isWanted).sort();
   const byName = [...facts.reads]
-    .map(([name, reads]): [string, string[]] => [name, [...reads].filter(isWanted).sort()])
+    .map(([name, reads]): [string, string[]] => [name, settingsIn(reads)])
     .filter(([, reads]) => reads.length > 0);
   const scopes = walk.scopes.map(({ reads, ...scope }) => ({
     ...scope,
-    reads: reads?.some(isWanted) ? reads.filter(isWanted) : undefined,
+    reads: settingsIn(reads).length > 0 ? settingsIn(reads) : undefined,
   }));
   const ofOthers = [
     ...new Set([...source].flatMap(([path, file]) => (path.startsWith('docs/') ? [] : readAcrossHosts(file, path)))),
@@ -149,7 +165,7 @@ export function extractEffects(source: SourceTree, roles: RoleVariables, unliste
     .sort();
   const effects = {
     scopes,
-    steps: merged(steps, isWanted),
+    steps: merged(steps, settingsIn),
     facts: Object.fromEntries(byName),
     readAcrossHosts: ofOthers,
     defaultDigests: Object.fromEntries(unlisted.map((name) => [name, digestOf(roles.values.get(name)!)])),

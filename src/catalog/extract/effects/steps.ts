@@ -5,7 +5,7 @@ import { readsOfFile, readsOfTasks } from '../reads.js';
 import type { RoleVariables } from '../roles.js';
 import type { SourceTree } from '../source-tree.js';
 import { isRecord } from '../tasks.js';
-import { moduleOf, type Task, textsIn } from './tasks.js';
+import { moduleOf, type Task, textsIn, withItem } from './tasks.js';
 import type { Templates } from './templates.js';
 import { loopOf, type Place, throughLocals } from './walk.js';
 
@@ -37,13 +37,6 @@ function itemsOf(loop: unknown, locals: Task, context: Context, depth: number = 
     .flatMap((name) => valuesOf(name, locals, context))
     .filter((value) => Array.isArray(value) || /^\s*\{\{/.test(String(value)));
   return [...quoted, ...lists.flatMap((list) => itemsOf(list, locals, context, depth + 1))];
-}
-
-function withItem(text: string, item: unknown): string {
-  return text.replace(/\{\{ *item(?:\.(\w+))? *\}\}/g, (whole, field: string | undefined) => {
-    const value = field === undefined ? item : isRecord(item) && item[field];
-    return typeof value === 'string' ? value : whole;
-  });
 }
 
 /** With `{name}` for a variable whose default is a literal, and `*` for what only a run knows. */

@@ -49,3 +49,10 @@ export function expand(
     return values ? { match, values: values.map((value, at): [string, string] => [names[at]!, value]) } : [];
   });
 }
+
+export function withItem(text: string, item: unknown): string {
+  return text.replace(/\{\{ *item(?:\.(\w+))? *\}\}/g, (whole, field: string | undefined) => {
+    const value = field === undefined ? item : isRecord(item) && item[field];
+    return typeof value === 'string' ? value : whole;
+  });
+}

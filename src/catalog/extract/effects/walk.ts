@@ -4,7 +4,7 @@ import { readsOfTasks } from '../reads.js';
 import type { SourceTree } from '../source-tree.js';
 import { isRecord, parseTasks } from '../tasks.js';
 import { conditionsOf } from './conditions.js';
-import { expand, moduleOf, type Task, tasksIn } from './tasks.js';
+import { expand, moduleOf, type Task, tasksIn, withItem } from './tasks.js';
 
 /** Where a task stands. */
 export interface Place {
@@ -18,6 +18,7 @@ export interface Place {
   files: string[];
 }
 
+const INCLUDES = /^(?:include|import)(?:_role|_tasks)?$/;
 /** The download role is known by its table of downloads. */
 const DOWNLOADS = /^roles\/download\/tasks\//;
 
@@ -163,11 +164,11 @@ export class Walk {
   }
 
   #tasks(tasks: unknown, around: Place): void {
-    for (const task of tasksIn(tasks)) {
+    for (const task of tasksIn(tasks).flatMap(unrolled)) {
       const place = this.#enter(task, around);
       const { module, args } = moduleOf(task);
       if ('block' in task) for (const key of ['block', 'rescue', 'always']) this.#tasks(task[key], place);
-      else if (/^(?:include|import)(?:_role|_tasks)?$/.test(module))
+      else if (INCLUDES.test(module))
         this.#follow(module, args, { ...place, locals: { ...place.locals, ...loopVariable(task) } });
       else this.#visit(task, place);
     }
@@ -184,6 +185,25 @@ export class Walk {
 
 export function loopOf(task: Task): unknown {
   return Object.entries(task).find(([key]) => key === 'loop' || key.startsWith('with_'))?.[1];
+}
+
+/** An include that loops over a written list of maps, as one include for each, so that each has its own switch. */
+function unrolled(task: Task): Task[] {
+  const { loop, ...rest } = task;
+  if (!INCLUDES.test(moduleOf(task).module) || !Array.isArray(loop) || !loop.every(isRecord) || task.loop_control)
+    return [task];
+  return loop.map((item) => {
+    const expression = (text: unknown): unknown =>
+      String(item[/^item\.(\w+)$/.exec(String(text))?.[1] ?? ''] ?? text).replace(/^\{\{(.*)\}\}$/s, '$1');
+    const filled = JSON.parse(JSON.stringify(rest), (_, value: unknown) =>
+      typeof value === 'string' ? withItem(value, item) : value,
+    ) as Task;
+    return {
+      ...filled,
+      when: [task.when ?? []].flat().map(expression),
+      vars: { item, ...(isRecord(task.vars) && task.vars) },
+    };
+  });
 }
 
 function loopVariable(task: Task): Task {
