@@ -18,7 +18,7 @@ import guards
 import knowledge
 import rendered
 import versions
-from healthy_cluster import Result, assumed_facts, known_result, usual_result
+from healthy_cluster import SKETCHES, Result, assumed_facts, known_result, usual_result
 from report import Failure, Fetcher, File, Level, Report
 from tasks import command_of, drains, is_rescued, parents_of, services_restarted
 
@@ -317,7 +317,7 @@ class Evaluator(versions.Executor):
         content = rendered.normal_form(text, documents or rendered.parse(path, text))
         earlier = self.rehearsal.report.files.get((self._host.name, path))
         restarts = sorted({*services_restarted(self._task), *(earlier.restarts if earlier else [])})
-        is_certain = not knowledge.unknown_reads and not self.gate.is_unknown
+        is_certain = not (knowledge.unknown_reads or self.gate.is_unknown or SKETCHES & knowledge.reads.keys())
         raw = text if re.search(r"kube(adm|let)-config\.yaml$", path) else None
         file = File(
             self._host.name, path, self.place, content, [*knowledge.reads, *self.loop_reads], restarts, is_certain, raw

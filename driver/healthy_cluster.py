@@ -10,6 +10,9 @@ from typing import Any
 
 Result = dict[str, Any]
 
+# Their answers have the right shape and not the real content, so a file that is made from one is not certain.
+SKETCHES = {"ctr_oci_spec"}
+
 
 def address_in(*candidates: str | None) -> str | None:
     for candidate in candidates:

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { relocateSshOptions } from '../ansible/arguments.js';
-import type { AnsibleSettings } from '../knowledge/knowledge.js';
+import { Settings } from '../inventory/settings.js';
+import { type AnsibleSettings, hasTrait } from '../knowledge/knowledge.js';
 import { type Finding, finding } from '../findings/finding.js';
 import { listWords } from '../model/words.js';
 import type { AnsibleConfig } from '../repository/ansible-config.js';
@@ -99,4 +100,15 @@ export function playbookEnvironment(
     result.findings.push(finding('ansible-config-not-passed', { message, remedy, file }));
   }
   return result;
+}
+
+/** Whether Kubespray's own ansible.cfg keeps the facts from one command to the next. A collection has none, and a container loses them. */
+export function keepsFacts(
+  { pins, ansibleConfig }: ClusterView,
+  { knowledge, release }: Settings,
+  hasOwnConfig: boolean,
+): boolean {
+  const isOverridden = [...(ansibleConfig?.settings.keys() ?? [])].some((name) => name.includes('fact_caching'));
+  const isFolder = !['galaxy', 'image'].includes(leadingPin(pins)?.kind ?? '');
+  return isFolder && !isOverridden && !hasOwnConfig && hasTrait(knowledge, release, 'cachesFactsForADay');
 }

@@ -79,6 +79,8 @@ describe.skipIf(!SANDBOX || !KUBESPRAY_CLONE)('against a rehearsal', { timeout: 
     console.log(`${tag}: ${unchanged.length} of ${named.length} named files did not change\n${unchanged.join('\n')}`);
   });
 
+  // Newer collections no longer have the short name.
+  const withWholeNames = (text: string) => text.replaceAll('| ipaddr(', '| ansible.utils.ipaddr(');
   const lines = ['2.24', '2.25', '2.26', '2.27', '2.28', '2.29', '2.30', '2.31'].map((line) => catalog.find(line).tag);
   test.each(lines.slice(1).map((tag, at) => [lines[at], tag]))(
     'lint --fix on the sample of %s, carried to %s, changes no node',
@@ -86,14 +88,14 @@ describe.skipIf(!SANDBOX || !KUBESPRAY_CLONE)('against a rehearsal', { timeout: 
       const folder = scratchRepository({
         'hosts.ini': HOSTS,
         'kplan.yaml': `version: 1\nkubespray: ${from}\n`,
-        ...sampleOf(from),
+        ...Object.fromEntries(Object.entries(sampleOf(from)).map(([path, text]) => [path, withWholeNames(text)])),
       });
       expect((await judge(folder, `apply --to-tag ${tag}`)).json.outcome).toBe('written');
       expect((await judge(folder, 'record')).status).toBe(0);
       commit(folder);
       expect((await judge(folder, 'lint --fix')).json.fixed.removed.length).toBeGreaterThan(50);
       expect((await judge(folder, 'status')).json.clusters[0].pending).toBe(false);
-      const { compared, changes } = rehearse({ from, tag, inRepository: folder });
+      const { compared, changes } = rehearse({ tag, inRepository: folder });
       expect([compared, changes.map(({ path }) => path)]).toEqual([true, []]);
     },
   );

@@ -49,7 +49,7 @@ export function rehearse(given: Case) {
     ? ['--to-tag', tag]
     : ['--from-tag', from ?? tag, '--to-tag', tag, ...(from ? [] : ['--no-diff']), ...flags];
   const command = [process.execPath, KPLAN, 'rehearse', '--json', '-i', 'hosts.ini', '--kubespray', KUBESPRAY_CLONE];
-  const collections = (inRepository ? from : tag) < 'v2.25' ? OLD_COLLECTIONS : COLLECTIONS;
+  const collections = tag < 'v2.25' ? OLD_COLLECTIONS : COLLECTIONS;
   const { stdout } = spawnSync(SANDBOX, [scratch(), ...command, ...run], {
     cwd: folder,
     env: { ...process.env, ANSIBLE_COLLECTIONS_PATH: collections },
@@ -57,7 +57,9 @@ export function rehearse(given: Case) {
     maxBuffer: 1 << 28,
   });
   const result = JSON.parse(stdout);
-  expect(result.notChecked?.filter(({ affectsVerdict }) => affectsVerdict) ?? result).toEqual([]);
+  expect(
+    result.notChecked?.flatMap(({ affectsVerdict, message }) => (affectsVerdict ? message : [])).join() ?? stdout,
+  ).toBe('');
   // The plan's own blockers would hide whether the playbook showed it.
   return { ...result, folder, own: result.findings.filter(({ code }) => code.startsWith('rehearsal-')) };
 }

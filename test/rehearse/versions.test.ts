@@ -1,5 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { packageRoot } from '../../src/model/package-root.js';
+import { git, read } from '../support/files.js';
 import { kplanJson } from '../support/kplan.js';
+import { catalog } from '../support/planning.js';
+import { KUBESPRAY_CLONE } from '../support/programs.js';
 import { scratch } from '../support/scratch.js';
 import { ANSIBLES, release, stageWith } from './support.js';
 
@@ -60,3 +64,21 @@ test.skipIf(ANSIBLES.length === 0).each(['2.14.18', '2.20.0'])('ansible-core %s 
   const { json } = kplanJson(folder, args, { env: { ...env, PYTHONPATH } });
   expect([json.verdict, json.notChecked[0].message]).toEqual(['incomplete', expect.stringContaining(version)]);
 });
+
+test.skipIf(!KUBESPRAY_CLONE)(
+  'each answer that the model of a healthy cluster has is one that a release asks for',
+  () => {
+    const model = read(packageRoot, 'driver/healthy_cluster.py');
+    const modelled = [...model.matchAll(/if register (?:==|in) (.*):/g)].flatMap(([, names]) => names.match(/\w+/g));
+    const registersOf = (tag: string) =>
+      git(KUBESPRAY_CLONE, 'grep', '-ohE', 'register: *[a-z_]+', tag, '--', 'roles').match(/\w+$/gm);
+    const lines = catalog.refs.filter(
+      (ref) => ref.released && ref.tag >= 'v2.24' && catalog.find(ref.line).tag === ref.tag,
+    );
+    const byLine = lines.map(({ tag }) => registersOf(tag));
+    expect(modelled.filter((name) => !byLine.flat().includes(name))).toEqual([]);
+    // Without these a node would seem never to be drained.
+    for (const registers of byLine)
+      expect(registers.filter((name) => name.startsWith('kubectl_node_') && !modelled.includes(name))).toEqual([]);
+  },
+);

@@ -82,3 +82,15 @@ test.each([
   vi.stubEnv('CI', 'true').stubEnv('PRE_COMMIT', '1');
   expect((await judge(prod('v2.28.1', '1.32.8'), `review --base ${base}`)).outcome).toBe(outcome);
 });
+
+test.each([
+  ['1.32.8', []],
+  ['1.31.9', ['component-mismatch']],
+])('verify with kube-proxy at %s', async (version, blockers) => {
+  const proxy = pod('kube-proxy-a', 'w1', {
+    namespace: 'kube-system',
+    image: `images.example.test/kube-proxy:v${version}`,
+  });
+  const snapshot = outside(nodesAt('1.32.8', undefined, [proxy]));
+  expect((await judge(prod('v2.28.1', '1.32.8'), `verify --snapshot ${snapshot}`)).blockers).toEqual(blockers);
+});

@@ -9,18 +9,25 @@ import type { Rehearsal } from './rehearse.js';
 const MOST_ROWS = 12;
 const MOST_DIFF_LINES = 60;
 
-function labelledLines({ kubespray, tasks, changes, compared }: Rehearsal): [label: string, text: string][] {
+function labelledLines({ kubespray, tasks, changes, compared, from, to }: Rehearsal): [label: string, text: string][] {
   const restarts = [...new Set(changes.flatMap((change) => change.restarts))].sort();
   const count = (kind: Change['change']): string =>
     `${new Set(changes.filter(({ change }) => change === kind).map(({ path }) => path)).size}`;
   const files = `${count('changed')} changed, ${count('added')} new, ${count('removed')} no longer written`;
   // No handler tells of these: the run replaces the program's file, or kubeadm its pod.
   const newVersions = 'each program that gets a new version';
+  const verbs = from.kubeVersion === to.kubeVersion ? ['may renew', 'rewrite'] : ['renews', 'rewrites'];
+  const besides = `kubeadm ${verbs[0]} the control plane's certificates, and ${verbs[1]} its kubeconfigs and static pods. The etcd role may reissue etcd's certificates.`;
   return [
     ['Read', describeCopies(kubespray)],
     ['Tasks', `${tasks.evaluated} evaluated and none run; ${tasks.unknown} depend on what a node would answer`],
     ['Files', compared ? files : 'not compared'],
-    ...(compared ? [['Restarts', listWords([...restarts, newVersions], Infinity)] as [string, string]] : []),
+    ...(compared
+      ? ([
+          ['Restarts', listWords([...restarts, newVersions], Infinity)],
+          ['Besides', besides],
+        ] as [string, string][])
+      : []),
   ];
 }
 

@@ -1,11 +1,11 @@
 import { valuesOf } from '../../ansible/arguments.js';
 import { derivedGroups } from '../../inventory/derived-groups.js';
 import type { Settings } from '../../inventory/settings.js';
-import { hasTrait } from '../../knowledge/knowledge.js';
 import { sameState } from '../../model/state.js';
 import { changeSinceRun } from '../../position/change.js';
+import { keepsFacts } from '../../run/ansible-environment.js';
 import { LEADING } from '../../run/host-changes.js';
-import { leadingPin } from '../../run/playbook-folder.js';
+import type { Run } from '../../run/run.js';
 import type { Comparison } from './read-cluster.js';
 
 /** A `--limit` under which one run applies all that is pending. */
@@ -33,7 +33,7 @@ function spellLimit(reached: readonly string[], settings: Settings): Limit | und
 }
 
 /** Undefined where every host must run, or where that cannot be ruled out. */
-export function findLimit(comparison: Comparison): Limit | undefined {
+export function findLimit(comparison: Comparison, run: Run): Limit | undefined {
   const { before, declared, start, wanted, isBeforeExact } = comparison;
   const { settings, inventory } = declared;
   const isOwnLimit = valuesOf(inventory.view.cluster.ansibleArgs, '--limit').length > 0;
@@ -49,8 +49,11 @@ export function findLimit(comparison: Comparison): Limit | undefined {
   if (settings.release.playbooks.facts === undefined || settings.unreadFiles().length > 0) return undefined;
   // Without a cache, the facts of the other hosts are gone by the second command.
   if (
-    !hasTrait(settings.knowledge, settings.release, 'cachesFactsForADay') ||
-    /^(?:galaxy|image)$/.test(leadingPin(inventory.view.pins)?.kind ?? '')
+    !keepsFacts(
+      inventory.view,
+      settings,
+      run.command.argv.some((word) => word.startsWith('ANSIBLE_CONFIG=')),
+    )
   )
     return undefined;
   const change = changeSinceRun(comparison);

@@ -86,7 +86,7 @@ export function reviewRun(comparison: Comparison, asksForRun: boolean): Reviewed
   const holds = holdsAnyway(comparison);
   const findingsOf = (run: Run): ReviewFinding[] => withLackingEdits(run).filter(holds);
   const run = judge(declared, wanted);
-  const limit = asksForRun ? findLimit(comparison) : undefined;
+  const limit = asksForRun ? findLimit(comparison, run) : undefined;
   // Some bugs show only under a limit, and the whole run is then the better one.
   const isSafe = ({ pattern }: Limit): boolean => {
     const commandLines = [[...declared.inventory.view.cluster.ansibleArgs, '--limit', pattern]];

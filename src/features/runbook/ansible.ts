@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { type Option, relocateArguments, rewriteOptions, valuesOf, withoutOptions } from '../../ansible/arguments.js';
-import { hasTrait } from '../../knowledge/knowledge.js';
 import { withRealBooleans } from '../../inventory/switches.js';
 import { notAnOption } from '../../model/shell.js';
+import { keepsFacts } from '../../run/ansible-environment.js';
 import { INVENTORY, type PlaybookCall, playbookCall, withEnvironment, withNewGroupNames } from '../../run/command.js';
 import { KUBESPRAY_DIR, playbookFolder } from '../../run/playbook-folder.js';
 import { inContainer } from './container.js';
@@ -64,17 +64,11 @@ export class Ansible {
   }
 
   #environment(): Record<string, string> {
-    const { invocation, options, runFolder, view, knowledge, run } = this.#context;
-    const { collections, image } = this.#kubespray;
+    const { invocation, options, runFolder, view, after } = this.#context;
+    const { collections } = this.#kubespray;
     const absolute = (path: string): string => posix.resolve(invocation.cwd, path);
-    // Batches share facts through a cache. A collection has no ansible.cfg to turn it on, and a container loses it.
-    const isOverridden = [...(view.ansibleConfig?.settings.keys() ?? [])].some((name) => name.includes('fact_caching'));
-    const hasCache =
-      collections === undefined &&
-      image === undefined &&
-      !isOverridden &&
-      this.#call.environment.ANSIBLE_CONFIG === undefined &&
-      hasTrait(knowledge, run.release, 'cachesFactsForADay');
+    // Batches share facts through a cache.
+    const hasCache = keepsFacts(view, after, this.#call.environment.ANSIBLE_CONFIG !== undefined);
     const cache = {
       ANSIBLE_CACHE_PLUGIN: 'jsonfile',
       ANSIBLE_CACHE_PLUGIN_CONNECTION: `${absolute(runFolder)}/facts`,

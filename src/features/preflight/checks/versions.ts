@@ -1,7 +1,12 @@
+import { possibly } from '../../../ansible/reading.js';
+import { isTrue } from '../../../ansible/value.js';
+import type { ComponentKind } from '../../../catalog/components.js';
 import { finding, type Finding, notChecked, type NotChecked, type Report } from '../../../findings/finding.js';
+import type { Component } from '../../../inventory/components.js';
 import { describeVersionsSeen, kubeletVersions } from '../../../inventory/seen-versions.js';
+import { Settings } from '../../../inventory/settings.js';
 import { plainVersion } from '../../../live/snapshot/digest.js';
-import type { Node, Snapshot } from '../../../live/snapshot/snapshot.js';
+import { type Node, type Snapshot, wasRead } from '../../../live/snapshot/snapshot.js';
 import { shellLine } from '../../../model/shell.js';
 import { describeState } from '../../../model/state.js';
 import { listWords } from '../../../model/words.js';
@@ -95,11 +100,27 @@ function unseen(checks: readonly VersionCheck[], nodes: readonly Node[]): NotChe
 
 function unreadyComponents(components: readonly Expectation[]): Finding[] {
   return components.flatMap(({ name, seenVersions }) => {
-    const nodes = seenVersions.filter(({ unready }) => unready).map(({ on }) => on ?? 'no node');
-    if (nodes.length === 0) return [];
-    const message = `${name} has a pod that is not ready on ${listWords([...new Set(nodes)])}.`;
+    const unready = seenVersions.filter((each) => each.unready);
+    if (unready.length === 0) return [];
+    const nodes = [...new Set(unready.flatMap(({ on }) => on ?? []))];
+    const message = `${name} has a pod that ${nodes.length > 0 ? `is not ready on ${listWords(nodes)}` : 'has found no node'}.`;
     return [finding('component-not-ready', { message, remedy: 'Give it time and verify again, or look at its log.' })];
   });
+}
+
+/** kubeadm moves it with Kubernetes. A cluster may have none, as where Cilium takes its place. */
+function kubeProxy(settings: Settings, now: Snapshot): (Component & ComponentKind)[] {
+  const kind = {
+    name: 'kube-proxy',
+    variable: 'kube_version',
+    image: 'kube-proxy',
+    version: settings.kubeVersion,
+    pinned: false,
+  };
+  const isManaged = !['kube_proxy_remove', 'cilium_kube_proxy_replacement'].some((name) =>
+    possibly(settings.first(name), (value) => isTrue(value) || value === 'strict'),
+  );
+  return isManaged && (wasRead(now, 'pods') || wasRead(now, 'workloads')) ? [kind] : [];
 }
 
 /** What the cluster runs, against what the plan predicts. */
@@ -109,11 +130,13 @@ export function judgeVersions(now: Snapshot, nodes: readonly Node[], asked: Aske
     { name: 'API server', variable: 'kube_version', expected: kubeVersion, seenVersions: controlPlaneVersions(now) },
     { name: 'kubelet', variable: 'kube_version', expected: kubeVersion, seenVersions: kubeletVersions(nodes) },
   ];
-  const components = visibleComponents(asked.after).map((component): Expectation => {
-    const { name, variable, version } = component;
-    const expected = version !== null && plainVersion(version) ? version : null;
-    return { name, variable, expected, seenVersions: componentVersionsSeen(now, nodes, component) };
-  });
+  const components = [...visibleComponents(asked.after), ...kubeProxy(asked.after, now)].map(
+    (component): Expectation => {
+      const { name, variable, version } = component;
+      const expected = version !== null && plainVersion(version) ? version : null;
+      return { name, variable, expected, seenVersions: componentVersionsSeen(now, nodes, component) };
+    },
+  );
   const checks = [...kubernetes, ...components].map(checkOf);
   return {
     checks,
