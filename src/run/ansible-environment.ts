@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { relocateSshOptions } from '../ansible/arguments.js';
-import { Settings } from '../inventory/settings.js';
+import type { Settings } from '../inventory/settings.js';
 import { type AnsibleSettings, hasTrait } from '../knowledge/knowledge.js';
 import { type Finding, finding } from '../findings/finding.js';
 import { listWords } from '../model/words.js';

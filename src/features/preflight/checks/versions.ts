@@ -4,7 +4,7 @@ import type { ComponentKind } from '../../../catalog/components.js';
 import { finding, type Finding, notChecked, type NotChecked, type Report } from '../../../findings/finding.js';
 import type { Component } from '../../../inventory/components.js';
 import { describeVersionsSeen, kubeletVersions } from '../../../inventory/seen-versions.js';
-import { Settings } from '../../../inventory/settings.js';
+import type { Settings } from '../../../inventory/settings.js';
 import { plainVersion } from '../../../live/snapshot/digest.js';
 import { type Node, type Snapshot, wasRead } from '../../../live/snapshot/snapshot.js';
 import { shellLine } from '../../../model/shell.js';
