@@ -1,8 +1,5 @@
 import type { Definition } from '../ansible/definition.js';
-import { matchesPattern } from '../ansible/host-pattern.js';
-import { RENAMED_GROUPS } from '../ansible/membership.js';
-import { type Reading, valueIfKnown } from '../ansible/reading.js';
-import { digestOf, fromJson, isTrue, sameValue, toText } from '../ansible/value.js';
+import { digestOf, fromJson, sameValue, toText } from '../ansible/value.js';
 import {
   type Clause,
   type Effects,
@@ -13,7 +10,8 @@ import {
 } from '../catalog/release.js';
 import { notChecked, type NotChecked } from '../findings/finding.js';
 import { groupBy } from '../model/collections.js';
-import { isEmpty, variablesReadBy } from './readings.js';
+import { variablesReadBy } from './readings.js';
+import { hostsOfScope, outcomeOf } from './scopes.js';
 import type { Settings } from './settings.js';
 
 // What a variable reaches on this cluster, by the table that the catalog has of each release.
@@ -70,68 +68,6 @@ function carriersOf(variable: string, settings: Settings, effects: Effects): Set
   return found;
 }
 
-/** Undefined where it may go either way. */
-function outcomeOf(clause: Clause, reading: Reading, { release }: Settings): boolean | undefined {
-  const value = valueIfKnown(reading);
-  const isUndefined = reading.status === 'unset' && !reading.hasDefault;
-  if (value === undefined && !isUndefined) return undefined;
-  if (!reading.definition && release.disputedDefaults?.includes(clause.variable)) return undefined;
-  if (!('isTrue' in clause))
-    return ('oneOf' in clause ? clause.oneOf : clause.noneOf).includes(toText(value ?? '')) === 'oneOf' in clause;
-  // Any other text is true as it stands, and false through `bool`.
-  if (typeof value === 'string' && value !== '' && !isTrue(value)) return undefined;
-  return !isEmpty(value) === clause.isTrue;
-}
-
-function mayHoldOn(clauses: readonly Clause[], hosts: readonly string[], settings: Settings): readonly string[] {
-  const lists = clauses.flatMap((clause) =>
-    settings.read(clause.variable, hosts).filter((each) => outcomeOf(clause, each, settings) !== false),
-  );
-  if (lists.some((each) => each.hosts.length === hosts.length)) return hosts;
-  const chosen = new Set(lists.flatMap((each) => each.hosts));
-  return hosts.filter((host) => chosen.has(host));
-}
-
-function matching(pattern: string, settings: Settings): readonly string[] {
-  const members = (group: string): readonly string[] => settings.hosts(RENAMED_GROUPS.get(group) ?? group);
-  return settings.once(`pattern ${pattern}`, () =>
-    settings.clusterHosts.filter((host) =>
-      matchesPattern(pattern, (group, onlyFirst) =>
-        // Kubespray makes some groups as it goes, which may then hold any host.
-        onlyFirst
-          ? members(group)[0] === host
-          : (group.startsWith('_') && !pattern.includes(`!${group}`)) ||
-            settings.variables.asSet(members(group)).has(host),
-      ),
-    ),
-  );
-}
-
-type Asking = 'groups' | 'switches' | 'both';
-
-/** The hosts on which a scope may run. */
-export function hostsOfScope(
-  number: number,
-  settings: Settings,
-  effects: Effects,
-  asking: Asking = 'both',
-): readonly string[] {
-  const known = settings.knowledge.cache.ofAll([settings, effects], asking, () => new Map<number, readonly string[]>());
-  const find = (): readonly string[] => {
-    const { within, hosts: patterns = [], when = [] } = effects.scopes[number] ?? {};
-    let hosts =
-      within === undefined || within >= number
-        ? settings.clusterHosts
-        : hostsOfScope(within, settings, effects, asking);
-    for (const pattern of asking === 'switches' ? [] : patterns)
-      hosts = settings.variables.among(hosts, matching(pattern, settings));
-    for (const clauses of asking === 'groups' ? [] : when)
-      if (hosts.length > 0) hosts = mayHoldOn(clauses, hosts, settings);
-    return hosts;
-  };
-  return known.get(number) ?? known.set(number, find()).get(number)!;
-}
-
 /** For each scope, whether it or one around it passes the test. */
 function inherited({ scopes }: Effects, test: (scope: Scope) => boolean): boolean[] {
   const found: boolean[] = [];
@@ -170,6 +106,10 @@ export function crossesHosts(variable: string, settings: Settings, effects: Effe
 
 /** What a change of the variable does. Undefined where the catalog has no table for the release. */
 export function reachOf(variable: string, before: Settings, after: Settings): Reach | undefined {
+  return after.knowledge.cache.ofAll([after, before], `reach of ${variable}`, () => findReach(variable, before, after));
+}
+
+function findReach(variable: string, before: Settings, after: Settings): Reach | undefined {
   const effects = effectsOf(after);
   if (!effects) return undefined;
   const all = stepsReading(variable, after, effects).filter(({ step }) => step.kind !== 'check');

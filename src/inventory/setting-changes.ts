@@ -11,7 +11,7 @@ import type { Settings } from './settings.js';
 /** One variable's new value on some hosts, and what a run does with it. Its secrets are starred out. */
 export interface SettingChange {
   variable: string;
-  /** Null where it is not set, and its default is no literal. */
+  /** Null where it is not set and its default is no literal, and where many hosts have their own. */
   before: Json;
   after: Json;
   /** The side on which the release's default applies. */
@@ -82,7 +82,9 @@ function effectsOn(
   };
 }
 
-/** Hosts that go from and to the same values share an entry. */
+const MOST_VALUES = 3;
+
+/** Hosts that go from and to the same values share an entry. A variable with many, such as `ip`, gets one without values. */
 export function describeChanges(names: readonly string[], before: Settings, after: Settings): SettingChange[] {
   const kept = keptHosts(before, after);
   return (kept.length > 0 ? names : []).flatMap((variable) => {
@@ -94,7 +96,9 @@ export function describeChanges(names: readonly string[], before: Settings, afte
       isDefault: was.definition ? (now.definition ? undefined : ('after' as const)) : ('before' as const),
       hosts: now.hosts,
     }));
-    return [...groupBy(pairs, (each) => JSON.stringify({ ...each, hosts: undefined })).values()].map((group) => {
+    const groups = [...groupBy(pairs, (each) => JSON.stringify({ ...each, hosts: undefined })).values()];
+    const all = { before: null, after: null, isDefault: undefined, hosts: pairs.flatMap((each) => each.hosts) };
+    return (groups.length > MOST_VALUES ? [[all] as const] : groups).map((group) => {
       const hosts = group.flatMap((each) => each.hosts);
       return { variable, ...group[0], hosts: after.hasHosts ? hosts : [], ...effectsOn(hosts, reach, after), idle };
     });

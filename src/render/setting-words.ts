@@ -1,6 +1,5 @@
 import type { Json } from '../ansible/value.js';
 import type { SettingChange } from '../inventory/setting-changes.js';
-import { groupBy } from '../model/collections.js';
 import { listWords, plural } from '../model/words.js';
 
 // A change of settings, in the same words for every command.
@@ -76,30 +75,12 @@ function describeSetting(change: SettingChange, most: number): string {
   return `${variable} ${describeValues(change, 2 * most)}${where}: ${describeEffects(change, most)}`;
 }
 
-/** A variable with its own value on each host, such as `ip`, gets one line. */
-function withOwnValuesJoined(changes: readonly SettingChange[]): SettingChange[] {
-  return [...groupBy(changes, ({ variable }) => variable).values()].flatMap((group) => {
-    if (group.length < 3) return group;
-    const all = (key: 'hosts' | 'files' | 'manifests' | 'downloads' | 'restarts'): string[] => [
-      ...new Set(group.flatMap((each) => each[key])),
-    ];
-    const lists = {
-      hosts: all('hosts'),
-      files: all('files'),
-      manifests: all('manifests'),
-      downloads: all('downloads'),
-      restarts: all('restarts'),
-    };
-    return { ...group[0], ...lists, before: null, after: null, isDefault: undefined };
-  });
-}
-
 const MOST_SETTINGS = 12;
 
 /** What restarts something comes first. */
 export function describeSettings(changes: readonly SettingChange[], verbose: boolean): string[] {
   const rank = ({ idle, restarts }: SettingChange): number => (idle ? 2 : restarts.length > 0 ? 0 : 1);
-  const all = (verbose ? changes : withOwnValuesJoined(changes)).toSorted((a, b) => rank(a) - rank(b));
+  const all = changes.toSorted((a, b) => rank(a) - rank(b));
   const rest = verbose ? [] : all.slice(MOST_SETTINGS);
   const lines = all.slice(0, all.length - rest.length).map((each) => describeSetting(each, verbose ? Infinity : 3));
   return rest.length > 0

@@ -168,11 +168,7 @@ function assemble(
       if (leftOut.size > 0)
         view.findings.push(...outsideCheckout(repository, place, await (await readRevision()).inputsOf(cluster)));
       if (options.runAnsibleInventory) {
-        view.inventory.listings = await runAnsibleInventory(
-          cluster.inventory,
-          place.cwd,
-          options.vaultPasswordFiles ?? [],
-        );
+        view.inventory.listings = await runAnsibleInventory(view, place.cwd, options.vaultPasswordFiles ?? []);
       }
       return view;
     }),

@@ -1,11 +1,19 @@
 import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
+import { safeSources } from '../ansible/hosts/sources.js';
+import { Cache } from '../model/cache.js';
 import { LIMITS } from '../model/limits.js';
 import { KplanError } from '../model/errors.js';
+import type { ClusterView } from './cluster.js';
 
-function listSource(source: string, cwd: string, passwordFiles: readonly string[]): Promise<string> {
+function listSource(
+  source: string,
+  paths: readonly string[],
+  cwd: string,
+  passwordFiles: readonly string[],
+): Promise<string> {
   // `--export` keeps variables with their groups, so that the lines in `group_vars` still win where they should.
-  const args = [`--inventory=${resolve(cwd, source)}`, '--list', '--export'];
+  const args = [...paths.map((path) => `--inventory=${resolve(cwd, path)}`), '--list', '--export'];
   args.push(...passwordFiles.map((file) => `--vault-password-file=${resolve(cwd, file)}`));
   // Otherwise a script that fails gives an empty inventory and exit status 0.
   const env = { ...process.env, ANSIBLE_INVENTORY_UNPARSED_FAILED: 'true', ANSIBLE_NOCOLOR: '1' };
@@ -34,11 +42,13 @@ function listSource(source: string, cwd: string, passwordFiles: readonly string[
 
 /** What `ansible-inventory` prints for each source. It runs their scripts and plugins, so only a flag leads here. */
 export async function runAnsibleInventory(
-  sources: readonly string[],
+  { tree, inventory: request }: ClusterView,
   cwd: string,
   passwordFiles: readonly string[],
 ): Promise<Map<string, string>> {
-  return new Map(
-    await Promise.all(sources.map(async (source) => [source, await listSource(source, cwd, passwordFiles)] as const)),
-  );
+  const list = async (source: string): Promise<[string, string][]> => {
+    const paths = safeSources({ tree, request, cache: new Cache() }, source, true);
+    return paths ? [[source, await listSource(source, paths, cwd, passwordFiles)]] : [];
+  };
+  return new Map((await Promise.all(request.sources.map(list))).flat());
 }

@@ -34,8 +34,8 @@ function groupsOf(settings: Settings, host: string): string[] {
 
 /** The one that Kubernetes and etcd use, where the inventory says. Without `ip` that is, as a rule, the one that Ansible uses. */
 function addressOf({ variables }: Settings, host: string): { address: string; isStated: boolean } | undefined {
-  const [ip, reached] = ['ip', 'ansible_host'].map((name) => variables.readFor(host, name));
-  const reading = ip!.definition ? ip! : reached!;
+  const ip = variables.readFor(host, 'ip');
+  const reading = ip.definition ? ip : variables.readFor(host, 'ansible_host');
   const address = toText(valueIfKnown(reading) ?? '');
   return /^[\d.]+$|^[\da-f]*:[\da-f:]+$/i.test(address) && !reading.secret
     ? { address, isStated: reading === ip }

@@ -17,7 +17,7 @@ export const historySchema = stateSchema.extend({
 
 export const settingChangeSchema = z.object({
   variable: z.string(),
-  before: z.json().describe('Null where it is not set, and its default is no literal. A secret is `***`.'),
+  before: z.json().describe('Null where it is not set and its default is no literal, and where many hosts have their own. A secret is `***`.'),
   after: z.json(),
   isDefault: z.enum(['before', 'after']).optional().describe("The side on which the release's default applies."),
   hosts: z.array(z.string()).describe('Those that see another value.'),

@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { readStored, storeRelease } from '../../src/catalog/store.js';
 import { read, write } from '../support/files.js';
 import { FIXTURES, KPLAN, kplan, kplanJson } from '../support/kplan.js';
 import { scratch, scratchRepository } from '../support/scratch.js';
@@ -68,6 +69,16 @@ test('the first stored format still opens', () => {
   const { data, json } = user();
   write(data, { [STORED]: stored() });
   expect(json('show', 'v2.40.0').components['1.44.1'].etcd_version).toBe('3.7.0');
+});
+
+test('a release that an older kplan synced is read again, for what its variables reach', () => {
+  const { data, json } = user();
+  const repository = taggedRepository(NEWER);
+  json('sync', '--repo', repository);
+  const { effects, ...release } = readStored(data, 'v2.40.0');
+  storeRelease(data, release);
+  expect(json('sync', '--repo', repository)).toMatchObject({ added: ['v2.40.0'], findings: [] });
+  expect(readStored(data, 'v2.40.0').effects).toEqual(effects);
 });
 
 test.each([

@@ -11,7 +11,7 @@ import { HOSTS, rehearse, sampleOf, SANDBOX } from './sandbox.js';
 
 // The rehearsal is the judge of what `review` and `lint` say without Ansible.
 
-const [SEED, ACTIVE, IDLE, AT_ONCE] = [Number(process.env.KPLAN_SEED ?? 25), 20, 40, 4];
+const [SEED, ACTIVE, IDLE, AT_ONCE] = [25, 20, 40, 4];
 
 /** Another value of the same kind. Free text is left out, as few texts may be just anything. */
 function another(value: unknown) {

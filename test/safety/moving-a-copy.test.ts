@@ -6,7 +6,7 @@ import { UPSTREAM } from '../../src/catalog/refs.js';
 import { movePin } from '../../src/repository/pins/move-pin.js';
 import { scratchKubespray } from '../runbook/rehearsal.js';
 import { commit, git, GIT_ENV, read, write } from '../support/files.js';
-import { judge } from '../support/in-process.js';
+import { judge, run } from '../support/in-process.js';
 import { catalog, knowledge } from '../support/planning.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';
 import { HOSTS } from '../support/repositories.js';
@@ -94,5 +94,25 @@ describe.skipIf(!KUBESPRAY_CLONE)('with a clone', () => {
     expect(failed, output).toBe(false);
     expect((await judge(root, 'inspect -i prod/hosts.ini')).json.release).toBe(to);
     expect(read(root, 'kubespray/ansible.cfg').trim()).toBe(git(KUBESPRAY_CLONE, 'show', `${to}:ansible.cfg`));
+  });
+
+  test("apply's printed steps commit the moved copy, and leave nothing behind", async () => {
+    const root = scratchRepository({ 'prod/hosts.ini': HOSTS });
+    const input = execFileSync('git', ['archive', '--prefix=kubespray/', 'v2.29.1', ':!tests', ':!docs'], {
+      cwd: KUBESPRAY_CLONE,
+      maxBuffer: 1 << 28,
+    });
+    execFileSync('tar', ['-x'], { cwd: root, input });
+    commit(root);
+    const steps = (await run(root, 'apply')).stdout
+      .match(/^ {7}(?:rm|git) .*/gm)
+      .join('\n')
+      .replace(/git commit$/, '$& -qm move');
+    const { failed, output } = paste(root, KUBESPRAY_CLONE, [['bash', '-ec', steps]]);
+    expect(failed, output).toBe(false);
+    expect([git(root, 'status', '--short', '--ignored'), git(root, 'show', 'HEAD:kubespray/galaxy.yml')]).toEqual([
+      '',
+      expect.stringContaining('version: 2.30'),
+    ]);
   });
 });

@@ -1,8 +1,11 @@
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commit, type Files, read } from '../support/files.js';
 import { judge, run } from '../support/in-process.js';
 import { HOSTS as HOSTS_TEXT } from '../support/planning.js';
 import { encrypted, HOSTS, prod, replace, VARS } from '../support/prod.js';
+import { findProgram } from '../support/programs.js';
 import { scratchRepository } from '../support/scratch.js';
 
 const SCRIPT = '#!/bin/sh\necho done\n';
@@ -31,6 +34,25 @@ describe('group_vars at the top of a repository', () => {
     expect([json.from.kubeVersion, passed, outcome]).toEqual(['1.33.7', sources, verdict]);
     expect((await run(folder, 'init')).status).toBe(0);
   });
+
+  test.skipIf(!findProgram('ansible-inventory'))(
+    '--run-ansible-inventory runs the inventory script, and no other',
+    async () => {
+      const groups = JSON.stringify({
+        kube_control_plane: ['a'],
+        etcd: ['a'],
+        kube_node: ['a'],
+        k8s_cluster: ['a'],
+        _meta: { hostvars: {} },
+      });
+      const folder = atTop({ 'inventory.sh': `#!/bin/sh\necho '${groups}'`, 'tools/down.sh': '#!/bin/sh\ntouch ran' });
+      for (const file of ['inventory.sh', 'tools/down.sh']) chmodSync(join(folder, file), 0o755);
+      expect([(await judge(folder, 'path --run-ansible-inventory')).outcome, existsSync(join(folder, 'ran'))]).toEqual([
+        'pass',
+        false,
+      ]);
+    },
+  );
 
   test('a runbook asks for the hosts file', async () => {
     const { stdout } = await run(atTop({ 'up.sh': SCRIPT }), 'runbook --next --format sh');

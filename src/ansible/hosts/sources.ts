@@ -74,17 +74,21 @@ function readIfStatic({ tree }: InventoryFiles, file: string, source: string, re
 
 /**
  * What `-i` may be given for a source. Ansible runs every program that it finds in a folder, so one that holds anything else
- * gives way to its hosts files. Undefined where none lies beside its `group_vars`.
- */
-export function safeSources(inventory: InventoryFiles, source: string): string[] | undefined {
-  const { tree, request } = inventory;
+ * gives way to its hosts files. Undefined where none lies beside its `group_vars`. With `isListed`, Ansible reads them and kplan does not. */
+export function safeSources(
+  inventory: InventoryFiles,
+  source: string,
+  isListed: boolean = inventory.request.listings?.has(source) === true,
+): string[] | undefined {
+  const { tree } = inventory;
   if (tree.kind(source) !== 'directory') return [source];
-  const isListed = request.listings?.has(source) === true;
   const all = filesOfFolder(tree, source);
   const read = new Map(isListed ? [] : readSource(inventory, source).map((each) => [tree.realPath(each.file), each]));
   const own = all.filter((file) => {
     const { statements = [], unread } = read.get(tree.realPath(file)) ?? {};
-    return isListed ? mayBeHostsFile(tree, file) : statements.length > 0 || unread !== undefined;
+    return isListed
+      ? mayBeHostsFile(tree, file, isNested(file, source))
+      : statements.length > 0 || unread !== undefined;
   });
   const isIdle = (file: string): boolean =>
     file.endsWith('.ini') || !/^\s*[^\s#-]|^#!/m.test(legacyHookDecode(tree.read(file)));

@@ -4,6 +4,7 @@ import { isTaggedRelease } from '../../catalog/release-schema.js';
 import { defaultDataFolder, readStored, storedTags, storeRelease } from '../../catalog/store.js';
 import { differs, knownTags } from '../../catalog/sync.js';
 import { type ChecksummedFormat, checksummedText, damagedFile, parseChecksummed } from '../../model/checksummed.js';
+import { LIMITS } from '../../model/limits.js';
 import { readBounded } from '../../model/read-file.js';
 import { decodeText } from '../../model/text.js';
 import { compareVersions } from '../../model/version.js';
@@ -37,7 +38,9 @@ export function exportCatalog(file: string): Exported {
 
 /** All of the file is checked before anything is stored. */
 export function importCatalog(file: string): Imported {
-  const content = parseChecksummed(FORMAT, file, decodeText(readBounded(file), file)) as { releases?: unknown };
+  const content = parseChecksummed(FORMAT, file, decodeText(readBounded(file, LIMITS.fileBytes), file)) as {
+    releases?: unknown;
+  };
   const { releases } = content;
   if (!Array.isArray(releases) || !releases.every(isTaggedRelease))
     throw damagedFile(FORMAT, file, 'it holds something that is not a release');
@@ -49,7 +52,10 @@ export function importCatalog(file: string): Imported {
 
   const dataFolder = defaultDataFolder();
   const { known } = knownTags(dataFolder);
-  const fresh = releases.filter(({ tag }) => !known.has(tag));
+  const fresh = releases.filter(
+    ({ tag, commit, effects }) =>
+      !known.has(tag) || (effects && known.get(tag)?.isOutdated && known.get(tag)?.commit === commit),
+  );
   const moved = releases.filter(({ tag, commit }) => (known.get(tag)?.commit ?? commit) !== commit);
   for (const release of fresh) storeRelease(dataFolder, release);
   return {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { sameValue, sameValues, toText, type Value } from '../../ansible/value.js';
+import { sameValue, toText, type Value } from '../../ansible/value.js';
 import type { Finding, Report } from '../../findings/finding.js';
 import { changeBetween, changedSettings } from '../../inventory/changes.js';
 import { componentsOf } from '../../inventory/components.js';
@@ -27,7 +27,7 @@ export interface SettingsReview extends Report {
 function rewritten(was: Settings | undefined, now: Settings): string[] {
   const written = (side: Settings, name: string): Value[] =>
     side.definitions(name).flatMap(({ file = '', value }) => [file, value]);
-  return now.names().filter((name) => !was || !sameValues(written(was, name), written(now, name)));
+  return now.names().filter((name) => !was || !sameValue(written(was, name), written(now, name)));
 }
 
 function mistakesAdded({ earlier, declared }: Comparison): Finding[] {
@@ -46,14 +46,10 @@ function mistakesAdded({ earlier, declared }: Comparison): Finding[] {
         true,
       )
     : [];
-  const isOld = ({ finding, definition }: Remark): boolean =>
-    old.some(
-      (each) =>
-        each.finding.code === finding.code &&
-        each.definition.name === definition.name &&
-        sameValue(each.definition.value, definition.value),
-    );
-  return found.filter((each) => !isOld(each)).map(({ finding }) => finding);
+  const keyOf = ({ finding, definition }: Remark): string =>
+    JSON.stringify([finding.code, definition.name, toText(definition.value)]);
+  const known = new Set(old.map(keyOf));
+  return found.filter((each) => !known.has(keyOf(each))).map(({ finding }) => finding);
 }
 
 /** Kubespray's own files, a source of hosts that was not read, or a file that a setting names. */
@@ -83,7 +79,7 @@ function touchesUnread({ changed, reach }: Change, { declared: { settings, inven
   );
 }
 
-function isIdle(change: Change, comparison: Comparison): boolean {
+function isIdle(change: Change, comparison: Comparison, moved: readonly HostChange[]): boolean {
   const { earlier, declared, start, wanted, witness } = comparison;
   if (
     !earlier ||
@@ -93,7 +89,7 @@ function isIdle(change: Change, comparison: Comparison): boolean {
   )
     return false;
   const { variables, hosts, files } = changeBetween(earlier.settings, declared.settings);
-  const moved = listHostChanges(earlier.settings, declared.settings);
+
   if (variables.length + hosts.length + files.length + moved.length === 0) return true;
   // It takes back what has not run yet.
   return witness === 'record' && changeSinceRun(comparison) === undefined;
@@ -107,13 +103,14 @@ export function reviewSettings(change: Change, comparison: Comparison): Settings
     (name.endsWith('_version') &&
       componentsOf(now).some(({ variable }) => variable === name) &&
       !sameState(comparison.start, comparison.wanted));
+  const hostChanges = was ? listHostChanges(was, now) : [];
   const names = was ? changedSettings(was, now).filter((name) => !isVersion(name)) : [];
   return {
     settingChanges: was ? describeChanges(names, was, now) : [],
-    hostChanges: was ? listHostChanges(was, now) : [],
+    hostChanges,
     // With a stand-in for the release, a name may be unread only there.
     findings: [...(was ? leftOnNodes(was, now) : []), ...(isReleaseUnread ? [] : mistakesAdded(comparison))],
     notChecked: names.length > 0 ? effectsNotKnown(now) : [],
-    isIdle: !isReleaseUnread && isIdle(change, comparison),
+    isIdle: !isReleaseUnread && isIdle(change, comparison, hostChanges),
   };
 }

@@ -1,5 +1,5 @@
 import { possibly } from '../../ansible/reading.js';
-import { isTrue, sameValues } from '../../ansible/value.js';
+import { isTrue, sameValue, type Value } from '../../ansible/value.js';
 import { isRead } from '../../catalog/release.js';
 import { finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
@@ -15,8 +15,8 @@ const SWITCH = /_enabled$|^(?:enable|deploy)_/;
 export function checkSwitchedOff({ before, after }: Transition, covered: ReadonlySet<string>): CheckResult {
   if (before.draft === after.draft) return {};
   const isOn = (side: Settings, name: string): boolean => side.read(name).some((each) => possibly(each, isTrue));
-  const isEdited = (name: string): boolean =>
-    !sameValues(...[before, after].map((side) => side.definitions(name).map(({ value }) => value)));
+  const written = (side: Settings, name: string): Value[] => side.definitions(name).map(({ value }) => value);
+  const isEdited = (name: string): boolean => !sameValue(written(before, name), written(after, name));
   const names = [...new Set([...before.names(), ...after.names()])].filter(
     (name) =>
       SWITCH.test(name) &&

@@ -1,6 +1,7 @@
 import type { Definition } from '../../ansible/definition.js';
 import { sameValue } from '../../ansible/value.js';
-import { crossesHosts, effectsOf, hostsOfScope, stepsReading } from '../../inventory/reach.js';
+import { crossesHosts, effectsOf, stepsReading } from '../../inventory/reach.js';
+import { hostsOfScope } from '../../inventory/scopes.js';
 import type { Settings } from '../../inventory/settings.js';
 import { describePlace, listWords } from '../../model/words.js';
 import { type Remark, remark } from './remark.js';
@@ -13,20 +14,25 @@ export function outranked(name: string, settings: Settings): Remark[] {
   if (!isRoleVar && (settings.definitions(name).length < 2 || !settings.hasHosts)) return [];
   const readings = variables.read(name, variables.groups.get('all') ?? []);
   const winners = new Set(readings.map(({ definition }) => definition));
+  if (own.every((each) => winners.has(each))) return [];
+  const winnerOver = new Map(
+    readings.flatMap(({ hosts, definition: winner }) =>
+      hosts.flatMap((host) => variables.definitionsFor(host, name).map((each) => [each, winner] as const)),
+    ),
+  );
+  const hasExtra = readings.some(({ definition }) => definition?.scope.kind === 'extra');
   const isMerged = ({ value }: Definition): boolean => value instanceof Map && draft.request.hashBehaviour === 'merge';
   return own
     .filter((each) => !winners.has(each) && !isMerged(each))
     .map((definition) => {
-      const [winner] = readings
-        .filter(({ hosts: [host = ''] }) => variables.definitionsFor(host, name).includes(definition))
-        .flatMap((each) => each.definition ?? []);
+      const winner = winnerOver.get(definition);
       const by = winner
         ? winner.scope.kind === 'extra'
           ? `-e ${winner.file ? `in ${describePlace(winner)}` : ''}`.trim()
           : describePlace(winner)
         : `the vars of a role of ${release.tag}`;
       // Another command may lack the -e, and other roles lack those vars.
-      const isRemovable = winner !== undefined && readings.every((each) => each.definition?.scope.kind !== 'extra');
+      const isRemovable = winner !== undefined && !hasExtra;
       return remark(
         'variable-outranked',
         definition,
