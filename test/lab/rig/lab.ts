@@ -10,7 +10,7 @@ import { clearJournal, REQUESTS } from './journal.js';
 import { Network } from './network.js';
 
 /** `halfway`: the runbook has upgraded the control plane, and the worker's batch is next. */
-export type State = 'installed' | 'halfway' | 'upgraded';
+export type State = 'installed' | 'halfway';
 
 /** What a saved state holds of the controller's folder. The rest is temporary. */
 const SAVED = ['repository', 'kubespray', 'fact-cache', 'key', 'kubeconfig', 'journal.jsonl', 'requests.jsonl'];
@@ -65,7 +65,8 @@ export class Lab extends Controller {
   async load(state: State): Promise<void> {
     say(`loading the state "${state}"`);
     await this.reset();
-    run(['cp', '-a', ...SAVED, WORK], join(STATES, state));
+    // The copies get new times, or Ansible would drop the cached facts after a day.
+    run(['cp', '--archive', '--no-preserve=timestamps', ...SAVED, WORK], join(STATES, state));
     await this.startGuests(state);
     await this.setClocks();
   }

@@ -1,3 +1,4 @@
+import { NODES } from '../layout.js';
 import { waitUntil } from '../programs.js';
 import type { Lab } from '../rig/lab.js';
 
@@ -45,4 +46,14 @@ export async function waitUntilSettled(lab: Lab): Promise<void> {
     (await lab.start(['kubectl', 'get', '--raw=/readyz']).ended).status === 0;
   await waitUntil('the API server is ready', answers);
   await waitUntil('every node and pod is ready', async () => (await list(lab, 'nodes,pods', '-A')).every(isReady));
+}
+
+/** For a scenario that needs the nodes and not Kubernetes. An emulated control plane takes most of a core when idle. */
+export async function freezeKubernetes(lab: Lab): Promise<void> {
+  const script = `
+    cd /sys/fs/cgroup
+    for group in kubepods.slice system.slice/{etcd,kubelet}.service; do
+      if [ -d $group ]; then echo 1 >$group/cgroup.freeze; fi
+    done`;
+  await Promise.all(NODES.map((node) => lab.runOn(node, script)));
 }
