@@ -3,14 +3,14 @@ import { BaseSequencer } from 'vitest/node';
 
 const HOUR = 3_600_000;
 
-/** The walk-through comes first, because it saves the states that the others start from. */
+/** The numbers in the names give the order, so the confinement is tested before any playbook runs. */
 class ByName extends BaseSequencer {
   async sort(files) {
     return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));
   }
 }
 
-// The scenarios share the nodes' disks, so they run one at a time. The first also installs the cluster.
+// The scenarios share the nodes' disks, so they run one at a time. The first to need the cluster installs it.
 export default defineConfig({
   test: {
     root: import.meta.dirname,
