@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       - uses: actions/checkout@v4
         with:
@@ -34,3 +34,27 @@ jobs:
           KPLAN_COLLECTIONS="$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
           KPLAN_OLD_COLLECTIONS="$RUNNER_TEMP/old"
           .ci/check-upstream "$RUNNER_TEMP/kubespray"
+
+  lab:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: mamba-org/setup-micromamba@v2
+      - run: >-
+          sudo apt-get update && sudo apt-get install -y --no-install-recommends qemu-system-x86 qemu-utils debootstrap
+          e2fsprogs iproute2 openssh-client dpkg-dev gcc libc6-dev binutils procps debian-archive-keyring
+      - run: git clone --quiet https://github.com/kubernetes-sigs/kubespray "$RUNNER_TEMP/kubespray"
+      - run: npm ci
+      - run: chmod o+x "$HOME"
+      # The repository's variable DEBIAN_MIRROR names a mirror, which Ubuntu's own apt does not.
+      - run: >-
+          sudo env PATH="$PATH" GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0='*'
+          KUBESPRAY_CLONE="$RUNNER_TEMP/kubespray" DEBIAN_MIRROR="$DEBIAN_MIRROR" npm run test:upgrade
+        env:
+          DEBIAN_MIRROR: ${{ vars.DEBIAN_MIRROR }}

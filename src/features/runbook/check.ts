@@ -69,7 +69,13 @@ function drainsCordoned(settings: Settings): boolean {
 function leftCordoned(before: Snapshot, now: Snapshot): Finding[] {
   if (!wasRead(now, 'nodes')) {
     const message = 'The nodes could not be read, so one may have been left cordoned.';
-    return [finding('node-left-cordoned', { message, remedy: 'Use an account that may list nodes.' })];
+    const why = now.gaps.find(({ part }) => part === 'nodes')?.why;
+    return [
+      finding('node-left-cordoned', {
+        message,
+        remedy: why === undefined ? 'Use an account that may list nodes.' : `${why} Try again.`,
+      }),
+    ];
   }
   const already = new Set(before.nodes.filter(({ cordoned }) => cordoned).map(({ name }) => name));
   const names = now.nodes.filter(({ name, cordoned }) => cordoned && !already.has(name)).map(({ name }) => name);
