@@ -76,7 +76,7 @@ def known_result(register: str, command: str, render: Callable[[str], Any]) -> R
     if register == "calico_cni_config_slurp":
         plugin = {"etcd_endpoints": ""} if render("{{ calico_datastore }}") == "etcd" else {}
         return {"content": base64.b64encode(json.dumps({"plugins": [plugin]}).encode()).decode()}
-    if register in ("ostree", "immutable_ostree"):
+    if register == "ostree":
         return {"stat": {"exists": False}}
     if register == "kube_control_planes_raw":
         names = render("{{ groups['kube_control_plane'] }}")

@@ -149,7 +149,10 @@ describe("the inventory's drains", () => {
 
   test('are unknown without pods, and can be waived', () => {
     const cwd = repository();
-    expect(ask(cwd, PREFLIGHT).json).toMatchObject({ verdict: 'incomplete', nodes: [{ drain: 'unknown' }, {}, {}] });
+    expect(ask(cwd, PREFLIGHT, { hasPods: false }).json).toMatchObject({
+      verdict: 'incomplete',
+      nodes: [{ drain: 'unknown' }, {}, {}],
+    });
     expect(ask(cwd, [...PREFLIGHT, '--ignore', 'drain-blocked'], { objects: STUCK })).toMatchObject({
       status: 0,
       json: { verdict: 'pass' },

@@ -28,6 +28,7 @@ export function cluster({
   each = {},
   objects = [],
   uid = 'the-uid',
+  hasPods = true,
 } = {}) {
   const all = Object.entries({ cp: {}, w1: {}, w2: {}, ...nodes }).filter(([, options]) => options);
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system', uid } };
@@ -35,7 +36,7 @@ export function cluster({
     ...all.map(([name, options]) => node(name, { version, ...each, ...options })),
     namespace,
     ...objects,
-    ...(objects.some(({ kind }) => kind === 'Pod') ? [] : [FINISHED_POD]),
+    ...(hasPods && !objects.some(({ kind }) => kind === 'Pod') ? [FINISHED_POD] : []),
   ];
   return (
     list(items) +

@@ -25,11 +25,12 @@ test('a finished run passes, and only --record advances the record', () => {
       system('coredns', 'mirror.invalid:5000/coredns/coredns:v1.11.3'),
       system('calico-node', `example.invalid/calico/node:v3.29.5@sha256:${'0'.repeat(64)}`),
       system('etcd', 'example.invalid/etcd:3.5.22-0', { owner: null }),
+      system('kube-proxy', `example.invalid/kube-proxy:v${NEW}`),
     ],
   };
   const { json, status } = ask(cwd, ['verify'], done);
   expect([status, json.run.pending, read(cwd, RECORD)]).toEqual([0, true, before]);
-  expect(json.components.map(({ status }) => status)).toEqual(Array(6).fill('ok'));
+  expect(json.components.map(({ status }) => status)).toEqual(Array(7).fill('ok'));
 
   expect(ask(cwd, ['verify', ...RUN, '--record'], done).json.recorded).toBe(true);
   expect(read(cwd, RECORD)).toMatch(/tag: v2.28.1\s+kubeVersion: 1.32.8.*uid: the-uid/s);

@@ -138,7 +138,7 @@ describe('the record', () => {
     const folder = based('v2.29.1', { ...prod('1.33.7'), ...record({ prod: 'v2.28.1 1.32.8 > v2.29.1 1.33.7' }) });
     write(folder, record({ prod: 'v2.29.1 1.33.7' }));
     const { verdict, clusters } = await review(folder);
-    expect([verdict, clusters[0].change, clusters[0].command]).toEqual(['pass', 'recorded', undefined]);
+    expect([verdict, clusters[0].change, clusters[0].command]).toEqual(['pass', 'recorded', null]);
     expect(clusters[0].findings).toMatchObject([{ code: 'record-changed', severity: 'warning' }]);
   });
 
