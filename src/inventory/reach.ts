@@ -34,7 +34,7 @@ export interface Reach {
   crossesHosts: boolean;
 }
 
-export function effectsOf({ knowledge, release }: Settings): Effects | undefined {
+export function effectsOf({ knowledge, release }: Pick<Settings, 'knowledge' | 'release'>): Effects | undefined {
   return knowledge.cache.get(release, 'effects', () => knowledge.catalog.effectsOf(release));
 }
 

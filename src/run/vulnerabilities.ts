@@ -34,7 +34,7 @@ export function advisoriesOf(
 }
 
 /** By id. One that concerns two projects counts once. */
-export function vulnerabilitiesOf(knowledge: Knowledge, installed: readonly Installed[]): Map<string, Affecting> {
+function vulnerabilitiesOf(knowledge: Knowledge, installed: readonly Installed[]): Map<string, Affecting> {
   const all = installed.flatMap((each) => advisoriesOf(knowledge, each) ?? []);
   return new Map(all.filter(({ setAside }) => setAside === undefined).map((advisory) => [advisory.id, advisory]));
 }

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { sampleOf } from '../rehearse/sandbox.js';
+import { KUBESPRAY_CLONE } from '../support/programs.js';
 import { type Files, read } from '../support/files.js';
 import { judge, run } from '../support/in-process.js';
 import { kplanJson } from '../support/kplan.js';
@@ -92,3 +94,20 @@ test('annotations name the line', async () => {
     `::warning file=${VARS},line=2,title=variable-misspelt::`,
   );
 });
+
+test.skipIf(!KUBESPRAY_CLONE)(
+  "v2.26.0's sample, two releases later, has three templates that hold a default back",
+  async () => {
+    const folder = scratchRepository({
+      ...sampleOf('v2.26.0'),
+      'hosts.ini': HOSTS_TEXT,
+      'kplan.yaml': 'version: 1\nkubespray: v2.28.1\n',
+    });
+    const { findings } = await judge(folder, 'lint');
+    expect(findings.flatMap(({ code, variable }) => (code === 'default-held-back' ? variable : []))).toEqual([
+      'kube_apiserver_ip',
+      'skydns_server',
+      'skydns_server_secondary',
+    ]);
+  },
+);

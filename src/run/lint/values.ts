@@ -1,8 +1,10 @@
+import type { Definition } from '../../ansible/definition.js';
+import { isTemplate } from '../../ansible/jinja/render.js';
 import { valueIfKnown } from '../../ansible/reading.js';
-import { Float, fromJson, toText, type Value } from '../../ansible/value.js';
-import { literalDefault } from '../../catalog/release.js';
+import { digestOf, Float, fromJson, toText, type Value } from '../../ansible/value.js';
+import { isDeclared, literalDefault, type Release } from '../../catalog/release.js';
 import { isFilledCollection } from '../../edit/yaml-text.js';
-import { reachOf, repeatsDefault } from '../../inventory/reach.js';
+import { effectsOf, reachOf, repeatsDefault } from '../../inventory/reach.js';
 import { defaultSpelling, isEmpty, showValue, spelling } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
 import { nameMatches } from '../../knowledge/hazards.js';
@@ -70,31 +72,43 @@ export function wrongValues(name: string, settings: Settings): Remark[] {
   });
 }
 
-/** A line that repeats the default, or an earlier one. Versions are the plan's business. */
+/** Each costs the loading of a release's table. */
+const LINES_FOR_TEMPLATES = 6;
+
+/** The newest earlier release whose default this is, where the present one differs. */
+function lastWithDefault({ name, value }: Definition, settings: Settings): Release | undefined {
+  const earlier = otherLines(settings, 'earlier');
+  if (!isTemplate(toText(value))) {
+    const usual = defaultSpelling(settings.release, name);
+    return usual === undefined || usual === spelling(value)
+      ? undefined
+      : earlier.find((each) => defaultSpelling(each, name) === spelling(value));
+  }
+  const isDefaultOf = (release: Release): boolean =>
+    Object.hasOwn(release.templatedDefaults, name) &&
+    effectsOf({ knowledge: settings.knowledge, release })?.defaultDigests[name] === digestOf(value);
+  return !isDeclared(settings.release, name) || isDefaultOf(settings.release)
+    ? undefined
+    : earlier.slice(0, LINES_FOR_TEMPLATES).find(isDefaultOf);
+}
+
+/** A line that repeats the default, or an earlier one. Kubernetes' version is the plan's business. */
 export function copiedDefaults(name: string, settings: Settings): Remark[] {
   const { release, tag } = settings;
-  const usual = literalDefault(release, name);
   if (name === 'kube_version' || release.disputedDefaults?.includes(name)) return [];
   return settings.definitions(name).flatMap((definition) => {
     if (definition.secret) return [];
-    if (repeatsDefault(definition, settings))
-      return remark(
-        'variable-equals-default',
-        definition,
-        { message: `${name} is what ${tag} has anyway, and would keep a later default out.` },
-        true,
-      );
-    if (usual === undefined) return [];
-    const own = spelling(definition.value);
-    const last =
-      own === defaultSpelling(release, name)
-        ? undefined
-        : otherLines(settings, 'earlier').find((each) => defaultSpelling(each, name) === own);
+    if (repeatsDefault(definition, settings)) {
+      const message = `${name} is what ${tag} has anyway, and would keep a later default out.`;
+      return remark('variable-equals-default', definition, { message }, true);
+    }
+    const last = lastWithDefault(definition, settings);
     if (!last || reachOf(name, settings, settings)?.isOff) return [];
-    const now = showValue(name, fromJson(usual));
+    const usual = literalDefault(release, name);
+    const now = usual === undefined ? undefined : showValue(name, fromJson(usual));
     return remark('default-held-back', definition, {
       message: `${name} has the default of v${last.line}. That of ${tag} is ${now !== undefined && now.length < 60 ? now || 'empty' : 'another'}.`,
-      remedy: 'If it is only left over from the sample, remove it: that changes the nodes.',
+      remedy: 'If it is only left over from the sample, remove it. `kplan review` then shows what that changes.',
     });
   });
 }

@@ -20,7 +20,8 @@ function clauseOf(text: string): Clause | undefined {
     .trim()
     .replace(/^(\w+) is defined and (?=\1\b)/, '')
     .replace(/ *\| *d(?:efault)?\(false\)/i, '');
-  return /^(?:true|false)$/i.test(plain) ? undefined : parseClause(plain);
+  // Any other fallback is a value that a clause does not keep.
+  return /^(?:true|false)$|\| *d(?:efault)?\(/i.test(plain) ? undefined : parseClause(plain);
 }
 
 /** What `when` says, as far as it is a list of switches. `settingBehind` gives nothing for a variable that the tasks themselves set. */
