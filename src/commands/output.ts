@@ -87,7 +87,9 @@ export async function answerAsGate<Result extends Report & { verdict: Verdict }>
   if (!isIncomplete) return;
   const codes = new Set(result.notChecked.flatMap(({ code, affectsVerdict }) => (affectsVerdict ? code : [])));
   const flags = [...codes].map((code) => `--ignore ${code}`).join(' ');
-  note(`kplan: Supply what was not checked. To accept the gap, pass ${flags}, or waive that in kplan.yaml.`);
+  note(
+    `kplan: Supply what was not checked, or the permission to read it. To accept the gap, pass ${flags}, or waive that in kplan.yaml.`,
+  );
 }
 
 /** For a script, where stars in place of a secret would do something else than was meant. */

@@ -61,7 +61,7 @@ test("the manual's role reads everything, in pages, and the snapshot keeps no se
 
 test('a restricted account gives "not checked", and cannot advance the record', () => {
   const { json, status } = ask('restricted', ['preflight', ...TO_1_32]);
-  expect([status, json.verdict, json.nodes]).toEqual([0, 'incomplete', []]);
+  expect([status, json.verdict, json.nodes]).toEqual([2, 'incomplete', []]);
   expect(unread(json).map(({ message }) => message)).toContain('The drains. This account is forbidden to read pods.');
   const cwd = scratch({ 'hosts.ini': '[kube_control_plane]\na\n[etcd]\na\n[kube_node]\nb\n' });
   const verified = ask(

@@ -67,6 +67,7 @@ test('the commands that read and write a repository', () => {
     'completion bash',
     'path --cluster prod',
     'inspect --cluster prod --json',
+    'lint --cluster prod -v --format markdown',
     'audit --cluster prod --format sarif',
     'schedule --start 2027-01-07 --format ics',
     'status --format prometheus',

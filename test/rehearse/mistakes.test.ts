@@ -37,7 +37,7 @@ const MISTAKES = {
     'ip: 192.0.2.300',
     'ip: 192.0.2',
     `kubelet_max_pods: ${NOWHERE}`,
-    `kube_override_hostname: ${NOWHERE}`,
+    `kubelet_logfiles_max_size: ${NOWHERE}`,
     'kubelet_custom_flags: 1',
     'containerd_registries_mirrors: {docker.io: a}',
     `containerd_oom_score: ${NOWHERE}`,

@@ -3,6 +3,7 @@ import { list, node, pod } from '../cluster/objects.js';
 import { write } from '../support/files.js';
 import { judge, run } from '../support/in-process.js';
 import { encrypted, nodesAt, outside, prod } from '../support/prod.js';
+import { scratch } from '../support/scratch.js';
 
 const NO_BUDGETS = JSON.stringify({ kind: 'PodDisruptionBudgetList', items: [] });
 const bare = (objects: object[]) =>
@@ -93,4 +94,12 @@ test.each([
   });
   const snapshot = outside(nodesAt('1.32.8', undefined, [proxy]));
   expect((await judge(prod('v2.28.1', '1.32.8'), `verify --snapshot ${snapshot}`)).blockers).toEqual(blockers);
+});
+
+test('preflight with a release and no inventory asks about the cluster alone', async () => {
+  const { status, outcome } = await judge(
+    scratch(),
+    `preflight --from-tag v2.28.1 --snapshot ${outside(nodesAt('1.32.8'))}`,
+  );
+  expect([status, outcome]).toEqual([0, 'pass']);
 });

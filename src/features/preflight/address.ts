@@ -1,4 +1,5 @@
 import type { Catalog, LoadedState, Release } from '../../catalog/release.js';
+import type { NotChecked } from '../../findings/finding.js';
 import { kubeletVersions } from '../../inventory/seen-versions.js';
 import { seenIn } from '../../live/seen.js';
 import type { Snapshot } from '../../live/snapshot/snapshot.js';
@@ -56,6 +57,10 @@ function liveVersion(snapshot: Snapshot, release: Release): string | undefined {
 
 function askedRunOf(planning: Planning, { options }: Workspace, recordCommand: string): AskedRun {
   const { plan, position } = planning;
+  const { findings, notChecked } = reportOf(firstRunOnly(plan));
+  // To name the release and no inventory is to ask about the cluster alone.
+  const isMeant = ({ code }: NotChecked): boolean =>
+    code === 'no-hosts' && plan.cluster.inventory.length === 0 && options.fromTag !== undefined;
   return {
     cluster: plan.cluster.name,
     hasInventory: plan.cluster.inventory.length > 0,
@@ -68,7 +73,8 @@ function askedRunOf(planning: Planning, { options }: Workspace, recordCommand: s
     doubt: isGiven(options.target) ? undefined : doubtAboutVersion(position),
     recordCommand,
     waivers: options.waivers,
-    ...reportOf(firstRunOnly(plan)),
+    findings,
+    notChecked: notChecked.map((each) => (isMeant(each) ? { ...each, affectsVerdict: undefined } : each)),
   };
 }
 

@@ -9,10 +9,7 @@ export type Consequences = Partial<Record<Gap['part'], string>>;
 function joinReasons(gaps: readonly Gap[]): string {
   const forbidden = gaps.flatMap((gap) => gap.forbidden ?? []);
   const others = gaps.flatMap((gap) => gap.why ?? []);
-  const together =
-    forbidden.length > 0
-      ? [`This account is forbidden to read ${listWords(forbidden, 30)}: docs/preflight.md has a role that may.`]
-      : [];
+  const together = forbidden.length > 0 ? [`This account is forbidden to read ${listWords(forbidden, 30)}.`] : [];
   return [...together, ...others.slice(0, 5), ...(others.length > 5 ? [`And ${others.length - 5} more.`] : [])].join(
     ' ',
   );
