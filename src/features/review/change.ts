@@ -85,9 +85,12 @@ async function readVersions(place: Place, { base, head }: ChangeOptions): Promis
     await commit,
     await listCommit(root, await commit),
   ];
-  const earlier = listed(findMergeBase(root, base, head ?? 'HEAD'));
+  const mergeBase = findMergeBase(root, base, head ?? 'HEAD');
   if (head !== undefined) {
-    const [[from, listing], [to, later]] = await Promise.all([earlier, listed(resolveCommit(root, '--head', head))]);
+    const [[from, listing], [to, later]] = await Promise.all([
+      listed(mergeBase),
+      listed(resolveCommit(root, '--head', head)),
+    ]);
     const [before, after] = [filesOfCommit(place, from, listing, blobs), filesOfCommit(place, to, later, blobs)];
     const present = {
       place,
@@ -100,8 +103,10 @@ async function readVersions(place: Place, { base, head }: ChangeOptions): Promis
     };
     return { before, after, listing, changed: new Set(differingPaths(listing, later)), present };
   }
-  const [[from, listing], status] = await Promise.all([earlier, readWorkStatus(root)]);
-  const changed = new Set([...differingPaths(listing, status.listing), ...status.changed]);
+  const [from, status] = await Promise.all([mergeBase, readWorkStatus(root)]);
+  const isOnBase = from === status.head;
+  const listing = isOnBase ? status.listing : await listCommit(root, from);
+  const changed = new Set([...(isOnBase ? [] : differingPaths(listing, status.listing)), ...status.changed]);
   const { tree } = await withSparseFiles(place, new WorkTree(root, root, true));
   // A copy of Kubespray is read through the tree, which follows no link out of the repository, and never from the disk.
   const isOnDisk = (): boolean => false;
