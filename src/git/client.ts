@@ -80,8 +80,8 @@ export function gitFailure(folder: string, { stderr }: Pick<GitResult, 'stderr'>
   return new KplanError('git-failed', `git cannot read the repository in ${folder}:\n${stderr.trim()}`);
 }
 
-export async function runGit(folder: string, args: readonly string[]): Promise<string> {
-  const result = await askGit(folder, args);
+export async function runGit(folder: string, args: readonly string[], options?: GitOptions): Promise<string> {
+  const result = await askGit(folder, args, options);
   if (!result.ok) throw gitFailure(folder, result);
   return result.stdout.toString();
 }

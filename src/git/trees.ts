@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { groupBy } from '../model/collections.js';
 import { tooMany } from '../model/limits.js';
-import { askGit, gitFailure, runGit } from './client.js';
-import type { Blobs } from './objects.js';
-import { type GitEntry, isSafePath, type Listing, MODES } from './objects.js';
+import { runGit } from './client.js';
+import { type Blobs, type GitEntry, isSafePath, type Listing, MODES } from './objects.js';
 
 // git's objects by their content, which a squash or a rebase keeps.
 
@@ -68,9 +67,7 @@ export function listEntries(
 export async function hashFiles(root: string, paths: readonly string[]): Promise<string[]> {
   if (paths.length === 0) return [];
   const input = paths.map((path) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`).join('');
-  const result = await askGit(root, ['hash-object', '--stdin-paths'], { input });
-  if (!result.ok) throw gitFailure(root, result);
-  return result.stdout.toString().trim().split('\n');
+  return (await runGit(root, ['hash-object', '--stdin-paths'], { input })).trim().split('\n');
 }
 
 /** The ids that a file has had on the way to a commit, newest first. */
@@ -94,6 +91,5 @@ export async function versionsOf(root: string, commit: string, path: string): Pr
 
 /** Puts content among this clone's objects. No commit refers to it, so it is never pushed, and git removes it in time. */
 export async function keepBlob(root: string, text: string): Promise<void> {
-  const result = await askGit(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
-  if (!result.ok) throw gitFailure(root, result);
+  await runGit(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
 }

@@ -1,7 +1,7 @@
 import { toText } from '../ansible/value.js';
 import { readArchitectures } from '../model/architectures.js';
 import type { Architecture } from '../model/state.js';
-import { nodesOf } from './nodes.js';
+import { kubeletNodes, nodesOf } from './nodes.js';
 import type { Settings } from './settings.js';
 
 export const ARCHITECTURE_VARIABLES: readonly string[] = ['image_arch', 'host_architecture', 'ansible_architecture'];
@@ -22,7 +22,7 @@ export function statedArchitectures(settings: Settings): readonly Architecture[]
 export function architecturesOf(settings: Settings): readonly Architecture[] {
   return settings.once('architectures', () => {
     const stated = statedArchitectures(settings);
-    const nodes = nodesOf(settings).filter(({ isEtcdOnly }) => !isEtcdOnly);
+    const nodes = kubeletNodes(settings);
     const everyNodeSays =
       (nodes.length > 0 && nodes.every(({ architecture }) => architecture)) ||
       ARCHITECTURE_VARIABLES.some((name) => settings.read(name).every(({ status }) => status === 'known'));

@@ -20,6 +20,9 @@ export interface InventoryChange {
 /** The groups that Kubespray's plays address. */
 export const GROUPS = ['kube_control_plane', 'kube_node', 'etcd', 'calico_rr', 'k8s_cluster'];
 
+/** Their first host sets the others up, and each member is known to the others by its address. */
+export const LEADING = ['kube_control_plane', 'etcd'] as const;
+
 export type Idle = 'run-setting' | 'switched-off' | 'other-hosts';
 
 /** Why a new value leaves the nodes as they are, if it does. A setting of the run itself is one such as `drain_timeout`. */
@@ -39,8 +42,7 @@ function changedHosts(before: Settings, after: Settings): string[] {
   const changed = GROUPS.flatMap((group) => {
     const [was, now] = [before.hosts(group), after.hosts(group)];
     const moved = [...before.variables.outside(was, now), ...after.variables.outside(now, was)];
-    // The first member sets the others up.
-    const hasLeader = group === 'kube_control_plane' || group === 'etcd';
+    const hasLeader = LEADING.some((each) => each === group);
     return hasLeader && was[0] !== now[0] ? [...moved, ...now.slice(0, 1)] : moved;
   });
   return [...new Set(changed)];

@@ -68,6 +68,11 @@ export function nodesOf(settings: Settings): readonly ClusterNode[] {
   return factsOf || seen?.nodes.length || os ? settings.once('nodes', () => findNodes(settings)) : [];
 }
 
+/** Without the etcd members that run no kubelet. */
+export function kubeletNodes(settings: Settings): ClusterNode[] {
+  return nodesOf(settings).filter(({ isEtcdOnly }) => !isEtcdOnly);
+}
+
 /** A node as Ansible's facts. Those that were gathered stay where the model does not contradict them. */
 export function factsOfHost(settings: Settings, host: string): HostFacts | undefined {
   const node = settings

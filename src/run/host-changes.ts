@@ -2,7 +2,7 @@ import { valueIfKnown } from '../ansible/reading.js';
 import { toText } from '../ansible/value.js';
 import { type Finding, finding } from '../findings/finding.js';
 import type { Transition } from '../hazards/transition.js';
-import { GROUPS, keptHosts } from '../inventory/changes.js';
+import { GROUPS, keptHosts, LEADING } from '../inventory/changes.js';
 import type { Settings } from '../inventory/settings.js';
 import { listWords } from '../model/words.js';
 
@@ -20,9 +20,6 @@ export interface HostChanges {
   /** The playbook that adds them. */
   playbook: 'cluster' | 'scale';
 }
-
-/** Their first host sets the others up, and each member is known to the others by its address. */
-export const LEADING = ['kube_control_plane', 'etcd'] as const;
 
 export function isIn(settings: Settings, group: string, host: string): boolean {
   return settings.variables.asSet(settings.hosts(group)).has(host);

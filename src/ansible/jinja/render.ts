@@ -18,6 +18,10 @@ export function isTemplate(text: string): boolean {
   return /\{[{%#]/.test(text);
 }
 
+export function hasLookup(text: string): boolean {
+  return /\b(?:lookup|query|q)\s*\(/.test(text);
+}
+
 /** Renders every template in a value as ansible-core 2.16 does, or throws a `TemplateError`. */
 export function renderValue(value: Value, scope: Scope): Value {
   return withBudget(() => renderDeep(value, scope));

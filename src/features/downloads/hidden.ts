@@ -1,5 +1,5 @@
 import { TemplateError } from '../../ansible/jinja/error.js';
-import { isTemplate } from '../../ansible/jinja/render.js';
+import { hasLookup, isTemplate } from '../../ansible/jinja/render.js';
 import type { Reading } from '../../ansible/reading.js';
 import { secretsIn } from '../../ansible/secrets.js';
 import { Encrypted, scalarsOf, toText } from '../../ansible/value.js';
@@ -36,7 +36,7 @@ function hiddenIn(reading: Reading, variables: HostVariables): Hidden[] {
   const { name, definition } = reading;
   if (!definition || name.endsWith('_version')) return [];
   const written = toText(definition.value);
-  const isLookedUp = /\b(?:lookup|query|q)\s*\(/.test(written);
+  const isLookedUp = hasLookup(written);
   const hasVault = scalarsOf(definition.value).some((each) => each instanceof Encrypted);
   if (!definition.secret && !hasVault && !isLookedUp && !isSecretName(name)) return [];
   // What such a template reads is judged by itself.

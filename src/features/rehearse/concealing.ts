@@ -1,3 +1,4 @@
+import { hasLookup } from '../../ansible/jinja/render.js';
 import { maskFile } from '../../ansible/masking.js';
 import { valueIfKnown } from '../../ansible/reading.js';
 import { secretsIn } from '../../ansible/secrets.js';
@@ -53,9 +54,7 @@ export function concealer(sides: readonly Settings[], lookedUp: readonly string[
     ),
   );
   const lookups = sides.flatMap((side) =>
-    side
-      .names()
-      .filter((name) => side.definitions(name).some(({ value }) => /\b(?:lookup|query|q)\s*\(/.test(toText(value)))),
+    side.names().filter((name) => side.definitions(name).some(({ value }) => hasLookup(toText(value)))),
   );
   const fromLookups = lookedUp.flatMap(partsOf);
   const all = [

@@ -1,10 +1,10 @@
 import { valuesOf } from '../../ansible/arguments.js';
+import { LEADING } from '../../inventory/changes.js';
 import { derivedGroups } from '../../inventory/derived-groups.js';
 import type { Settings } from '../../inventory/settings.js';
 import { sameState } from '../../model/state.js';
 import { changeSinceRun } from '../../position/change.js';
 import { keepsFacts } from '../../run/ansible-environment.js';
-import { LEADING } from '../../run/host-changes.js';
 import type { Run } from '../../run/run.js';
 import type { Comparison } from './read-cluster.js';
 

@@ -1,4 +1,4 @@
-import { changeBetween } from '../../inventory/changes.js';
+import { changeBetween, LEADING } from '../../inventory/changes.js';
 import type { Settings } from '../../inventory/settings.js';
 import { shellWord } from '../../model/shell.js';
 import { sameState } from '../../model/state.js';
@@ -6,7 +6,7 @@ import { listWords } from '../../model/words.js';
 import { changeSinceRun } from '../../position/change.js';
 import { secretsNote } from '../../render/plan-words.js';
 import type { PlaybookCommand } from '../../run/command.js';
-import { hostChanges, LEADING } from '../../run/host-changes.js';
+import { hostChanges } from '../../run/host-changes.js';
 import { drainsOf } from '../../run/judge-run.js';
 import { KUBESPRAY_DIR, leadingPin } from '../../run/playbook-folder.js';
 import type { Limit } from './limit.js';

@@ -1,9 +1,10 @@
 import { type Finding, finding } from '../../findings/finding.js';
 import type { Transition } from '../../hazards/transition.js';
+import { LEADING } from '../../inventory/changes.js';
 import { placeOf } from '../../inventory/readings.js';
 import type { Settings } from '../../inventory/settings.js';
 import { listWords, plural } from '../../model/words.js';
-import { isIn, LEADING, movedAddress } from '../host-changes.js';
+import { isIn, movedAddress } from '../host-changes.js';
 import type { CheckResult } from './check.js';
 
 const ONE_AT_A_TIME =

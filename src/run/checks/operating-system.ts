@@ -1,6 +1,6 @@
 import { valueIfKnown } from '../../ansible/reading.js';
 import { isTrue, toText, type Value } from '../../ansible/value.js';
-import { type ClusterNode, nodesOf } from '../../inventory/nodes.js';
+import { type ClusterNode, kubeletNodes, nodesOf } from '../../inventory/nodes.js';
 import { hasTrait, type NodeKnowledge, type OperatingSystem } from '../../knowledge/knowledge.js';
 import type { AnyCode, Code } from '../../findings/codes.js';
 import { finding, type NotChecked, notChecked, type Severity } from '../../findings/finding.js';
@@ -158,10 +158,7 @@ export function checkOperatingSystems({ after }: Transition): CheckResult {
   );
   return {
     findings,
-    notChecked: gapsOf(
-      nodes.filter(({ isEtcdOnly }) => !isEtcdOnly),
-      after,
-    ),
+    notChecked: gapsOf(kubeletNodes(after), after),
   };
 }
 
@@ -169,7 +166,7 @@ export function checkOperatingSystems({ after }: Transition): CheckResult {
 export function isDecidedByNodes(code: AnyCode, settings: Settings): boolean {
   const rule = RULES.find((each) => each.code === code);
   if (!rule) return false;
-  const nodes = nodesOf(settings).filter(({ isEtcdOnly }) => !isEtcdOnly);
+  const nodes = kubeletNodes(settings);
   return (
     nodes.length > 0 &&
     nodes.every((node) => systemOf(settings.knowledge, node.osImage) && node[rule.needs ?? 'osImage'] !== undefined)

@@ -41,6 +41,7 @@ function removableAmong(
   remarks: readonly Remark[],
   settings: Settings,
   isOwnWord: (name: string) => boolean,
+  readersOf: (name: string) => Definition[],
 ): Set<Definition> {
   const { hasHosts, draft } = settings;
   // What is not read may lie beneath a line, or read it.
@@ -50,7 +51,6 @@ function removableAmong(
   const going = new Set(
     remarks.flatMap(({ definition, isRemovable }) => (isRemovable && mayGo(definition) ? definition : [])),
   );
-  const readersOf = mentionsIn(settings);
   for (let size = Infinity; going.size < size;) {
     size = going.size;
     for (const definition of going)
@@ -83,7 +83,7 @@ export function lintSettings(
   const remarks = [...groupBy(all, ({ definition }) => definition).values()]
     .map(([first]) => first)
     .filter(({ definition }) => !hasOwnComment(settings.draft.tree, definition));
-  const removable = onlyMistakes ? new Set() : removableAmong(remarks, settings, isOwnWord);
+  const removable = onlyMistakes ? new Set() : removableAmong(remarks, settings, isOwnWord, readersOf);
   return remarks
     .map((each) => ({ ...each, isRemovable: removable.has(each.definition) }))
     .filter(({ finding, isRemovable }) => isRemovable || finding.code !== 'variable-equals-default');

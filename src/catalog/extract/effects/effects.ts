@@ -154,10 +154,10 @@ export function extractEffects(source: SourceTree, roles: RoleVariables, unliste
   const byName = [...facts.reads]
     .map(([name, reads]): [string, string[]] => [name, settingsIn(reads)])
     .filter(([, reads]) => reads.length > 0);
-  const scopes = walk.scopes.map(({ reads, ...scope }) => ({
-    ...scope,
-    reads: settingsIn(reads).length > 0 ? settingsIn(reads) : undefined,
-  }));
+  const scopes = walk.scopes.map(({ reads, ...scope }) => {
+    const settings = settingsIn(reads);
+    return { ...scope, reads: settings.length > 0 ? settings : undefined };
+  });
   const ofOthers = [
     ...new Set([...source].flatMap(([path, file]) => (path.startsWith('docs/') ? [] : readAcrossHosts(file, path)))),
   ]
