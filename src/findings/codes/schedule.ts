@@ -1,0 +1,15 @@
+import type { Row } from './row.js';
+
+export const SCHEDULE_CODES = {
+  'deadline-missed': ['blocker'],
+  'cluster-unreadable': ['blocker'],
+  'order-conflict': ['blocker'],
+  'shared-targets-differ': ['warning'],
+  'cluster-past-target': ['warning'],
+  'target-past-end-of-life': ['warning'],
+  'next-run-breaks-rule': ['warning'],
+  'next-run-passed': ['warning'],
+  'earlier-soak': ['not checked'],
+  'other-clusters': ['not checked'],
+  'end-of-life-unknown': ['not checked'],
+} as const satisfies Record<string, Row>;
