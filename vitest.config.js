@@ -5,7 +5,7 @@ const SLOW = [
   'test/{fleet,rehearse,safety}/*.test.ts',
   'test/ansible/differential.test.ts',
   'test/apply/{apply,carry,forms}.test.ts',
-  'test/cluster/{preflight,verify}.test.ts',
+  'test/cluster/{preflight,probe,verify}.test.ts',
   'test/commands/bad-input.test.ts',
   'test/catalog/sync.test.ts',
   'test/downloads/{check,list}.test.ts',

@@ -318,7 +318,7 @@ class Evaluator(versions.Executor):
         earlier = self.rehearsal.report.files.get((self._host.name, path))
         restarts = sorted({*services_restarted(self._task), *(earlier.restarts if earlier else [])})
         is_certain = not (knowledge.unknown_reads or self.gate.is_unknown or SKETCHES & knowledge.reads.keys())
-        raw = text if re.search(r"kube(adm|let)-config\.yaml$", path) else None
+        raw = None if documents else text
         file = File(
             self._host.name, path, self.place, content, [*knowledge.reads, *self.loop_reads], restarts, is_certain, raw
         )

@@ -30,7 +30,7 @@ class File:
     restarts: list[str]
     # Nothing unknown went into it, and the task surely runs.
     isCertain: bool  # noqa: N815
-    # As it would be written, for a file that another program validates.
+    # As it would be written. None for what is piped to kubectl.
     text: str | None
 
 

@@ -124,3 +124,8 @@ export function mapsIn(value: Value | undefined): ValueMap[] {
 export function digestOf(value: Value): string {
   return shortDigest(JSON.stringify(toJson(value)).replace(/(?<=\{\{) +| +(?=\}\})/g, ''));
 }
+
+/** Null where a map on the way lacks its key. */
+export function fieldOf(value: Value, ...keys: string[]): Value {
+  return keys.reduce<Value>((outer, key) => (outer instanceof Map ? (outer.get(key) ?? null) : null), value);
+}

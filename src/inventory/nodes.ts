@@ -1,4 +1,5 @@
 import { MACHINES, readArchitectures } from '../model/architectures.js';
+import { pick } from '../model/collections.js';
 import { readDistribution } from '../model/distributions.js';
 import type { Architecture } from '../model/state.js';
 import type { NodeSystem, SeenNode } from '../repository/evidence.js';
@@ -43,8 +44,14 @@ function combine(seen: NodeSystem | undefined, gathered: NodeSystem, os: string 
   };
 }
 
+/** Those of `--nodes` are the newer. */
+function gatheredFacts({ evidence: { factsOf, seen } }: Settings, host: string): HostFacts | undefined {
+  const probed = seen?.hosts.get(host)?.facts;
+  return probed ? { ...factsOf?.(host), ...probed } : factsOf?.(host);
+}
+
 function findNodes(settings: Settings): ClusterNode[] {
-  const { factsOf, seen, os } = settings.evidence;
+  const { seen, os } = settings.evidence;
   const matched = matchHosts(seen?.nodes ?? [], settings);
   const seenAs = new Map(matched.nodes.map((node) => [matched.hostOf.get(node.name), node]));
   const hostless = matched.nodes.filter(({ name }) => !matched.hostOf.has(name));
@@ -52,11 +59,15 @@ function findNodes(settings: Settings): ClusterNode[] {
     settings.variables.asSet(settings.hosts(group)),
   );
   const ofHosts = settings.clusterHosts.flatMap((host): ClusterNode[] => {
-    const [node, facts] = [seenAs.get(host), factsOf?.(host)];
+    const [node, facts] = [seenAs.get(host), gatheredFacts(settings, host)];
     const isEtcdOnly = !nodes!.has(host);
     // One of the nodes without a host may be this one.
     if (!node && !facts && !isEtcdOnly && hostless.length > 0) return [];
-    const system = combine(node, systemInFacts(facts), os);
+    const probed = seen?.hosts.get(host);
+    const system = {
+      ...combine(node, systemInFacts(facts), os),
+      ...(probed && pick(probed, 'cgroupVersion', 'libc', 'signs')),
+    };
     return [{ ...system, name: node?.name ?? host, host, isControlPlane: controlPlane!.has(host), isEtcdOnly }];
   });
   return [...ofHosts, ...hostless.map((node) => ({ ...node, ...combine(node, {}, os) }))];
@@ -65,7 +76,9 @@ function findNodes(settings: Settings): ClusterNode[] {
 /** The one model of the nodes, which every check and command reads. Empty where nothing tells of them. */
 export function nodesOf(settings: Settings): readonly ClusterNode[] {
   const { factsOf, seen, os } = settings.evidence;
-  return factsOf || seen?.nodes.length || os ? settings.once('nodes', () => findNodes(settings)) : [];
+  return factsOf || seen?.nodes.length || seen?.hosts.size || os
+    ? settings.once('nodes', () => findNodes(settings))
+    : [];
 }
 
 /** Without the etcd members that run no kubelet. */
@@ -78,8 +91,9 @@ export function factsOfHost(settings: Settings, host: string): HostFacts | undef
   const node = settings
     .once('nodes by host', () => new Map(nodesOf(settings).map((each) => [each.host, each])))
     .get(host);
-  const gathered = settings.evidence.factsOf?.(host);
-  const system = node?.osImage === systemInFacts(gathered).osImage ? undefined : readDistribution(node?.osImage ?? '');
+  const gathered = gatheredFacts(settings, host);
+  const isAgreed = settings.evidence.seen?.hosts.get(host)?.facts || node?.osImage === systemInFacts(gathered).osImage;
+  const system = isAgreed ? undefined : readDistribution(node?.osImage ?? '');
   const [distribution, family, packageManager] = system?.facts ?? [];
   const derived = {
     ansible_distribution: distribution,

@@ -32,6 +32,8 @@ export interface OperatingSystem {
 
 export interface NodeKnowledge {
   systems: OperatingSystem[];
+  /** A rough size of each component on a node, packed and unpacked together, by its variable. */
+  megabytes: Record<string, { files?: number; images?: number; controlPlaneImages?: number }>;
   /** Versions of containerd, Linux and Kubernetes from which each limit holds. */
   limits: Record<
     'containerdNeedsGlibc' | 'oldestKernel' | 'joinChecksKernel' | 'upgradeChecksKernel' | 'refusesCgroupV1',
@@ -111,6 +113,11 @@ export function daysPastEndOfLife(
   return day === undefined ? undefined : Math.max(0, daysBetween(day, today));
 }
 
-export function hasTrait({ kubespray }: Knowledge, { line, rank }: Release, trait: ReleaseTrait): boolean {
-  return compareVersions(`${line}.${Math.max(Math.floor(rank), 0)}`, kubespray.since[trait]) >= 0;
+/** Whether a release is that tag or a later one. */
+export function isFromTag({ line, rank }: Release, tag: string): boolean {
+  return compareVersions(`${line}.${Math.max(Math.floor(rank), 0)}`, tag) >= 0;
+}
+
+export function hasTrait({ kubespray }: Knowledge, release: Release, trait: ReleaseTrait): boolean {
+  return isFromTag(release, kubespray.since[trait]);
 }

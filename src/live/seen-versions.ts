@@ -3,9 +3,9 @@ import { type Component, componentsOf } from '../inventory/components.js';
 import type { Settings } from '../inventory/settings.js';
 import type { SeenVersion } from '../repository/evidence.js';
 import { plainVersion } from './snapshot/digest.js';
-import { hasFinished, type Node, qualifiedName, type Snapshot } from './snapshot/snapshot.js';
+import { hasFinished, type Node, type Pod, qualifiedName, type Snapshot } from './snapshot/snapshot.js';
 
-const CONTROL_PLANE_PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
+export const CONTROL_PLANE_PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
 
 export function runtimeOf({ runtime }: Node): { name: string; version?: string } | undefined {
   const [name, version] = runtime?.split('://') ?? [];
@@ -28,9 +28,7 @@ function imageVersions(
 ): SeenVersion[] {
   const running = pods
     .filter((pod) => pod.images && !hasFinished(pod) && !pod.terminating && (!staticOnly || pod.mirror || !pod.owner))
-    .flatMap((pod) =>
-      versionsIn(pod.images, repository).map((version) => ({ version, what, on: pod.node, unready: !pod.ready })),
-    );
+    .flatMap((pod) => versionsIn(pod.images, repository).map((version) => ({ version, what, on: pod.node })));
   if (running.length > 0 || staticOnly) return running;
   return workloads.flatMap((workload) =>
     versionsIn(workload.images, repository).map((version) => ({
@@ -38,6 +36,18 @@ function imageVersions(
       what: `${workload.kind} ${qualifiedName(workload)}`,
     })),
   );
+}
+
+/** A component's pods, and whether a workload with its image exists that should have some. */
+export function componentPods({ pods, workloads }: Snapshot, image: string): { pods: Pod[]; isExpected: boolean } {
+  const pattern = new RegExp(`(^|/)${image}(?:[:@]|$)`);
+  const runsIt = ({ images }: { images?: string[] }): boolean => images?.some((each) => pattern.test(each)) ?? false;
+  return {
+    pods: pods.filter((pod) => runsIt(pod) && !hasFinished(pod) && !pod.terminating),
+    isExpected: workloads.some(
+      (each) => runsIt(each) && each.ready === 0 && (each.desired > 0 || each.kind === 'Deployment'),
+    ),
+  };
 }
 
 export function componentVersionsSeen(snapshot: Snapshot, nodes: readonly Node[], kind: ComponentKind): SeenVersion[] {

@@ -39,6 +39,11 @@ export function seenIn(snapshot: Snapshot): Seen {
       runtime: runtimeOf(node)?.name.replace('cri-o', 'crio'),
       isControlPlane: isControlPlaneNode(node),
     })),
+    hosts: new Map(
+      snapshot.hosts
+        .filter(({ failure }) => !failure)
+        .map((host) => [host.name, pick(host, 'facts', 'files', 'cgroupVersion', 'libc', 'signs')]),
+    ),
     controlPlane: controlPlaneVersions(snapshot),
     addons: snapshot.addons.map(seenAddon),
     addonGaps: snapshot.gaps.flatMap(({ part, why }) => (part === 'addons' ? (why ?? '') : [])),

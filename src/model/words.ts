@@ -27,3 +27,7 @@ export function describeMinutes(minutes: number): string {
 /** What to do about a shallow clone. */
 export const DEEPEN =
   'Fetch the whole history: `git fetch --unshallow`, `fetch-depth: 0` for actions/checkout, or `GIT_DEPTH: 0` in GitLab.';
+
+export function describeBytes(bytes: number): string {
+  return bytes < 1024 ** 3 ? `${Math.round(bytes / 1024 ** 2)} MiB` : `${(bytes / 1024 ** 3).toFixed(1)} GiB`;
+}

@@ -1,4 +1,4 @@
-import type { FactsOf } from './node-facts.js';
+import type { FactsOf, HostFacts } from './node-facts.js';
 
 /** What is known of a cluster apart from its files. It is gathered before the plan is made. */
 export interface Evidence {
@@ -17,6 +17,14 @@ export interface Seen {
   addons: SeenAddon[];
   /** Why some add-ons may be missing. */
   addonGaps: string[];
+  /** What the hosts answered to `--nodes`, by their names in the inventory. */
+  hosts: ReadonlyMap<string, SeenHost>;
+}
+
+export interface SeenHost extends Pick<NodeSystem, 'cgroupVersion' | 'libc' | 'signs'> {
+  facts?: HostFacts;
+  /** By path, the start of a file's SHA-256. */
+  files: Record<string, string>;
 }
 
 /** What runs on one machine. Whatever no source tells is absent. */
@@ -31,6 +39,11 @@ export interface NodeSystem {
   kubeletVersion?: string;
   /** Its kernel's command line asks for cgroup v1. */
   forcesCgroupV1?: boolean;
+  cgroupVersion?: number;
+  /** The version of its glibc. */
+  libc?: string;
+  /** What holds of it, among the things that hazards ask of a node. */
+  signs?: readonly string[];
 }
 
 export interface SeenNode extends NodeSystem {
@@ -46,8 +59,6 @@ export interface SeenVersion {
   what: string;
   /** A node, where there is one. */
   on?: string;
-  /** It was seen in a pod that is not ready. */
-  unready?: boolean;
 }
 
 export interface SeenAddon {

@@ -17,6 +17,9 @@ export interface HostFacts {
   ansible_all_ipv4_addresses?: unknown;
   ansible_all_ipv6_addresses?: unknown;
   ansible_default_ipv4?: { address?: unknown };
+  ansible_default_ipv6?: { address?: unknown };
+  ansible_hostname?: unknown;
+  ansible_fqdn?: unknown;
   ansible_service_mgr?: unknown;
   ansible_cmdline?: Record<string, unknown>;
 }

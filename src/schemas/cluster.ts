@@ -6,6 +6,16 @@ const names = z.array(z.string());
 
 const observedSchema = z.object({ takenAt: text, uid: text, serverVersion: text });
 
+export const expirySchema = z.object({
+  kind: z.enum(['authority', 'control-plane', 'etcd', 'kubelet']),
+  ends: z.string().describe('ISO 8601.'),
+  source: z.enum(['nodes', 'served', 'record']),
+  path: text,
+  host: text,
+  renewedBy: z.enum(['run', 'timer', 'kubelet', 'none']),
+});
+export const expiriesSchema = z.array(expirySchema).describe('The first of each kind to expire, the earliest first.');
+
 const judgementSchema = judgedSchema.extend({
   cluster: z.string(),
   start: stateSchema.extend({
@@ -20,6 +30,7 @@ const judgementSchema = judgedSchema.extend({
 export const preflightSchema = judgementSchema.extend({
   progress: z.enum(['not-started', 'partial', 'done', 'drifted', 'unknown']),
   serial: z.string(),
+  certificates: expiriesSchema,
   checked: z.object({ drains: z.boolean(), objects: z.boolean(), calls: z.boolean() }).describe('Whether a count of zero means anything.'),
   nodes: z.array(
     z.object({
@@ -68,6 +79,7 @@ export const verifySchema = judgementSchema.extend({
     }),
   ),
   remainingNodes: names,
+  certificates: expiriesSchema,
   confirmed: z.boolean().describe('The cluster shows that the run was made. A run that changes no version cannot be confirmed.'),
   recorded: z.boolean(),
 });
@@ -76,5 +88,5 @@ export const snapshotSchema = resultSchema.extend({
   ...judgementSchema.pick({ cluster: true, start: true, run: true }).partial().shape,
   file: z.string(),
   observed: observedSchema,
-  counts: z.object({ nodes: z.int(), pods: z.int() }),
+  counts: z.object({ nodes: z.int(), pods: z.int(), hosts: z.int().optional().describe('Those that answered --nodes.') }),
 });

@@ -1,14 +1,16 @@
 import type { LoadedState } from '../catalog/release.js';
 import type { Finding } from '../findings/finding.js';
+import { renewalOf } from '../inventory/certificates.js';
 import { pinsOf } from '../inventory/components.js';
 import { settingsToRecord } from '../inventory/recorded-settings.js';
 import type { Settings } from '../inventory/settings.js';
+import { pick } from '../model/collections.js';
 import { KplanError } from '../model/errors.js';
 import { recordCommand } from '../model/shell.js';
 import { plainState, sameState } from '../model/state.js';
 import { doubtAboutVersion, type Position } from '../position/position.js';
 import type { Cluster, ClusterView } from '../repository/cluster.js';
-import type { RecordEntry } from '../repository/record/record-entry.js';
+import { CERTIFICATE_KINDS, type RecordEntry } from '../repository/record/record-entry.js';
 import type { NoteOptions, Repository } from '../repository/repository.js';
 import { recordWrites, save } from '../repository/write/save.js';
 import type { Run } from '../run/run.js';
@@ -21,6 +23,7 @@ function entryFor(running: Settings, earlier: RecordEntry | undefined): RecordEn
     uid: earlier?.uid,
     componentPins: pinsOf(running),
     settings: running.recorded?.settings ?? settingsToRecord(running),
+    certificates: earlier?.certificates,
     history: earlier?.history,
   };
 }
@@ -42,11 +45,26 @@ export function startEntry(position: Position, earlier: RecordEntry | undefined)
   return { entry, ran: isAtStart && !inventory ? witnessed.view : undefined };
 }
 
+/** The dates of what the run has renewed are no longer known. */
+function unrenewed({ certificates = {} }: RecordEntry, before: Settings, after: Settings): RecordEntry['certificates'] {
+  const kept = CERTIFICATE_KINDS.filter((kind) => certificates[kind] && renewalOf(kind, before, after) !== 'run');
+  return kept.length > 0 ? pick(certificates, ...kept) : undefined;
+}
+
 /** The files as they are have run, to `state`. They are not named where they ask for another version. */
-export function finishedEntry({ declared }: Position, state: LoadedState, earlier: RecordEntry | undefined): Unwritten {
+export function finishedEntry(
+  { declared, before }: Position,
+  state: LoadedState,
+  earlier: RecordEntry | undefined,
+): Unwritten {
   const isAtState = declared.status !== 'known' || declared.kubeVersion === state.kubeVersion;
+  const after = declared.inventory.at(state.release, state.kubeVersion);
+  const entry = entryFor(after, earlier);
+  const hasMoved = earlier && !sameState(earlier, state);
   return {
-    entry: entryFor(declared.inventory.at(state.release, state.kubeVersion), earlier),
+    entry: hasMoved
+      ? { ...entry, certificates: unrenewed(earlier, before.at(before.release, earlier.kubeVersion), after) }
+      : entry,
     ran: isAtState ? declared.inventory.view : undefined,
   };
 }

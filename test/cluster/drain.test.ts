@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { drainBlockers } from '../../src/features/preflight/drain/blockers.js';
-import { parseSelector, selects } from '../../src/features/preflight/drain/selectors.js';
+import { parseSelector, selects } from '../../src/live/selectors.js';
 import { DEFAULT_DRAIN_SETTINGS } from '../../src/features/preflight/drain/settings.js';
 import { isBlocked, simulateDrains } from '../../src/features/preflight/drain/simulate.js';
 import { drainWarnings } from '../../src/features/preflight/drain/warnings.js';

@@ -18,6 +18,7 @@ export function playKubelets(plane) {
         .end(body && JSON.stringify(body));
     });
 
+  let started = 0;
   async function tend({ metadata, spec, status }) {
     const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
     const state = metadata.labels?.state;
@@ -26,7 +27,9 @@ export function playKubelets(plane) {
       if (metadata.deletionGracePeriodSeconds > 0) await call('DELETE', `${path}?gracePeriodSeconds=0`);
     } else if (status.phase === 'Pending' && state !== 'pending') {
       const conditions = [{ type: 'Ready', status: state === 'unready' ? 'False' : 'True' }];
-      await call('PATCH', `${path}/status`, { status: { phase: 'Running', conditions } });
+      await call('PATCH', `${path}/status`, {
+        status: { phase: 'Running', conditions, podIP: `203.0.113.${(++started % 250) + 1}` },
+      });
     }
   }
 

@@ -82,7 +82,7 @@ describe('files', () => {
     ['{"items": [1]}', /not Kubernetes objects/],
     ['{"kind": "PodList", "metadata": {"continue": "x"}, "items": []}', /one page/],
     [list([{ ...pod('a', 'a'), spec: { containers: 1 } }]), /wrong type/],
-    [own.replace('"formatVersion":2', '"formatVersion":3'), /format 3.*Upgrade kplan/],
+    [own.replace('"formatVersion":3', '"formatVersion":4'), /format 4.*Upgrade kplan/],
     [own.replace('"ready":true', '"ready":1'), /damaged in its nodes/],
     [own + list([]), /mixes/],
   ])('refuses case %#', async (content, message) => {
@@ -95,9 +95,10 @@ describe('files', () => {
   });
 
   test.each([
-    [1, [expect.objectContaining({ part: 'addons' })]],
-    [2, []],
-  ])('format %i opens', async (format, moreGaps) => {
+    [1, ['addons', 'conditions', 'kubeadm', 'admission']],
+    [2, ['conditions', 'kubeadm', 'admission']],
+  ])('format %i opens', async (format, unknown) => {
+    const moreGaps = unknown.map((part) => expect.objectContaining({ part }));
     const text = read(FIXTURES, `formats/snapshot-${format}.json`);
     const { kind: _, formatVersion, ...content } = JSON.parse(text);
     expect(formatVersion).toBe(format);
@@ -158,7 +159,7 @@ describe('a live cluster', () => {
       return { reason: 'Expired', message: 'too old' };
     });
     expect(snapshot.pods.map(({ name }) => name)).toEqual(['web-1', 'web-2']);
-    expect(snapshot.gaps.map(({ part }) => part)).toEqual(['etcd']);
+    expect(snapshot.gaps.map(({ part }) => part)).toEqual(['etcd', 'kubeadm', 'kubeadm']);
   });
 
   test('a refusal is a gap', async () => {

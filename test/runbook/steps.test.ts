@@ -30,7 +30,7 @@ test('options map to the variables that a release has', () => {
   const [older, newer] = [json.runs[0], json.runs.at(-1)];
   const asked = 'upgrade-cluster.yml -e upgrade_node_confirm=true -e upgrade_node_pause_seconds=30';
   expect(textOf(older, 'playbook')).toContain(`${asked})`);
-  expect(older.execute.map(({ id }) => id).slice(-3)).toEqual(['playbook', 'os-update', 'verify']);
+  expect(older.execute.map(({ id }) => id).slice(-4)).toEqual(['playbook', 'os-update', 'traffic', 'verify']);
   expect(textOf(newer, 'playbook')).toContain(`${asked} -e system_upgrade=true)`);
   expect(stepOf(newer, 'os-update')).toBeUndefined();
   expect([older.estimate.seconds, newer.estimate.seconds]).toEqual([8 * 398, 4 * 398]);

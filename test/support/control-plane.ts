@@ -43,8 +43,8 @@ export async function freePorts(count: number) {
   return ports;
 }
 
-function writeCredentials(folder: string, port: number) {
-  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=kplan-test -addext subjectAltName=IP:127.0.0.1';
+function writeCredentials(folder: string, port: number, days: number) {
+  const request = `req -x509 -newkey rsa:2048 -nodes -days ${days} -subj /CN=kube-apiserver -addext subjectAltName=IP:127.0.0.1`;
   execFileSync('openssl', `${request} -keyout tls.key -out tls.crt`.split(' '), { cwd: folder, stdio: 'pipe' });
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const cluster = { server: `https://127.0.0.1:${port}`, 'certificate-authority': join(folder, 'tls.crt') };
@@ -72,7 +72,11 @@ function writeCredentials(folder: string, port: number) {
  * A real etcd and kube-apiserver on free loopback ports; `controllers` adds the controller manager and the scheduler.
  * Nothing runs containers: a test creates Nodes with their status, and finishes the deletion of pods itself.
  */
-export async function startControlPlane({ programs = kubernetesPrograms(), controllers = false } = {}) {
+export async function startControlPlane({
+  programs = kubernetesPrograms(),
+  controllers = false,
+  certificateDays = 365,
+} = {}) {
   if (!programs) throw new Error('The Kubernetes programs are missing. Run .ci/install-kubernetes.');
   const folder = mkdtempSync(join(tmpdir(), 'kplan-control-plane-'));
   const [port, etcdPort, peerPort] = await freePorts(3);
@@ -136,7 +140,7 @@ export async function startControlPlane({ programs = kubernetesPrograms(), contr
 
   process.on('exit', killAll);
   try {
-    writeCredentials(folder, port);
+    writeCredentials(folder, port, certificateDays);
     start(programs, 'etcd', {
       'data-dir': 'etcd',
       'listen-client-urls': etcd,
@@ -155,7 +159,7 @@ export async function startControlPlane({ programs = kubernetesPrograms(), contr
     start(programs, 'kube-scheduler', shared);
     start(programs, 'kube-controller-manager', {
       ...shared,
-      controllers: 'disruption,deployment,replicaset,statefulset,daemonset,job',
+      controllers: 'disruption,deployment,replicaset,statefulset,daemonset,job,endpointslice,resourcequota',
       'flex-volume-plugin-dir': join(folder, 'flex'),
       'kube-api-qps': 200,
       'kube-api-burst': 400,

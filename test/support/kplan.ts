@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -21,6 +21,14 @@ export function kplan(cwd: string, args: string[], options: { env?: NodeJS.Proce
     maxBuffer: 1 << 28,
   });
   return { status, stdout, stderr };
+}
+
+/** For a test whose own process must go on meanwhile, as a server or a kubelet. */
+export function kplanAsync(cwd: string, args: string[], options: { env?: NodeJS.ProcessEnv } = {}) {
+  const env = { ...process.env, ...GIT_ENV, KPLAN_DATA_DIR: join(tmpdir(), 'kplan-test-no-data'), ...options.env };
+  return new Promise<{ stdout: string; stderr: string }>((resolve) =>
+    execFile(process.execPath, [KPLAN, ...args], { cwd, env }, (_, stdout, stderr) => resolve({ stdout, stderr })),
+  );
 }
 
 /** Runs with `--json`, and holds the result against the schema that ships for the command. */

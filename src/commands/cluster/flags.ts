@@ -27,3 +27,15 @@ export const askingFlags = {
 };
 
 export type AskingFlags = Interfaces.InferredFlags<typeof askingFlags>;
+
+export const nodesFlag = {
+  nodes: Flags.boolean({
+    description: 'Also ask the hosts, read-only, through your Ansible. It gets what follows --.',
+  }),
+};
+
+/** kplan's own arguments, and those for Ansible. */
+export function splitArguments(argv: readonly string[]): [own: string[], ansibleArgs: string[]] {
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  return [argv.slice(0, end), argv.slice(end + 1)];
+}

@@ -1,10 +1,10 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
 import { answerAsGate } from '../output.js';
-import { askingFlags } from './flags.js';
+import { askingFlags, nodesFlag, splitArguments } from './flags.js';
 
 export class Preflight extends Command {
-  static override summary = 'Ask a cluster whether it can take its next run: drains, removed APIs and drift.';
+  static override summary = 'Ask a cluster whether it can take its next run: health, drains, removed APIs and drift.';
   static override description =
     'Only reads, through kubectl. Exits 1 when the run has a blocker, and 2 when too little could be read.';
   static override examples = [
@@ -21,6 +21,7 @@ export class Preflight extends Command {
   ];
   static override flags = {
     ...askingFlags,
+    ...nodesFlag,
     serial: Flags.string({ helpValue: 'N|N%', description: "Workers drained at once. Kubespray's default is 20%." }),
     manifests: Flags.string({
       multiple: true,
@@ -41,12 +42,18 @@ export class Preflight extends Command {
   };
 
   async run(): Promise<void> {
-    const { flags } = await this.parse(Preflight);
+    const [own, ansibleArgs] = splitArguments(this.argv);
+    const { flags } = await this.parse(Preflight, own);
     const format = chosenFormat(flags);
     const { askPreflight, preflightForPrometheus, summaryRenderers, requestFromFlags, summarizePreflight } =
       await import('./asking.js');
     const { serial, manifests, 'audit-log': auditLogs, before, verbose } = flags;
-    const result = await askPreflight(await requestFromFlags(flags), { serial, manifests, auditLogs, before });
+    const result = await askPreflight(await requestFromFlags(flags, ansibleArgs), {
+      serial,
+      manifests,
+      auditLogs,
+      before,
+    });
     const isUnread = result.notChecked.some(
       ({ code, affectsVerdict }) => code === 'cluster-not-read' && affectsVerdict,
     );

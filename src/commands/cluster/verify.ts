@@ -1,7 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags, historyFlags } from '../flags.js';
 import { answerAsGate } from '../output.js';
-import { askingFlags } from './flags.js';
+import { askingFlags, nodesFlag, splitArguments } from './flags.js';
 
 export class Verify extends Command {
   static override summary = 'Ask a cluster whether a run did what the plan said.';
@@ -16,17 +16,20 @@ export class Verify extends Command {
   ];
   static override flags = {
     ...askingFlags,
+    ...nodesFlag,
     before: Flags.string({ helpValue: 'FILE', description: 'A snapshot from before the run, to compare with.' }),
     record: Flags.boolean({ description: 'Advance the record if the cluster passes.' }),
+    wait: Flags.string({ helpValue: 'DURATION', description: 'Ask again for so long, such as 10m, while pods start.' }),
     ...historyFlags,
     ...formatFlags('terminal', 'markdown', 'json'),
   };
 
   async run(): Promise<void> {
-    const { flags } = await this.parse(Verify);
+    const [own, ansibleArgs] = splitArguments(this.argv);
+    const { flags } = await this.parse(Verify, own);
     const format = chosenFormat(flags);
     const { askVerify, summaryRenderers, requestFromFlags, summarizeVerification } = await import('./asking.js');
-    const result = await askVerify(await requestFromFlags(flags), flags);
+    const result = await askVerify(await requestFromFlags(flags, ansibleArgs), flags);
     await answerAsGate(result, format, summaryRenderers(summarizeVerification, flags.verbose));
   }
 }

@@ -2,7 +2,7 @@ import { Command, Flags } from '@oclif/core';
 import { isBlocking } from '../../findings/finding.js';
 import { KplanError } from '../../model/errors.js';
 import { readShipped } from '../../model/package-root.js';
-import { connectionFlags } from '../cluster/flags.js';
+import { connectionFlags, splitArguments } from '../cluster/flags.js';
 import { chosenFormat, formatFlags, planFlags } from '../flags.js';
 import { answer, note, print } from '../output.js';
 
@@ -38,7 +38,7 @@ export class WriteRunbook extends Command {
   ];
   static override flags = {
     ...planFlags,
-    ...formatFlags('markdown', 'sh', 'os-playbook', 'json'),
+    ...formatFlags('markdown', 'sh', 'os-playbook', 'traffic-playbook', 'json'),
     ...playbookFlags,
     // They are for the runbook's steps, so they go with a snapshot for the plan.
     kubeconfig: { ...connectionFlags.kubeconfig, exclusive: [] },
@@ -46,11 +46,11 @@ export class WriteRunbook extends Command {
   };
 
   async run(): Promise<void> {
-    const end = this.argv.includes('--') ? this.argv.indexOf('--') : this.argv.length;
-    const ansibleArgs = this.argv.slice(end + 1);
-    const { flags } = await this.parse(WriteRunbook, this.argv.slice(0, end));
+    const [own, ansibleArgs] = splitArguments(this.argv);
+    const { flags } = await this.parse(WriteRunbook, own);
     const format = chosenFormat(flags);
     const writing = await import('./writing.js');
+    if (format === 'traffic-playbook') return print(writing.readPlaybook('traffic.yml'));
     if (format === 'os-playbook') {
       const unused =
         Object.keys(playbookFlags).find((name) => name in flags) ?? (ansibleArgs.length > 0 ? '' : undefined);

@@ -13,7 +13,7 @@ import { withoutGivenVersion } from '../../run/command.js';
 import type { PlanFlags } from '../flags.js';
 import { openWorkspace, repeatedFlags } from '../workspace.js';
 
-export { readPlaybook } from '../../features/runbook/playbooks.js';
+export { readPlaybook } from '../../workspace/playbooks.js';
 export { runbookJson } from '../../features/runbook/render/json.js';
 export { runbookForMarkdown } from '../../features/runbook/render/markdown.js';
 export { runbookForShell } from '../../features/runbook/render/script.js';

@@ -7,7 +7,7 @@ import { compareVersions, minorOf, minorsBetween, withoutV } from '../../model/v
 import { afterFirstRun, type Planning } from '../../plan/plan.js';
 import type { PlanRequest } from '../../plan/request.js';
 import { firstRunOnly, reportOf } from '../../plan/summary.js';
-import { doubtAboutVersion } from '../../position/position.js';
+import { doubtAboutVersion, type Position } from '../../position/position.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { isGiven, type Target } from '../../route/target.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -82,7 +82,8 @@ export interface Question {
   workspace: Workspace;
   cluster: Cluster;
   choose: Choice;
-  read: () => Promise<Snapshot>;
+  /** It gets the position that the repository alone gives. */
+  read: (position: Position | undefined) => Promise<Snapshot>;
   /** `kplan record` with the user's flags for this cluster. */
   recordCommand: string;
 }
@@ -100,8 +101,7 @@ export async function address({
     choose((overrides) => workspace.plan(cluster, { ...start, ...overrides }), workspace);
   const isStartSeen = cluster.inventory.length === 0 && from === undefined && fromTag !== undefined;
   const release = isStartSeen ? workspace.catalog.load(fromTag) : undefined;
-  if (!release) await planFrom({});
-  const snapshot = await read();
+  const snapshot = await read(release ? undefined : (await planFrom({})).position);
   workspace.addEvidence(cluster.name, { seen: seenIn(snapshot) });
   const version = release && liveVersion(snapshot, release);
   const planning = await planFrom({ from: version ?? from });

@@ -1,12 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import { serialBatches } from '../../inventory/batches.js';
 import { findRemovedApi } from '../../live/apis/removed.js';
+import { hostFailures } from '../../live/health/hosts.js';
 import { namesItsOwnCluster, observe, readSource, type Source } from '../../live/observe.js';
 import { readSnapshotFiles, serializeSnapshot } from '../../live/snapshot/file.js';
 import type { Snapshot } from '../../live/snapshot/snapshot.js';
 import { asKplanError, attempt, KplanError } from '../../model/errors.js';
 import { sameState } from '../../model/state.js';
 import { saveOutput } from '../../model/write-file.js';
+import type { Position } from '../../position/position.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { ignoredRecord } from '../../repository/repository.js';
 import type { snapshotSchema } from '../../schemas/cluster.js';
@@ -19,8 +21,10 @@ import { readAuditLogs } from './apis/audit-log.js';
 import { readManifests } from './apis/manifests.js';
 import { type AskedRun, headingOf } from './asked-run.js';
 import { describeGaps } from './checks/gaps.js';
+import { probeHosts } from './hosts/probe.js';
 import { CONSEQUENCES, preflight, type Preflight } from './preflight.js';
 import { type Verification, verify } from './verify.js';
+import { patienceOf, untilSettled } from './wait.js';
 
 // The three commands' reading and writing. What they decide is in preflight.ts and verify.ts.
 
@@ -29,6 +33,8 @@ export interface Request {
   source: Source;
   /** `kplan record` with the user's flags for this cluster. */
   recordCommand: string;
+  /** With it the hosts are asked too, and Ansible gets these arguments. */
+  ansibleArgs?: readonly string[];
 }
 
 export type Taken = Omit<Result<typeof snapshotSchema>, 'file'>;
@@ -38,17 +44,27 @@ function refuseSharedInput(...paths: (readonly string[] | undefined)[]): void {
   throw new KplanError('usage', 'Standard input can be read only once. Pass - to one flag, and files to the others.');
 }
 
-function look(
-  { workspace, source, recordCommand }: Request,
-  cluster: Cluster,
-  choose: Choice,
-): Promise<[AskedRun, Snapshot]> {
+/** The cluster is asked first, so that no host is contacted for another one. */
+async function withHosts(
+  { workspace, source, ansibleArgs }: Request,
+  snapshot: Snapshot,
+  position: Position | undefined,
+): Promise<Snapshot> {
+  if (ansibleArgs === undefined) return snapshot;
+  if (!position)
+    throw new KplanError('no-inventory', '--nodes needs an inventory. Pass it with -i, or name its cluster.');
+  source.progress('Asking the hosts through Ansible');
+  return { ...snapshot, hosts: await probeHosts(position, workspace.options.invocation, ansibleArgs) };
+}
+
+function look(request: Request, cluster: Cluster, choose: Choice): Promise<[AskedRun, Snapshot]> {
+  const { workspace, source, recordCommand } = request;
   return address({
     workspace,
     cluster,
     choose,
     recordCommand,
-    read: () => observe(workspace.repository, cluster, source),
+    read: async (position) => withHosts(request, await observe(workspace.repository, cluster, source), position),
   });
 }
 
@@ -66,7 +82,7 @@ export async function askPreflight(
   const auditLogs = options.auditLogs && (await readAuditLogs(options.auditLogs));
   const before = options.before === undefined ? undefined : await readSnapshotFiles([options.before]);
   refuseOtherCluster(options.before, before, snapshot);
-  return preflight(asked, { snapshot, before, serial, manifests, auditLogs, findRemovedApi });
+  return preflight(asked, { snapshot, before, now: new Date(), serial, manifests, auditLogs, findRemovedApi });
 }
 
 function refuseOtherCluster(file: string | undefined, before: Snapshot | undefined, now: Snapshot): void {
@@ -79,7 +95,7 @@ function refuseOtherCluster(file: string | undefined, before: Snapshot | undefin
 
 export async function askVerify(
   request: Request,
-  options: { before?: string; record?: boolean } & TypedDetails,
+  options: { before?: string; record?: boolean; wait?: string } & TypedDetails,
 ): Promise<Verification> {
   const { repository, catalog } = request.workspace;
   const files = options.before === undefined ? undefined : [options.before];
@@ -88,17 +104,28 @@ export async function askVerify(
   if (options.record) requireInventory(cluster, 'record');
   else if ((options.at ?? options.note) !== undefined)
     throw new KplanError('usage', '--at and --note go into the record. Pass --record too.');
-  const details = readDetails(request.workspace, cluster, options, new Date());
+  const deadline = Date.now() + patienceOf(options.wait, request.source);
+  // Refuses bad details before the wait.
+  readDetails(request.workspace, cluster, options, new Date());
   const before = files && (await readSnapshotFiles(files));
-  const [asked, now] = await look(request, cluster, lastRun);
-  refuseOtherCluster(options.before, before, now);
-  const result = verify(asked, now, { before, record: options.record });
+  const { asked, now, result } = await untilSettled(deadline, request.source.progress, async (progress) => {
+    const [asked, now] = await look({ ...request, source: { ...request.source, progress } }, cluster, lastRun);
+    refuseOtherCluster(options.before, before, now);
+    return { asked, now, result: verify(asked, now, { before, record: options.record, time: new Date() }) };
+  });
+  const details = readDetails(request.workspace, cluster, options, new Date());
   if (!result.recorded) return result;
   const { run, after, position } = asked;
   const earlier = repository.record.get(cluster.name);
+  const finished = await withInventory(repository, finishedEntry(position, after, earlier));
+  const dates = {
+    ...finished.certificates,
+    ...Object.fromEntries(result.certificates.map(({ kind, ends }) => [kind, ends.replace('.000', '')])),
+  };
   const entry = {
-    ...(await withInventory(repository, finishedEntry(position, after, earlier))),
+    ...finished,
     uid: now.uid ?? earlier?.uid,
+    certificates: Object.keys(dates).length > 0 ? dates : undefined,
   };
   // With no run to look for, the cluster shows nothing of a change of settings.
   const isSeen = result.confirmed && (run !== undefined || !earlier || !sameState(earlier, entry));
@@ -109,11 +136,18 @@ export async function askVerify(
 }
 
 /** A snapshot needs no plan, so it is taken even where none can be made. */
-export async function takeSnapshot({ workspace, source, recordCommand }: Request): Promise<[Taken, text: string]> {
+export async function takeSnapshot(request: Request): Promise<[Taken, text: string]> {
+  const { workspace, source, recordCommand, ansibleArgs } = request;
   const select = (): Cluster => workspace.repository.select();
   const chosen = namesItsOwnCluster(source) ? attempt(select, 'several-clusters') : select();
   const cluster = chosen instanceof KplanError ? undefined : chosen;
-  const snapshot = await (cluster ? observe(workspace.repository, cluster, source) : readSource(source));
+  const position =
+    ansibleArgs && cluster && (await workspace.plan(cluster, { pendingOnly: true, target: {} })).position;
+  const snapshot = await withHosts(
+    request,
+    await (cluster ? observe(workspace.repository, cluster, source) : readSource(source)),
+    position,
+  );
   const asked =
     cluster &&
     (await address({ workspace, cluster, choose: lastRun, recordCommand, read: async () => snapshot }).catch(
@@ -123,10 +157,17 @@ export async function takeSnapshot({ workspace, source, recordCommand }: Request
     source.progress(`The snapshot names no run, because no plan can be made: ${asked.message}`);
   const heading = Array.isArray(asked) ? headingOf(...asked) : undefined;
   const { takenAt, uid, serverVersion, nodes, pods } = snapshot;
-  const counts = { nodes: nodes.length, pods: pods.length };
+  const answered = snapshot.hosts.filter(({ failure }) => !failure).length;
+  const counts = { nodes: nodes.length, pods: pods.length, hosts: snapshot.hosts.length > 0 ? answered : undefined };
   const notChecked = describeGaps(snapshot, CONSEQUENCES);
   return [
-    { ...heading, observed: { takenAt, uid, serverVersion }, counts, findings: [], notChecked },
+    {
+      ...heading,
+      observed: { takenAt, uid, serverVersion },
+      counts,
+      findings: hostFailures(snapshot.hosts),
+      notChecked,
+    },
     serializeSnapshot(snapshot),
   ];
 }

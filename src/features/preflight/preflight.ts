@@ -4,6 +4,8 @@ import type { FindRemovedApi } from '../../knowledge/removed-apis.js';
 import { type Finding, finding, mergeReports, verdictOf, worstFirst } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
 import { serialOf, unknownSerial } from '../../inventory/batches.js';
+import { expiriesOf, judgeExpiries, unseenExpiries } from '../../live/health/certificates.js';
+import { judgeHealth } from '../../live/health/health.js';
 import { qualifiedName, type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { compareVersions } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
@@ -18,10 +20,11 @@ import { type Consequences, describeGaps } from './checks/gaps.js';
 import { conditionOf } from './checks/node-condition.js';
 import { judgeProgress, type Progress } from '../../live/progress.js';
 import { controlPlaneVersions } from '../../live/seen-versions.js';
-import { etcdFindings, skewFindings } from './checks/start.js';
+import { skewFindings } from './checks/start.js';
 import { drainBlockers } from './drain/blockers.js';
 import { isBlocked, type NodeDrain, simulateDrains } from './drain/simulate.js';
 import { drainWarnings } from './drain/warnings.js';
+import { judgeReadiness } from './readiness.js';
 
 export type Preflight = Result<typeof preflightSchema>;
 export type NodeVerdict = Preflight['nodes'][number];
@@ -31,6 +34,7 @@ export interface PreflightInput {
   /** From before the run began. */
   before?: Snapshot;
   snapshot: Snapshot;
+  now: Date;
   serial?: string;
   manifests?: ApiEvidence;
   auditLogs?: ApiEvidence;
@@ -49,6 +53,10 @@ export const CONSEQUENCES: Consequences = {
   objects: 'Removed APIs in some objects',
   helm: 'Removed APIs and Kubernetes ranges of Helm releases',
   metric: "Calls of removed APIs, by the API server's metric",
+  conditions: 'Nodes under pressure, and volume types that Kubernetes drops',
+  kubeadm: "kubeadm's ConfigMaps, and drift in them",
+  admission: 'Webhooks, aggregated APIs, policies and quotas',
+  backends: 'The backends of webhooks and aggregated APIs',
 };
 
 function verdictOn({ node, batch, skipped, evictions }: NodeDrain, known: boolean): NodeVerdict {
@@ -85,7 +93,7 @@ function leftCordoned(drains: ReturnType<typeof simulateDrains>, before: Snapsho
     .map((drain) => verdictOn(drain, true))
     .flatMap(({ name, skippedBecause }) => (skippedBecause === 'cordoned' && !already.has(name) ? name : []));
   if (names.length === 0) return [];
-  const message = `The run stopped half way with ${listWords(names)} cordoned. Repeating it would upgrade that without a drain, and leave it cordoned.`;
+  const message = `${before ? 'Cordoned since the snapshot' : 'The run stopped half way, and left cordoned'}: ${listWords(names)}. The run would upgrade that without a drain, and leave it cordoned.`;
   const remedy =
     'Make sure that it is Ready, and run `kubectl uncordon` on it. If it was cordoned before the run, pass --before with the snapshot from then.';
   return [finding('node-left-cordoned', { message, remedy })];
@@ -128,21 +136,29 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
   const evidence = [evidenceInCluster(snapshot, versions, isAudited, input.findRemovedApi), manifests, auditLogs];
   const uses = evidence.flatMap((each) => each?.uses ?? []);
 
+  const examined = { snapshot, nodeHosts, settings: asked.before, isHalfDone: start.progress === 'partial' };
+  const [health, readiness] = [judgeHealth(examined), judgeReadiness(examined, asked, drains)];
+  const certificates = expiriesOf(snapshot, asked.position.record, asked.before, settings);
+  const cordoned = examined.isHalfDone || input.before ? leftCordoned(drains, input.before) : [];
   const found = [
     ...start.findings,
     ...(run?.pending ? notPrepared(run) : []),
     ...nodeHosts.findings,
-    ...etcdFindings(snapshot),
+    ...health.findings,
+    ...judgeExpiries(certificates, input.now),
+    ...readiness.findings,
     ...skewFindings(snapshot, asked.after.kubeVersion),
     ...drainBlockers(drains),
     ...removedApiFindings(uses, versions, isAudited),
-    ...(start.progress === 'partial' ? leftCordoned(drains, input.before) : []),
-    ...drainWarnings(snapshot, drains),
+    ...cordoned,
+    ...drainWarnings(snapshot, drains).filter(({ code }) => cordoned.length === 0 || code !== 'node-cordoned'),
   ];
   const gaps = [
     ...describeGaps(snapshot, CONSEQUENCES, decisive),
     ...(input.serial === undefined ? unknownSerial(settings) : []),
-    ...[start, nodeHosts, order, ...evidence].flatMap((each) => each?.notChecked ?? []),
+    ...[start, nodeHosts, order, health, unseenExpiries(snapshot), readiness, ...evidence].flatMap(
+      (each) => each?.notChecked ?? [],
+    ),
   ];
   const report = mergeReports([
     applyWaivers({ findings: found, notChecked: gaps }, asked.waivers, asked.cluster),
@@ -154,6 +170,7 @@ export function preflight(asked: AskedRun, { snapshot, manifests, auditLogs, ...
     ...headingOf(asked, snapshot),
     progress: start.progress,
     serial,
+    certificates,
     checked: {
       drains: drainsKnown,
       objects: wasRead(snapshot, 'objects') && !manifests?.notChecked.length,

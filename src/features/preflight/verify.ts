@@ -10,6 +10,8 @@ import {
 } from '../../findings/finding.js';
 import { applyWaivers } from '../../findings/waivers.js';
 import { matchHosts, type NodeHosts } from '../../inventory/node-hosts.js';
+import { expiriesOf, judgeExpiries, unseenExpiries } from '../../live/health/certificates.js';
+import { judgeHealth } from '../../live/health/health.js';
 import { type Node, type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { plainState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
@@ -22,7 +24,6 @@ import { compareSnapshots } from './checks/comparison.js';
 import { describeGaps } from './checks/gaps.js';
 import { conditionOf, nodeProblems } from './checks/node-condition.js';
 import { judgeProgress, UNSEEN_RUN } from '../../live/progress.js';
-import { etcdFindings } from './checks/start.js';
 import { judgeVersions, type Versions } from './checks/versions.js';
 
 export type Verification = Result<typeof verifySchema>;
@@ -65,7 +66,7 @@ function doubts({ doubt }: AskedRun, versions: Versions, { unseenHosts }: NodeHo
 export function verify(
   asked: AskedRun,
   now: Snapshot,
-  { before, record }: { before?: Snapshot; record?: boolean },
+  { before, record, time }: { before?: Snapshot; record?: boolean; time: Date },
 ): Verification {
   const { after, run } = asked;
   const nodeHosts = matchHosts(now.nodes, after);
@@ -78,8 +79,11 @@ export function verify(
           notChecked('before-not-given', 'Node identity, ready counts and lost pods. Pass --before SNAPSHOT.'),
         ],
       };
+  const health = judgeHealth({ snapshot: now, nodeHosts, settings: after, earlier: before });
+  // Whatever the run has not renewed by now, it does not renew.
+  const certificates = expiriesOf(now, undefined, after, after);
   const own = {
-    findings: [...nodeProblems(now, before), ...etcdFindings(now), ...runtimeFindings(after)],
+    findings: [...nodeProblems(now, before), ...runtimeFindings(after), ...judgeExpiries(certificates, time)],
     notChecked: describeGaps(
       now,
       {
@@ -87,12 +91,23 @@ export function verify(
         pods: 'What the pods run',
         etcd: "etcd's health",
         identity: "The cluster's identity",
+        conditions: 'Nodes under pressure',
+        admission: 'Webhooks and aggregated APIs',
+        backends: 'The backends of webhooks and aggregated APIs',
       },
       now.gaps.flatMap(({ part, forbidden }) => (part === 'nodes' || (forbidden && part === 'pods') ? part : [])),
     ),
   };
   const report = applyWaivers(
-    mergeReports([own, versions, nodeHosts, comparison, { notChecked: doubts(asked, versions, nodeHosts) }]),
+    mergeReports([
+      own,
+      health,
+      unseenExpiries(now),
+      versions,
+      nodeHosts,
+      comparison,
+      { notChecked: doubts(asked, versions, nodeHosts) },
+    ]),
     asked.waivers,
     asked.cluster,
   );
@@ -120,6 +135,7 @@ export function verify(
     nodes: wasRead(now, 'nodes') ? conditionOf(now.nodes) : null,
     components: versions.checks,
     remainingNodes: versions.remainingNodes,
+    certificates,
     confirmed: verdict === 'pass' && !isInvisible && !reason,
     recorded: record === true && verdict === 'pass',
     findings: worstFirst(report.findings),

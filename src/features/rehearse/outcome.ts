@@ -9,6 +9,7 @@ import { concealer } from './concealing.js';
 import { listDownloads } from './downloads.js';
 import type { DriverReport } from './driver.js';
 import { type Reporting, reportOnFailures } from './failures.js';
+import { findHandEdits } from './hand-edits.js';
 import { validateKubeadm } from './kubeadm.js';
 import { validateManifests } from './schema.js';
 
@@ -36,7 +37,7 @@ export function outcomeOf(
   now: Side,
   was: Side | undefined,
   transition: Pick<Transition, 'before' | 'after'>,
-  hosts: Pick<Reporting, 'kinds' | 'facts'>,
+  hosts: Pick<Reporting, 'kinds' | 'facts'> & { hasAll: boolean },
   folder: string,
 ): Outcome {
   const { before, after } = transition;
@@ -64,6 +65,7 @@ export function outcomeOf(
     validateManifests(now.files, reporting),
     validateKubeadm(now.files, folder, reporting),
     { findings: earlier && findLostSettings(earlier, now.files, transition) },
+    earlier ? findHandEdits(earlier, now.files, before, reporting, hosts.hasAll) : {},
     { notChecked: was && 'error' in was ? failed('What changes on the nodes', was.error) : [] },
     { notChecked: was && 'files' in was ? gapsBefore(was, before.tag) : [] },
   ]);

@@ -27,7 +27,7 @@ import { assumesEdits, fromPlan } from './from-plan.js';
 import { type FactsByHost, findHostKinds, type HostKinds } from './host-kinds.js';
 import { copyInventory, linkSurroundings } from './inventory-copy.js';
 import { outcomeOf, type Side } from './outcome.js';
-import { inPrivateFolder } from './private-folder.js';
+import { inPrivateFolder } from '../../model/private-folder.js';
 import { releaseFiles } from './release-files.js';
 
 export type Rehearsal = Result<typeof rehearseSchema>;
@@ -155,8 +155,8 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
   const { ansibleArgs } = plan.cluster;
   const home = resolve(view.pins.find((pin) => pin.folder !== undefined)?.folder ?? copy.folder);
   const setting = { workspace, view, facts, ansibleArgs, home, hostKinds: findHostKinds(transition, facts) };
-  const hosts = { kinds: setting.hostKinds.kinds, facts };
-  const outcome = await inPrivateFolder(async (folder, signal) => {
+  const hosts = { kinds: setting.hostKinds.kinds, facts, hasAll: setting.hostKinds.droppedHosts.length === 0 };
+  const outcome = await inPrivateFolder('rehearsal', async (folder, signal) => {
     const request = await prepareSide(setting, after, copy, join(folder, 'after'), plan.runs[0]?.oneTimeArgs ?? []);
     const earlier = earlierCopy && (await prepareSide(setting, before, earlierCopy, join(folder, 'before'), []));
     const run = (side: DriverRequest, { tag }: Settings): Promise<Side> =>

@@ -1,12 +1,8 @@
-import { sameValue, toText, type Value } from '../../ansible/value.js';
+import { fieldOf, sameValue, toText, type Value } from '../../ansible/value.js';
 import { parseYaml } from '../../ansible/yaml.js';
 import type { RenderedFile } from './driver.js';
 
 const WORKLOAD = /^kind: (?:DaemonSet|Deployment|StatefulSet|Pod)$/m;
-
-function field(value: Value, ...keys: string[]): Value {
-  return keys.reduce<Value>((outer, key) => (outer instanceof Map ? (outer.get(key) ?? null) : null), value);
-}
 
 /** By the workload's name, what its pods are made from. */
 function podTemplates({ path, content }: RenderedFile): Map<string, Value> {
@@ -14,8 +10,8 @@ function podTemplates({ path, content }: RenderedFile): Map<string, Value> {
   const workloads = documents.filter((each) => WORKLOAD.test(each)).map((each) => parseYaml(each, path).value);
   return new Map(
     workloads.map((workload) => [
-      toText(field(workload, 'metadata', 'name')),
-      field(workload, 'kind') === 'Pod' ? workload : field(workload, 'spec', 'template'),
+      toText(fieldOf(workload, 'metadata', 'name')),
+      fieldOf(workload, 'kind') === 'Pod' ? workload : fieldOf(workload, 'spec', 'template'),
     ]),
   );
 }

@@ -4,7 +4,7 @@ import { isRead } from '../../catalog/release.js';
 import type { Settings } from '../../inventory/settings.js';
 import { TASK_CHOICES } from './ansible-arguments.js';
 import type { Ansible } from './ansible.js';
-import { readPlaybook } from './playbooks.js';
+import { readPlaybook } from '../../workspace/playbooks.js';
 import type { RunContext } from './request.js';
 import type { Step } from './runbook.js';
 

@@ -12,6 +12,7 @@ import { playbookSteps } from './playbook-steps.js';
 import { isPrepared } from './prepare.js';
 import type { RunContext } from './request.js';
 import { command, type Step } from './runbook.js';
+import { withTrafficTests } from './traffic.js';
 
 const IF_INCOMPLETE = 'Where something could not be checked and you accept that, waive its code in kplan.yaml.';
 
@@ -86,7 +87,15 @@ export function executeSteps(context: RunContext, kubespray: Kubespray, ansible:
     before,
     ...preflightSerial(context, playbooks),
   ];
-  const verify = [...kplanCommand(context, ['verify'], 'end'), ...connection, '--before', before, '--record'];
+  const verify = [
+    ...kplanCommand(context, ['verify'], 'end'),
+    ...connection,
+    '--before',
+    before,
+    '--wait',
+    '5m',
+    '--record',
+  ];
   return [
     assertStep(context, kubespray, playbooks),
     ...environmentSteps(context, kubespray),
@@ -111,15 +120,14 @@ export function executeSteps(context: RunContext, kubespray: Kubespray, ansible:
       ifItFails: IF_INCOMPLETE,
     },
     etcdSnapshotStep(context, ansible),
-    ...playbooks,
+    ...withTrafficTests(context, ansible, playbooks),
     {
       id: 'verify',
       title: 'Verify the cluster, and record the run',
       notes: [],
       actions: [command(verify)],
       repeat: 'always',
-      ifItFails:
-        'Pods may need a few minutes to settle. If nodes are still at the old version, repeat the playbook (in a script, with --again).',
+      ifItFails: 'If nodes are still at the old version, repeat the playbook (in a script, with --again).',
     },
     ...commitRecord(context),
   ];

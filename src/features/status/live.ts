@@ -2,11 +2,11 @@ import pMap from 'p-map';
 import { finding, mergeReports, notChecked, type Report } from '../../findings/finding.js';
 import { isOtherCluster, matchHosts } from '../../inventory/node-hosts.js';
 import { kubeletVersions } from '../../inventory/seen-versions.js';
+import { judgeHealth } from '../../live/health/health.js';
 import { observe } from '../../live/observe.js';
 import { judgeProgress, UNSEEN_RUN } from '../../live/progress.js';
 import { controlPlaneVersions } from '../../live/seen-versions.js';
-import { type Connection, kubectlGet } from '../../live/snapshot/kubectl.js';
-import { readLiveVersions } from '../../live/snapshot/live.js';
+import type { Connection } from '../../live/snapshot/kubectl.js';
 import { type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import { compareVersions } from '../../model/version.js';
@@ -29,11 +29,8 @@ export async function askClusters(
     // One kubeconfig's current context cannot be every cluster.
     if (cluster.context === undefined && clusters.length > 1)
       return [cluster.name, new KplanError('context-needed', 'kplan.yaml gives it no context.')];
-    const source = { ...connection, progress: () => {} };
-    return [
-      cluster.name,
-      await observe(repository, cluster, source, (own) => readLiveVersions(kubectlGet(own))).catch(asKplanError),
-    ];
+    const source = { ...connection, progress: () => {}, extent: 'health' as const };
+    return [cluster.name, await observe(repository, cluster, source).catch(asKplanError)];
   };
   return new Map(await pMap(clusters, ask, { concurrency: MOST_AT_ONCE }));
 }
@@ -54,6 +51,12 @@ export function judgeAnswer(answer: Answer, planning: Planning): Live {
   const { progress, ...report } = judgeProgress(answer, hosts.nodes, expected);
   const seen = [...controlPlaneVersions(answer), ...kubeletVersions(hosts.nodes)].map(({ version }) => version);
   const isOther = isOtherCluster(hosts);
+  const health = judgeHealth({
+    snapshot: answer,
+    nodeHosts: hosts,
+    settings: position.before,
+    isHalfDone: progress === 'partial',
+  });
   const gaps = wasRead(answer, 'nodes')
     ? []
     : [notChecked('cluster-not-read', 'Its kubelets, because the account may not list nodes.', true)];
@@ -64,7 +67,11 @@ export function judgeAnswer(answer: Answer, planning: Planning): Live {
       : gaps.length > 0
         ? 'unknown'
         : 'as-recorded';
-  const { findings, notChecked: all } = mergeReports([hosts, isOther ? {} : report, { notChecked: gaps }]);
+  const { findings, notChecked: all } = mergeReports([
+    hosts,
+    ...(isOther ? [] : [report, { findings: health.findings }]),
+    { notChecked: gaps },
+  ]);
   // The next run need not have been prepared, and then a cluster that has taken it has drifted from its files.
   const hasDrifted = (state === 'done' || state === 'partial') && !plan.runs[0]?.pending;
   const drift = finding('cluster-drifted', {

@@ -18,6 +18,8 @@ export type Trait =
   /** An operating system that a later run needs takes time to roll out, so `preflight` shows it early. */
   | 'aboutNodeSystem'
   | 'aboutRecord'
+  /** It may end by itself as pods start, so `verify --wait` asks again. */
+  | 'passesWithTime'
   /** Also listed by the commands that leave out what cannot affect their verdict. */
   | 'alwaysListed';
 

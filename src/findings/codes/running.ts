@@ -16,6 +16,7 @@ export const RUNNING_CODES = {
   'rehearsal-invalid-manifest': ['blocker'],
   'rehearsal-kubeadm-refuses': ['blocker'],
   'rehearsal-setting-lost': ['warning'],
+  'file-edited-by-hand': ['warning'],
   'rehearsal-failed': ['not checked'],
   'rehearsal-controller': ['not checked'],
   'other-copy-read': ['not checked'],

@@ -1,15 +1,17 @@
-import { needsOf, nodeTermsOf, requirementsOf, roomTakenBy } from './needs.js';
+import { flagsOfPod } from './kubeadm.js';
+import { needsOf, nodeTermsOf, requirementsOf, roomTakenBy, unlessEmpty } from './needs.js';
 import type {
   BudgetObject,
   Conditions,
   NodeObject,
   PodObject,
   PodSpec,
+  Texts,
   VolumeObject,
   WorkloadObject,
 } from './objects.js';
 import { addQuantities } from './quantity.js';
-import type { BoundClaim, Budget, Node, Pod, Workload } from './snapshot.js';
+import { type BoundClaim, type Budget, controlPlaneProgram, type Node, type Pod, type Workload } from './snapshot.js';
 
 const COMPONENT_NAMESPACES = new Set(['kube-system', 'calico-system', 'cilium', 'kube-flannel', 'kube-ovn']);
 
@@ -24,6 +26,13 @@ function imagesOf(spec: PodSpec | undefined, namespace: string): string[] | unde
 /** `v1.31.4+build` gives `1.31.4`. */
 export function plainVersion(text: string | undefined): string | undefined {
   return /^v?(\d+\.\d+(?:\.\d+)?)/.exec(text ?? '')?.[1];
+}
+
+const PRESSURE = /^(?:Disk|Memory|PID)Pressure$|^NetworkUnavailable$/;
+
+function namesSocket(annotations: Texts = {}): boolean | undefined {
+  if ('kubeadm.alpha.kubernetes.io/cri-socket' in annotations) return true;
+  return 'volumes.kubernetes.io/controller-managed-attach-detach' in annotations ? false : undefined;
 }
 
 export function digestNode({ metadata, spec, status }: NodeObject): Node {
@@ -43,6 +52,14 @@ export function digestNode({ metadata, spec, status }: NodeObject): Node {
     osImage: info.osImage || undefined,
     kernelVersion: info.kernelVersion || undefined,
     machineId: info.machineID || undefined,
+    pressures: unlessEmpty(
+      status?.conditions?.filter((each) => each.status === 'True' && PRESSURE.test(each.type)).map(({ type }) => type),
+    ),
+    addresses: unlessEmpty(
+      status?.addresses?.filter(({ type }) => type === 'InternalIP').map(({ address }) => address),
+    ),
+    podRanges: spec?.podCIDRs,
+    namesSocket: namesSocket(metadata.annotations),
   };
 }
 
@@ -62,7 +79,7 @@ export function digestPod({ metadata, spec = {}, status }: PodObject): Pod {
   const claims = spec.volumes
     ?.map((volume) => volume.persistentVolumeClaim?.claimName)
     .filter((claim) => claim !== undefined);
-  return {
+  const pod: Pod = {
     namespace,
     name,
     node: spec.nodeName,
@@ -81,6 +98,9 @@ export function digestPod({ metadata, spec = {}, status }: PodObject): Pod {
         ? roomTakenBy(spec)
         : needsOf(spec, namespace, metadata.labels),
   };
+  if (namespace !== 'kube-system') return pod;
+  const waiting = status?.containerStatuses?.find(({ state }) => state?.waiting)?.state?.waiting?.reason;
+  return { ...pod, waiting, flags: controlPlaneProgram(pod) ? flagsOfPod(spec) : undefined };
 }
 
 export function digestBudget({ metadata, spec, status = {} }: BudgetObject): Budget {

@@ -7,13 +7,18 @@ import type { KubeObject } from './objects.js';
 import { emptyLists, type Gap, type Lists, type Pod, type Snapshot } from './snapshot.js';
 
 const KIND = 'KplanSnapshot';
-const FORMAT_VERSION = 2;
+const ANSWERS_KIND = 'KplanNodes';
+const FORMAT_VERSION = 3;
 const HOW_TO_MAKE_ONE = 'Make it with `kplan snapshot` or `kubectl get ... -o json`.';
 
 /** One JSON document with an item a line, so that two snapshots can be compared with diff. */
 export function serializeSnapshot(snapshot: Snapshot): string {
-  const { takenAt, uid, serverVersion, etcdHealthy } = snapshot;
-  const head = JSON.stringify({ kind: KIND, formatVersion: FORMAT_VERSION, takenAt, uid, serverVersion, etcdHealthy });
+  const header = Object.entries(snapshot).filter(([name]) => !(name in emptyLists()));
+  const head = JSON.stringify({
+    kind: KIND,
+    formatVersion: FORMAT_VERSION,
+    ...Object.fromEntries(header.sort(([a], [b]) => (a < b ? -1 : 1))),
+  });
   const lists = (Object.keys(emptyLists()) as (keyof Lists)[]).map(
     (name) => `"${name}":[${snapshot[name].map((item) => `\n${JSON.stringify(item)}`).join(',')}]`,
   );
@@ -28,8 +33,12 @@ function invalid(file: string, cause: string): KplanError {
 class SnapshotReader implements JsonListener {
   readonly collector = new Collector();
   readonly own: Members[] = [];
+  /** From the playbook of `--nodes`. */
+  readonly answers: Members[] = [];
+  readonly #webhooks: Members[] = [];
   file = '';
   documents = 0;
+  answerDocuments = 0;
   sawManagedFields = false;
   readonly #ownItems: Partial<Record<string, Members[]>> = Object.create(null);
   /** Items whose list gives their kind only after them. */
@@ -37,7 +46,12 @@ class SnapshotReader implements JsonListener {
 
   item(value: Members, key: string, head: Members): void {
     if (head.kind === KIND && head.formatVersion !== undefined) this.#checkVersion(head);
-    if (key !== 'items') {
+    if (key === 'answers') {
+      this.answers.push(value);
+    } else if (key === 'webhooks' && head.kind !== KIND) {
+      // Of a single webhook configuration, which is a document of its own.
+      this.#webhooks.push(value);
+    } else if (key !== 'items') {
       if (key === 'pods') value.needs = this.collector.shareNeeds(value.needs as Pod['needs']);
       (this.#ownItems[key] ??= []).push(value);
     } else if (value.kind === undefined && head.kind === undefined) {
@@ -53,13 +67,16 @@ class SnapshotReader implements JsonListener {
     if (members.kind === KIND) {
       this.#checkVersion(members);
       this.own.push({ ...members, ...this.#ownItems });
+    } else if (members.kind === ANSWERS_KIND) {
+      this.#checkVersion(members, 1);
+      this.answerDocuments++;
     } else if (members.clientVersion || members.serverVersion || members.gitVersion) {
       const { gitVersion } = (members.serverVersion ?? members) as { gitVersion?: string };
       this.collector.snapshot.serverVersion = plainVersion(gitVersion);
     } else if (members.kind === 'PodDisruptionBudgetList') {
       this.collector.noteListed('PodDisruptionBudget');
     } else if (members.items === undefined) {
-      this.#add(members, {});
+      this.#add({ ...members, webhooks: this.#webhooks.splice(0) }, {});
     } else if (members.items !== null && !(Array.isArray(members.items) && members.items.every((item) => item === 0))) {
       throw invalid(this.file, 'has items that are not Kubernetes objects');
     } else if ((members.metadata as { continue?: string } | undefined)?.continue) {
@@ -67,10 +84,10 @@ class SnapshotReader implements JsonListener {
     }
   }
 
-  #checkVersion({ formatVersion }: Members): void {
+  #checkVersion({ formatVersion }: Members, newest: number = FORMAT_VERSION): void {
     if (typeof formatVersion !== 'number') throw invalid(this.file, 'has no format version');
-    if (formatVersion <= FORMAT_VERSION) return;
-    const versions = `format ${formatVersion}, and this kplan reads up to ${FORMAT_VERSION}`;
+    if (formatVersion <= newest) return;
+    const versions = `format ${formatVersion}, and this kplan reads up to ${newest}`;
     throw new KplanError('newer-format', `${this.file} is a snapshot of ${versions}. Upgrade kplan.`);
   }
 
@@ -103,17 +120,30 @@ function gapsOfPlainOutput({ collector, sawManagedFields }: SnapshotReader): Gap
     claims && !collector.has('PersistentVolume') && { part: 'volumes', why: 'The file holds no PersistentVolumes.' },
     { part: 'objects', why: `The file holds only the kinds that were asked for${fields}.`, partial: true },
     !collector.has('Secret') && { part: 'helm', why: 'The file holds no Secrets.' },
+    snapshot.kubeadmConfig === undefined &&
+      !collector.hasSystemConfigMaps && { part: 'kubeadm', why: 'The file lacks the ConfigMaps of kube-system.' },
+    { part: 'admission', why: 'The file holds only the kinds that were asked for.', partial: true },
   ];
   return gaps.filter((gap) => gap !== false);
 }
 
-/** Format 1 has no add-ons, which must not read as "none installed". */
+/** The parts that each format added, whose absence from an earlier one must not read as "there are none". */
+const ADDED_PARTS: readonly [format: number, part: Gap['part']][] = [
+  [2, 'addons'],
+  [3, 'conditions'],
+  [3, 'kubeadm'],
+  [3, 'admission'],
+];
+
 function migrate(members: Members): Members {
-  if (members.formatVersion !== 1 || !Array.isArray(members.gaps)) return members;
+  const lacking = ADDED_PARTS.filter(([format]) => Number(members.formatVersion) < format);
+  if (lacking.length === 0 || !Array.isArray(members.gaps)) return members;
+  const { addons, webhooks, aggregatedApis, policies, policyBindings, quotas, droppedFields, hosts } = emptyLists();
   return {
+    ...(members.formatVersion === 1 && { addons }),
     ...members,
-    addons: [],
-    gaps: [...members.gaps, { part: 'addons', why: 'An older kplan took this snapshot.' }],
+    ...{ webhooks, aggregatedApis, policies, policyBindings, quotas, droppedFields, hosts },
+    gaps: [...members.gaps, ...lacking.map(([, part]) => ({ part, why: 'An older kplan took this snapshot.' }))],
   };
 }
 
@@ -125,7 +155,7 @@ async function checkOwnSnapshot(members: Members, file: string): Promise<Snapsho
     const items = members[name];
     if (!Array.isArray(items) || !items.every((item) => schema.safeParse(item).success)) throw refuse(name);
   }
-  const snapshot = members as Snapshot;
+  const { kind: _, formatVersion: __, ...snapshot } = members as Members & Snapshot;
   // Earlier releases saved a file's lack of budgets as a partial reading.
   for (const gap of snapshot.gaps) if (gap.part === 'budgets') delete gap.partial;
   return snapshot;
@@ -150,9 +180,17 @@ export async function readSnapshotFiles(paths: readonly string[]): Promise<Snaps
   }
   const files = paths.map(describeInput).join(' with ');
   const [own] = reader.own;
-  if (own && reader.documents > 1) throw invalid(files, 'mixes a snapshot with other documents');
-  if (own) return checkOwnSnapshot(migrate(own), files);
-  const { snapshot } = reader.collector;
-  snapshot.gaps.push(...gapsOfPlainOutput(reader));
+  if (own && reader.documents - reader.answerDocuments > 1)
+    throw invalid(files, 'mixes a snapshot with other documents');
+  const snapshot = own ? await checkOwnSnapshot(migrate(own), files) : reader.collector.snapshot;
+  if (!own) {
+    reader.collector.backends.fillIn(snapshot, false);
+    snapshot.gaps.push(...gapsOfPlainOutput(reader));
+  }
+  if (reader.answerDocuments > 0) {
+    const hosts = (await import('./answers.js')).readAnswers(reader.answers);
+    if (!hosts) throw invalid(files, 'is damaged in the answers of its nodes');
+    snapshot.hosts = hosts;
+  }
   return snapshot;
 }

@@ -33,28 +33,35 @@ function refusalIn(stderr: string): Refusal | undefined {
   return message === undefined ? undefined : { reason, message };
 }
 
-/** `get --raw` drops the path of the context's server, and behind a gateway such as Rancher another cluster then answers. */
-function serverPath(options: readonly string[], timeoutSeconds: number): Promise<string> {
-  const args = ['config', 'view', '--minify', '--output=jsonpath={.clusters[0].cluster.server}', ...options];
+/** The address of the context's server, and the proxy on the way to it. Empty inside a pod, which has no context. */
+function serverOf(options: readonly string[], timeoutSeconds: number): Promise<[server?: string, proxy?: string]> {
+  const fields = '{.clusters[0].cluster.server} {.clusters[0].cluster.proxy-url}';
+  const args = ['config', 'view', '--minify', `--output=jsonpath=${fields}`, ...options];
   return new Promise((resolve, reject) =>
-    execFile('kubectl', args, { timeout: timeoutSeconds * 1000, killSignal: 'SIGKILL' }, (error, server) => {
-      if (error?.killed) return reject(unreachable(`no answer for its own settings within ${timeoutSeconds} s.`));
-      // Inside a pod there is no context, and so no path. Any other fault stops the first request too.
-      resolve(/^(?:https?:\/\/)?[\w.:@[\]-]+(\/[^\s?#]*?)\/*$/.exec(server.trim())?.[1]?.replace(/^\/$/, '') ?? '');
+    execFile('kubectl', args, { timeout: timeoutSeconds * 1000, killSignal: 'SIGKILL' }, (error, printed) => {
+      if (error?.killed) reject(unreachable(`no answer for its own settings within ${timeoutSeconds} s.`));
+      // Any other fault stops the first request too.
+      else resolve(printed.trim().split(' ') as [string?, string?]);
     }),
   );
 }
 
 /** kplan gives kubectl only `config view` and `get --raw`, which can only send GET. */
-export function kubectlGet({ kubeconfig, context, timeoutSeconds }: Connection): Get {
+export async function connect({
+  kubeconfig,
+  context,
+  timeoutSeconds,
+}: Connection): Promise<{ get: Get; directServer?: string }> {
   // With `=`, a value that starts with a dash stays a value.
   const options = [
     ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
     ...(context === undefined ? [] : [`--context=${context}`]),
   ];
-  const prefix = serverPath(options, timeoutSeconds);
+  const [server = '', proxy] = await serverOf(options, timeoutSeconds);
+  // `get --raw` drops the path of the context's server, and behind a gateway such as Rancher another cluster then answers.
+  const prefix = URL.parse(server.includes('://') ? server : `https://${server}`)?.pathname.replace(/\/+$/, '') ?? '';
   const get = rawGet(options, timeoutSeconds);
-  return async (path, take) => get((await prefix) + path, take);
+  return { get: (path, take) => get(prefix + path, take), directServer: prefix || proxy ? undefined : server };
 }
 
 function rawGet(options: readonly string[], timeoutSeconds: number): Get {

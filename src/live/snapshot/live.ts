@@ -1,17 +1,22 @@
+import pMap from 'p-map';
+import { groupBy } from '../../model/collections.js';
 import { KplanError } from '../../model/errors.js';
+import { parseJson } from '../../model/json.js';
 import { parseRequestedApis } from '../apis/metric.js';
 import { findRemovedApi, OWN_REQUEST } from '../apis/removed.js';
+import { calledServices } from './backends.js';
 import { Collector } from './collector.js';
 import { plainVersion } from './digest.js';
 import { JsonSplitter } from './json-splitter.js';
 import type { Get, Refusal } from './kubectl.js';
-import { LISTINGS, listingsFor, type KubectlListing } from './listings.js';
+import { HEALTH_LISTINGS, type KubectlListing, LISTINGS, listingsFor, slicesOf } from './listings.js';
 import type { KubeObject } from './objects.js';
-import type { Gap, Snapshot } from './snapshot.js';
+import { type Gap, qualifiedName, type Snapshot, wasRead } from './snapshot.js';
 
 /** Each page costs a start of kubectl, so they are larger than its own 500. */
 const PAGE_SIZE = 2000;
 const CONCURRENT_LISTS = 4;
+const MAY_NOT_BE_SERVED: readonly Gap['part'][] = ['objects', 'admission'];
 const ESSENTIAL: readonly Gap['part'][] = ['nodes', 'pods', 'budgets'];
 
 /** The parser's own message quotes the text, which may be secret. */
@@ -57,6 +62,32 @@ class LiveReader {
     }
   }
 
+  /** Adds one object to the snapshot. False where the API server says that it does not exist. */
+  async object(part: Gap['part'], kind: string, namespace: string, name: string): Promise<boolean> {
+    const [resource, ...names] = [`${kind.toLowerCase()}s`, namespace, name].map(encodeURIComponent);
+    const answer = await this.#fetch(`/api/v1/namespaces/${names.join(`/${resource}/`)}`);
+    if (typeof answer !== 'string' && answer.reason === 'NotFound') return false;
+    const object = typeof answer === 'string' ? (parseJson(answer) as Partial<KubeObject> | undefined) : undefined;
+    const refusal = typeof answer === 'string' ? { reason: 'Unknown', message: `the answer is no ${kind}` } : answer;
+    if (object?.metadata?.name === name) this.collector.add(kind, object as KubeObject);
+    else this.collector.snapshot.gaps.push(gapFor(part, `the ${kind} ${namespace}/${name}`, refusal));
+    return true;
+  }
+
+  /** Only the Services that the API server calls are asked for. */
+  async backends(): Promise<void> {
+    const { snapshot, backends } = this.collector;
+    const services = [...groupBy(calledServices(snapshot), ({ service }) => qualifiedName(service!)).values()].map(
+      ([first]) => first.service!,
+    );
+    if (services.length === 0) return;
+    await this.list(slicesOf(services.map(({ name }) => name)));
+    const slicesListed = wasRead(snapshot, 'backends');
+    for (const service of services.filter((each) => !backends.hasSlices(each)))
+      if (!(await this.object('backends', 'Service', service.namespace, service.name))) backends.noteMissing(service);
+    backends.fillIn(snapshot, slicesListed);
+  }
+
   /** `/readyz` is open to every account. When a check fails, the report comes back as an error's text. */
   async etcdHealth(): Promise<boolean | undefined> {
     let answer = await this.#fetch('/readyz?verbose');
@@ -79,7 +110,7 @@ class LiveReader {
       }
       if (refusal?.reason !== 'NotFound') break;
     }
-    if (!refusal || (refusal.reason === 'NotFound' && listing.part === 'objects')) return;
+    if (!refusal || (refusal.reason === 'NotFound' && MAY_NOT_BE_SERVED.includes(listing.part))) return;
     const gap = gapFor(listing.part, listing.resource, refusal);
     // Unlike a missing permission, a server's failure is worth another try.
     if (gap.why && ESSENTIAL.includes(gap.part)) throw new KplanError('cluster-unreachable', `${gap.why} Try again.`);
@@ -87,8 +118,8 @@ class LiveReader {
   }
 
   async #readPages(listing: KubectlListing, apiVersion: string): Promise<Refusal | undefined> {
-    const { kind, resource, labelSelector, pageSize = PAGE_SIZE } = listing;
-    const path = `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}/${resource}`;
+    const { kind, resource, namespace, labelSelector, pageSize = PAGE_SIZE } = listing;
+    const path = `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${resource}`;
     const query = [`limit=${pageSize}`];
     if (labelSelector) query.push(`labelSelector=${encodeURIComponent(labelSelector)}`);
     if (findRemovedApi(apiVersion, kind)) query.push(OWN_REQUEST);
@@ -121,20 +152,29 @@ class LiveReader {
   }
 }
 
-/** Only what shows which cluster it is, and which versions it runs. */
-export async function readLiveVersions(get: Get): Promise<Snapshot> {
-  const reader = new LiveReader(get, () => {});
+/** Reads what is no list, and gives the lists. The metric comes before them, as they may have to use an old API. */
+async function readForRun(reader: LiveReader): Promise<KubectlListing[]> {
   const { snapshot } = reader.collector;
-  snapshot.serverVersion = plainVersion(
-    (await reader.json<{ gitVersion?: string }>('version', '/version'))?.gitVersion,
-  );
-  snapshot.uid = (await reader.json<KubeObject>('identity', '/api/v1/namespaces/kube-system'))?.metadata?.uid;
-  for (const listing of LISTINGS.filter(({ part }) => part === 'nodes')) await reader.list(listing);
-  return snapshot;
+  const [metrics, discovery] = await Promise.all([
+    reader.text('metric', '/metrics'),
+    reader.json<{ groups?: { versions: { groupVersion: string }[] }[] }>('objects', '/apis'),
+    ...['kubeadm-config', 'coredns'].map((name) => reader.object('kubeadm', 'ConfigMap', 'kube-system', name)),
+  ]);
+  snapshot.requestedApis = parseRequestedApis(metrics ?? '');
+  const served = (discovery?.groups ?? []).flatMap((group) => group.versions.map((version) => version.groupVersion));
+  return listingsFor(snapshot.serverVersion, served);
 }
 
-/** Reads what the checks need, a page at a time. What the API server refuses becomes a gap. */
-export async function readLiveCluster(get: Get, progress: (text: string) => void, now: Date): Promise<Snapshot> {
+/**
+ * Reads what the checks need, a page at a time. What the API server refuses becomes a gap. With `health`, it leaves out
+ * what only a run needs, and what grows with the number of pods.
+ */
+export async function readLiveCluster(
+  get: Get,
+  progress: (text: string) => void,
+  now: Date,
+  extent: 'all' | 'health' = 'all',
+): Promise<Snapshot> {
   const reader = new LiveReader(get, progress);
   const { snapshot } = reader.collector;
   snapshot.takenAt = now.toISOString();
@@ -145,31 +185,18 @@ export async function readLiveCluster(get: Get, progress: (text: string) => void
   snapshot.etcdHealthy = await reader.etcdHealth();
   if (snapshot.etcdHealthy === false) {
     // Each request would only wait for its time-out.
-    const parts = ['identity', 'metric', 'objects', ...new Set(LISTINGS.map(({ part }) => part))] as const;
+    const parts = ['identity', 'metric', 'objects', 'kubeadm', ...new Set(LISTINGS.map(({ part }) => part))] as const;
     snapshot.gaps.push(...parts.map((part) => ({ part, why: 'etcd is not healthy.' })));
     return snapshot;
   }
-  // The metric comes before the lists, which may themselves have to use an old API.
-  const [namespace, metrics, discovery] = await Promise.all([
-    reader.json<KubeObject>('identity', '/api/v1/namespaces/kube-system'),
-    reader.text('metric', '/metrics'),
-    reader.json<{ groups?: { versions: { groupVersion: string }[] }[] }>('objects', '/apis'),
-  ]);
+  const namespace = await reader.json<KubeObject>('identity', '/api/v1/namespaces/kube-system');
   snapshot.uid = namespace?.metadata?.uid;
-  snapshot.requestedApis = parseRequestedApis(metrics ?? '');
-
-  const served = (discovery?.groups ?? []).flatMap((group) => group.versions.map((version) => version.groupVersion));
-  const waiting = listingsFor(snapshot.serverVersion, served);
-  await Promise.all(
-    Array.from({ length: CONCURRENT_LISTS }, async () => {
-      try {
-        for (let listing = waiting.shift(); listing; listing = waiting.shift()) await reader.list(listing);
-      } finally {
-        // After a failure the others start nothing new.
-        waiting.length = 0;
-      }
-    }),
-  );
+  snapshot.systemLabels = namespace?.metadata?.labels;
+  const listings = extent === 'all' ? await readForRun(reader) : HEALTH_LISTINGS;
+  await pMap(listings, (listing) => reader.list(listing), { concurrency: CONCURRENT_LISTS });
+  await reader.backends();
+  snapshot.webhooks.sort((a, b) => Number(a.validates) - Number(b.validates));
+  snapshot.droppedFields.sort((a, b) => a.user.localeCompare(b.user));
   snapshot.gaps.sort((a, b) => (a.forbidden ?? '').localeCompare(b.forbidden ?? ''));
   snapshot.addons.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
   snapshot.workloads.sort((a, b) => a.kind.localeCompare(b.kind));

@@ -43,7 +43,7 @@ function podTermOf(term: AffinityTerm, own: string): PodTerm {
   };
 }
 
-function unlessEmpty<Item>(items: Item[] | undefined): Item[] | undefined {
+export function unlessEmpty<Item>(items: Item[] | undefined): Item[] | undefined {
   return items?.length ? items : undefined;
 }
 

@@ -50,6 +50,8 @@ export interface AffinityTerm {
 
 export interface Container {
   image?: string;
+  command?: string[];
+  args?: string[];
   restartPolicy?: string;
   resources?: { requests?: Texts };
   ports?: { hostPort?: number; protocol?: string }[];
@@ -83,18 +85,30 @@ export interface PodSpec {
 
 export type Conditions = { type: string; status: string }[];
 
-export type PodObject = KubeObject<PodSpec, { phase?: string; conditions?: Conditions }>;
+export type PodObject = KubeObject<
+  PodSpec,
+  { phase?: string; conditions?: Conditions; containerStatuses?: { state?: { waiting?: { reason?: string } } }[] }
+>;
 
 export type NodeObject = KubeObject<
-  { unschedulable?: boolean; taints?: Taint[] },
-  { conditions?: Conditions; allocatable?: Texts; capacity?: Texts; nodeInfo?: Texts }
+  { unschedulable?: boolean; taints?: Taint[]; podCIDRs?: string[] },
+  {
+    conditions?: Conditions;
+    allocatable?: Texts;
+    capacity?: Texts;
+    nodeInfo?: Texts;
+    addresses?: { type: string; address: string }[];
+  }
 >;
 
 type Counts = Record<string, number | undefined>;
 
 export type BudgetObject = KubeObject<{ selector?: LabelSelector; unhealthyPodEvictionPolicy?: string }, Counts>;
 
-export type WorkloadObject = KubeObject<{ replicas?: number; template?: { spec?: PodSpec } }, Counts>;
+export type WorkloadObject = KubeObject<
+  { replicas?: number; template?: { metadata?: { annotations?: Texts }; spec?: PodSpec } },
+  Counts
+>;
 
 export type VolumeObject = KubeObject<{
   claimRef?: { namespace: string; name: string };

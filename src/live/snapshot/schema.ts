@@ -3,6 +3,9 @@ import { z } from 'zod';
 const labels = z.record(z.string(), z.string());
 /** By resource name: CPU in thousandths, the rest in whole units. */
 const amounts = z.record(z.string(), z.number());
+const texts = z.array(z.string());
+/** For each flag, a digest of its value. That of a secret is empty. */
+const flags = z.record(z.string(), z.string());
 const named = { namespace: z.string(), name: z.string() };
 /** Kept only in the namespaces of the cluster's own components. */
 const images = z.array(z.string()).optional();
@@ -61,6 +64,13 @@ export const node = z.object({
   osImage: z.string().optional(),
   kernelVersion: z.string().optional(),
   machineId: z.string().optional(),
+  /** The conditions that hold and should not, such as `DiskPressure`. */
+  pressures: texts.optional(),
+  /** Its internal addresses. */
+  addresses: texts.optional(),
+  podRanges: texts.optional(),
+  /** Whether it has kubeadm's annotation of the CRI socket. Absent where it has none of a kubelet's either. */
+  namesSocket: z.boolean().optional(),
 });
 
 export const pod = z.object({
@@ -78,6 +88,10 @@ export const pod = z.object({
   claims: z.array(z.string()).optional(),
   images,
   needs,
+  /** Why a container does not run, such as `CrashLoopBackOff`. */
+  waiting: z.string().optional(),
+  /** Only of the control plane's static pods. */
+  flags: flags.optional(),
 });
 
 export const budget = z.object({
@@ -121,6 +135,88 @@ export const addon = z.object({
   kubeVersion: z.string().optional(),
 });
 
+/** Who answers for a webhook or an aggregated API. Absent for one outside the cluster, and where that was not read. */
+const backend = z.object({ ready: z.number(), pods: texts }).optional();
+const rules = z.array(z.object({ apiGroups: texts, resources: texts, operations: texts }));
+
+/** The requests that a webhook, a policy or its binding takes. */
+export const scope = z.object({
+  /** Absent for all. */
+  rules: rules.optional(),
+  excluded: rules.optional(),
+  namespaces: selector,
+  objects: selector,
+  /** It has match conditions too, which kplan does not evaluate. */
+  conditional: z.boolean().optional(),
+});
+
+export const webhook = z.object({
+  name: z.string(),
+  configuration: z.string(),
+  validates: z.boolean(),
+  failsClosed: z.boolean(),
+  scope,
+  service: z.object(named).optional(),
+  backend,
+});
+
+export const aggregatedApi = z.object({ name: z.string(), available: z.boolean(), service: z.object(named), backend });
+
+/** A ValidatingAdmissionPolicy. `parameters` is the kind of them, where that is a custom resource. */
+export const policy = z.object({
+  name: z.string(),
+  failsClosed: z.boolean(),
+  scope,
+  parameters: z.string().optional(),
+});
+
+/** Only those that deny. */
+export const policyBinding = z.object({ policy: z.string(), scope });
+
+/** Of `kube-system`. */
+export const quota = z.object({ name: z.string(), hard: amounts, used: amounts, scopes: selector });
+
+/** A volume type or an annotation that Kubernetes drops, and the workload, pod or volume that has it. */
+export const droppedField = z.object({ field: z.string(), user: z.string() });
+
+export const kubeadmConfig = z.object({
+  clusterName: z.string().optional(),
+  dnsDomain: z.string().optional(),
+  serviceSubnet: z.string().optional(),
+  podSubnet: z.string().optional(),
+  controlPlaneEndpoint: z.string().optional(),
+  etcdEndpoints: texts,
+  /** By kubeadm's name of the component, such as `apiServer`. */
+  flags: z.record(z.string(), flags),
+});
+
+/** What one host answered to `--nodes`. */
+export const host = z.object({
+  name: z.string(),
+  /** It then has none of the rest. */
+  failure: z.object({ cause: z.enum(['unreachable', 'not-root']), message: z.string() }).optional(),
+  /** Some of Ansible's facts. Absent where no module could run. */
+  facts: z.record(z.string(), z.unknown()).optional(),
+  moduleError: z.string().optional(),
+  cgroupVersion: z.number().optional(),
+  libc: z.string().optional(),
+  /** The least and the most seconds by which its clock is ahead of the controller's. */
+  clock: z.tuple([z.number(), z.number()]).optional(),
+  /** The version of each. */
+  programs: labels,
+  /** In bytes, by what it is used for. */
+  disks: z.record(z.string(), z.object({ mount: z.string(), size: z.number(), free: z.number() })),
+  heldPackages: texts,
+  /** What holds of it, in the words of data/runbook/probe.sh. */
+  signs: texts,
+  certificates: z.array(z.object({ path: z.string(), ends: z.iso.datetime(), subject: z.string() })),
+  /** By path, the start of its SHA-256. */
+  files: labels,
+  etcd: z
+    .object({ healthy: z.boolean(), members: texts, alarms: texts, size: z.number().optional(), quota: z.number() })
+    .optional(),
+});
+
 export const requestedApi = z.object({ apiVersion: z.string(), resource: z.string() });
 
 export const gap = z.object({
@@ -137,6 +233,10 @@ export const gap = z.object({
     'objects',
     'helm',
     'addons',
+    'conditions',
+    'kubeadm',
+    'admission',
+    'backends',
   ]),
   /** What the account may not read, such as `pods`. */
   forbidden: z.string().optional(),
@@ -153,6 +253,17 @@ export const header = z.object({
   uid: z.string().optional(),
   serverVersion: z.string().optional(),
   etcdHealthy: z.boolean().optional(),
+  /** The labels of `kube-system`, and the resources for which a LimitRange there has a default. */
+  systemLabels: labels.optional(),
+  systemDefaults: texts.optional(),
+  /** Null where the ConfigMap holds no configuration that can be read. */
+  kubeadmConfig: kubeadmConfig.nullable().optional(),
+  /** The Corefile's plugins, and their options as `plugin option`. Null where the ConfigMap has no Corefile. */
+  corefile: texts.nullable().optional(),
+  /** The image tag of each Deployment that kubeadm takes for the cluster's DNS. */
+  dnsVersions: texts.optional(),
+  /** What the context's server presented. Another program's, where a gateway stands before the API server. */
+  servingCertificate: z.object({ ends: z.iso.datetime(), isApiServer: z.boolean() }).optional(),
 });
 
 export const LISTS = {
@@ -165,4 +276,11 @@ export const LISTS = {
   apiWrites: apiWrite,
   requestedApis: requestedApi,
   addons: addon,
+  webhooks: webhook,
+  aggregatedApis: aggregatedApi,
+  policies: policy,
+  policyBindings: policyBinding,
+  quotas: quota,
+  droppedFields: droppedField,
+  hosts: host,
 };

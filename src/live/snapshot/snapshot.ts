@@ -13,6 +13,14 @@ export type BoundClaim = z.infer<typeof schema.boundClaim>;
 export type ApiWrite = z.infer<typeof schema.apiWrite>;
 export type RequestedApi = z.infer<typeof schema.requestedApi>;
 export type SnapshotAddon = z.infer<typeof schema.addon>;
+export type Scope = z.infer<typeof schema.scope>;
+export type Webhook = z.infer<typeof schema.webhook>;
+export type AggregatedApi = z.infer<typeof schema.aggregatedApi>;
+export type Policy = z.infer<typeof schema.policy>;
+export type PolicyBinding = z.infer<typeof schema.policyBinding>;
+export type Quota = z.infer<typeof schema.quota>;
+export type KubeadmConfig = z.infer<typeof schema.kubeadmConfig>;
+export type ProbedHost = z.infer<typeof schema.host>;
 export type Gap = z.infer<typeof schema.gap>;
 
 export type Lists = { [Name in keyof typeof schema.LISTS]: z.infer<(typeof schema.LISTS)[Name]>[] };
@@ -31,6 +39,13 @@ export function emptyLists(): Lists {
     apiWrites: [],
     requestedApis: [],
     addons: [],
+    webhooks: [],
+    aggregatedApis: [],
+    policies: [],
+    policyBindings: [],
+    quotas: [],
+    droppedFields: [],
+    hosts: [],
   };
 }
 
@@ -45,4 +60,17 @@ export function qualifiedName({ namespace, name }: { namespace?: string; name?: 
 
 export function hasFinished(pod: Pod): boolean {
   return pod.phase === 'Succeeded' || pod.phase === 'Failed';
+}
+
+const CONTROL_PLANE_PROGRAM = /(?:^|\/)(kube-(?:apiserver|controller-manager|scheduler)|etcd)(?:-\w+64)?(?:[:@]|$)/;
+
+/** Which of kubeadm's static pods it is, such as `kube-scheduler`. */
+export function controlPlaneProgram({ namespace, mirror, owner, images = [], labels }: Pod): string | undefined {
+  if (namespace !== 'kube-system' || (owner && !mirror && !owner.startsWith('Node/'))) return undefined;
+  return [...images, labels.component ?? ''].map((name) => CONTROL_PLANE_PROGRAM.exec(name)?.[1]).find(Boolean);
+}
+
+/** A pod by its workload, which is what a person would change. */
+export function workloadOf(pod: Pod): string {
+  return pod.owner ? pod.owner.replace('/', ` ${pod.namespace}/`) : qualifiedName(pod);
 }

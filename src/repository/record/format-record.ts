@@ -12,6 +12,7 @@ const FIELDS = [
   'componentPins',
   'settings',
   'inventory',
+  'certificates',
   'prepared',
   'history',
 ] as const;
@@ -44,6 +45,7 @@ function writeEntry(document: Document, map: YAMLMap, entry: RecordEntry): void 
     ...entry,
     componentPins: sorted(componentPins),
     settings: sorted(settings),
+    certificates: sorted(entry.certificates),
     inventory: inventory && {
       sources: inventory.sources && document.createNode(inventory.sources, { flow: true }),
       extraVars: inventory.extraVars,

@@ -85,12 +85,21 @@ function readPrepared(value: unknown, path: Path, fail: Fail): Prepared | undefi
   return { ...state, kind, ...(fields.get('waiting') === 'true' && { waiting: true }) };
 }
 
+function isTime(text: string): boolean {
+  return /^\d{4}-\d\d-\d\dT\d\d:\d\d(?::[\d.]+)?(?:Z|[+-]\d\d:\d\d)$/.test(text) && !Number.isNaN(Date.parse(text));
+}
+
+function readCertificates(value: unknown, path: Path, fail: Fail): RecordEntry['certificates'] {
+  const dates = readVariables(value, path, fail);
+  const [wrong] = Object.entries(dates ?? {}).find(([, time]) => !isTime(time)) ?? [];
+  return wrong === undefined ? dates : fail([...path, wrong], `${wrong} must be a time such as 2027-03-01T20:00:00Z`);
+}
+
 function readHistoryEntry(value: unknown, path: Path, fail: Fail): HistoryEntry {
   const state = readState(value, path, fail);
   const fields = value as Fields;
   const at = readText(fields, 'at', path, fail) ?? '';
-  if (!/^\d{4}-\d\d-\d\dT\d\d:\d\d(?::[\d.]+)?(?:Z|[+-]\d\d:\d\d)$/.test(at) || Number.isNaN(Date.parse(at)))
-    fail([...path, 'at'], 'at must be a time such as 2027-03-01T20:00:00Z');
+  if (!isTime(at)) fail([...path, 'at'], 'at must be a time such as 2027-03-01T20:00:00Z');
   const minutes = readText(fields, 'minutes', path, fail);
   if (minutes !== undefined && !/^[1-9]\d{0,6}$/.test(minutes))
     fail([...path, 'minutes'], 'minutes must be a whole number');
@@ -109,7 +118,7 @@ function withoutAbsent<Whole extends object>(whole: Whole): Whole {
   return Object.fromEntries(Object.entries(whole).filter(([, value]) => value !== undefined)) as Whole;
 }
 
-/** Version 2 is version 3 without `inventory`, and version 1 also lacks `settings`, `history` and `waiting`. */
+/** Version 2 is version 3 without `inventory` and `certificates`, and version 1 also lacks `settings`, `history` and `waiting`. */
 export function readEntry(value: unknown, path: Path, fail: Fail): RecordEntry {
   const state = readState(value, path, fail);
   const fields = value as Fields;
@@ -122,6 +131,7 @@ export function readEntry(value: unknown, path: Path, fail: Fail): RecordEntry {
     componentPins: readVariables(fields.get('componentPins'), [...path, 'componentPins'], fail),
     settings: readVariables(fields.get('settings'), [...path, 'settings'], fail),
     inventory: readInventory(fields.get('inventory'), [...path, 'inventory'], fail),
+    certificates: readCertificates(fields.get('certificates'), [...path, 'certificates'], fail),
     prepared: readPrepared(fields.get('prepared'), [...path, 'prepared'], fail),
     history: history?.map((each, at) => readHistoryEntry(each, [...path, 'history', at], fail)),
   });

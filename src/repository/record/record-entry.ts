@@ -5,6 +5,10 @@ export const HISTORY_KINDS = ['upgrade', 'settings', 'set'] as const;
 /** `stated` is the operator's word. */
 export const HISTORY_BASES = ['verified', 'stated'] as const;
 
+/** Those of one kind are renewed in one way. */
+export const CERTIFICATE_KINDS = ['authority', 'control-plane', 'etcd', 'kubelet'] as const;
+export type CertificateKind = (typeof CERTIFICATE_KINDS)[number];
+
 /** One change of a cluster's record. */
 export interface HistoryEntry extends State {
   /** When the run ended, as ISO 8601 with an offset. */
@@ -51,6 +55,8 @@ export interface RecordEntry extends State {
   settings?: Record<string, string>;
   /** Absent where it is not known, as in a record of version 1 or 2. */
   inventory?: RecordedInventory;
+  /** When the first certificate of each kind expires, in ISO 8601, as `verify` last saw it. */
+  certificates?: Partial<Record<CertificateKind, string>>;
   /** The run that `apply` prepared from this state. */
   prepared?: Prepared;
   /** In the order in which it was recorded. */

@@ -17,28 +17,34 @@ function tarball(entries: Entries): Buffer {
   return gzipSync(tar(entries), { level: 0 });
 }
 
-/** Debian's programs, with the version string that Kubespray expects. The code is still that of Debian's version. */
+/** Debian's program, with the version string that Kubespray expects. The code is still that of Debian's version. */
+function relabel(path: string, real: string, label: string): Buffer {
+  if (label.length !== real.length) throw new Error(`${path} ${real} cannot be relabelled as ${label}.`);
+  const data = readFileSync(join(UNPACKED_DEBS, path));
+  if (!data.includes(real)) throw new Error(`${path} does not hold the version string ${real}.`);
+  for (let at = data.indexOf(real); at >= 0; at = data.indexOf(real, at + 1)) data.write(label, at);
+  return data;
+}
+
 function relabelled(folder: string, programs: string[], real: string, label: string): Entries {
-  if (label.length !== real.length) throw new Error(`${programs[0]} ${real} cannot be relabelled as ${label}.`);
-  const relabel = (program: string): Buffer => {
-    const data = readFileSync(join(UNPACKED_DEBS, 'usr/bin', program));
-    if (!data.includes(real)) throw new Error(`${program} does not hold the version string ${real}.`);
-    for (let at = data.indexOf(real); at >= 0; at = data.indexOf(real, at + 1)) data.write(label, at);
-    return data;
-  };
-  return Object.fromEntries(programs.map((program) => [`${folder}/${program}`, relabel(program)]));
+  return Object.fromEntries(programs.map((name) => [`${folder}/${name}`, relabel(`usr/bin/${name}`, real, label)]));
 }
 
 function etcd(version: string): Buffer {
-  const real = packagedVersion('etcd');
+  const real = packagedVersion('usr/bin/etcd');
   if (!real.startsWith('3.5.')) throw new Error(`The lab needs etcd 3.5, and Debian unstable now has ${real}.`);
   return tarball(relabelled(`etcd-v${version}-linux-amd64`, ['etcd', 'etcdctl', 'etcdutl'], real, version));
 }
 
 function containerd(version: string): Buffer {
-  const real = packagedVersion('containerd');
+  const real = packagedVersion('usr/bin/containerd');
   const label = `${version}+relabelled`.slice(0, real.length);
   return tarball(relabelled('bin', ['containerd', 'containerd-shim-runc-v2', 'ctr'], real, label));
+}
+
+function runc(version: string): Buffer {
+  // With its suffix, the string is not taken for the version of a library.
+  return relabel('usr/sbin/runc', `${packagedVersion('usr/sbin/runc')}+ds1`, `${version}+ds1`);
 }
 
 function standIn(name: string, source: string, version: string): Buffer {
@@ -67,7 +73,7 @@ export function addFiles(versions: Versions, checksums: Checksums): void {
   }
   release('etcd', 'etcd-io/etcd', 'etcd-v*-linux-amd64.tar.gz', etcd);
   release('containerd', 'containerd/containerd', 'containerd-*-linux-amd64.tar.gz', containerd);
-  release('runc', 'opencontainers/runc', 'runc.amd64', () => readFileSync(join(UNPACKED_DEBS, 'usr/sbin/runc')));
+  release('runc', 'opencontainers/runc', 'runc.amd64', runc);
   release('cni', 'containernetworking/plugins', 'cni-plugins-linux-amd64-v*.tgz', cniPlugins);
   release('crictl', 'kubernetes-sigs/cri-tools', 'crictl-v*-linux-amd64.tar.gz', (version) =>
     standIn('crictl', 'crictl.py', version),

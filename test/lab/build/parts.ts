@@ -36,7 +36,7 @@ export function kubernetesProgram(version: string, name: string): string {
 
 /** The version string that an unpacked program prints. */
 export function packagedVersion(program: string): string {
-  const printed = run([join(UNPACKED_DEBS, 'usr/bin', program), '--version']);
+  const printed = run([join(UNPACKED_DEBS, program), '--version']);
   const [version] = /\d+\.\d+\.\d+(\+unknown)?/.exec(printed) ?? [];
   if (!version) throw new Error(`${program} --version printed no version: ${printed}`);
   return version;

@@ -9,8 +9,8 @@ import { Guest } from './guest.js';
 import { clearJournal, REQUESTS } from './journal.js';
 import { Network } from './network.js';
 
-/** `halfway`: the runbook has upgraded the control plane, and the worker's batch is next. */
-export type State = 'installed' | 'halfway';
+/** The stages of one run of the runbook. `interrupted` is inside kubeadm's upgrade, and `halfway` before the worker's batch. */
+export type State = 'installed' | 'interrupted' | 'halfway' | 'upgraded';
 
 /** What a saved state holds of the controller's folder. The rest is temporary. */
 const SAVED = ['repository', 'kubespray', 'fact-cache', 'key', 'kubeconfig', 'journal.jsonl', 'requests.jsonl'];
@@ -32,8 +32,13 @@ export class Lab extends Controller {
     return new Lab(network);
   }
 
-  private async reset(): Promise<void> {
+  /** They are asked to stop, so that qemu leaves their disks in order. Emulated nodes take much of the machine. */
+  async stopNodes(): Promise<void> {
     await Promise.all(this.guests.splice(0).map((guest) => guest.stop()));
+  }
+
+  private async reset(): Promise<void> {
+    await this.stopNodes();
     remove(WORK);
     for (const folder of [REPOSITORY, join(WORK, 'tmp')]) mkdirSync(folder, { recursive: true });
     clearJournal();
@@ -85,9 +90,8 @@ export class Lab extends Controller {
     await this.setClocks();
   }
 
-  /** The nodes are asked to stop first, so that qemu leaves their disks in order. */
   async close(): Promise<void> {
-    await Promise.all(this.guests.splice(0).map((guest) => guest.stop()));
+    await this.stopNodes();
     await this.network.close();
   }
 }

@@ -6,7 +6,7 @@ import { controlPlaneOf, type NodeHosts, readByNode } from '../../../inventory/n
 import type { Settings } from '../../../inventory/settings.js';
 import { isControlPlaneNode } from '../../../live/seen.js';
 import type { Node } from '../../../live/snapshot/snapshot.js';
-import { parseSelector } from '../drain/selectors.js';
+import { parseSelector } from '../../../live/selectors.js';
 import { DEFAULT_DRAIN_SETTINGS, type DrainOrder, type DrainSettings } from '../drain/settings.js';
 
 /** The control plane one at a time, then the workers. A host without a node still takes its place in a batch. */

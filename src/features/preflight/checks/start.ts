@@ -3,12 +3,6 @@ import { describeVersionsSeen, kubeletVersions } from '../../../inventory/seen-v
 import type { Snapshot } from '../../../live/snapshot/snapshot.js';
 import { compareVersions, minorOf, minorsBetween } from '../../../model/version.js';
 
-export function etcdFindings({ etcdHealthy }: Snapshot): Finding[] {
-  if (etcdHealthy !== false) return [];
-  const message = "The API server's /readyz reports that etcd is not healthy.";
-  return [finding('etcd-unhealthy', { message, remedy: 'Fix etcd first: a run restarts its members.' })];
-}
-
 /** The API servers go first, so every kubelet must support the run's version. Kubespray forces kubeadm's own check. */
 export function skewFindings({ nodes, serverVersion }: Snapshot, target: string): Finding[] {
   const kubelets = kubeletVersions(nodes);

@@ -2,7 +2,7 @@ import { possibly } from '../../../ansible/reading.js';
 import { isTrue } from '../../../ansible/value.js';
 import type { ComponentKind } from '../../../catalog/components.js';
 import { finding, type Finding, notChecked, type NotChecked, type Report } from '../../../findings/finding.js';
-import type { Component } from '../../../inventory/components.js';
+import { type Component, componentsOf } from '../../../inventory/components.js';
 import { describeVersionsSeen, kubeletVersions } from '../../../inventory/seen-versions.js';
 import type { Settings } from '../../../inventory/settings.js';
 import { plainVersion } from '../../../live/snapshot/digest.js';
@@ -20,6 +20,7 @@ import {
   isVersion,
   visibleComponents,
 } from '../../../live/seen-versions.js';
+import { programsSeen } from '../hosts/software.js';
 
 type VersionCheck = Result<typeof verifySchema>['components'][number];
 
@@ -98,16 +99,6 @@ function unseen(checks: readonly VersionCheck[], nodes: readonly Node[]): NotChe
   ].flatMap((message) => (message ? [notChecked('component-not-checked', message)] : []));
 }
 
-function unreadyComponents(components: readonly Expectation[]): Finding[] {
-  return components.flatMap(({ name, seenVersions }) => {
-    const unready = seenVersions.filter((each) => each.unready);
-    if (unready.length === 0) return [];
-    const nodes = [...new Set(unready.flatMap(({ on }) => on ?? []))];
-    const message = `${name} has a pod that ${nodes.length > 0 ? `is not ready on ${listWords(nodes)}` : 'has found no node'}.`;
-    return [finding('component-not-ready', { message, remedy: 'Give it time and verify again, or look at its log.' })];
-  });
-}
-
 /** kubeadm moves it with Kubernetes. A cluster may have none, as where Cilium takes its place. */
 function kubeProxy(settings: Settings, now: Snapshot): (Component & ComponentKind)[] {
   const kind = {
@@ -123,6 +114,11 @@ function kubeProxy(settings: Settings, now: Snapshot): (Component & ComponentKin
   return isManaged && (wasRead(now, 'pods') || wasRead(now, 'workloads')) ? [kind] : [];
 }
 
+/** Only the hosts show it. */
+function runc(settings: Settings, { hosts }: Snapshot): (Component & ComponentKind)[] {
+  return hosts.length > 0 ? componentsOf(settings).filter(({ variable }) => variable === 'runc_version') : [];
+}
+
 /** What the cluster runs, against what the plan predicts. */
 export function judgeVersions(now: Snapshot, nodes: readonly Node[], asked: AskedRun): Versions {
   const { kubeVersion } = asked.after;
@@ -130,11 +126,18 @@ export function judgeVersions(now: Snapshot, nodes: readonly Node[], asked: Aske
     { name: 'API server', variable: 'kube_version', expected: kubeVersion, seenVersions: controlPlaneVersions(now) },
     { name: 'kubelet', variable: 'kube_version', expected: kubeVersion, seenVersions: kubeletVersions(nodes) },
   ];
-  const components = [...visibleComponents(asked.after), ...kubeProxy(asked.after, now)].map(
+  const components = [...visibleComponents(asked.after), ...kubeProxy(asked.after, now), ...runc(asked.after, now)].map(
     (component): Expectation => {
       const { name, variable, version } = component;
       const expected = version !== null && plainVersion(version) ? version : null;
-      return { name, variable, expected, seenVersions: componentVersionsSeen(now, nodes, component) };
+      const running = componentVersionsSeen(now, nodes, component);
+      const isOnDisk = running.length === 0 && variable !== 'kube_version';
+      return {
+        name,
+        variable,
+        expected,
+        seenVersions: isOnDisk ? programsSeen(now.hosts, asked.after, variable) : running,
+      };
     },
   );
   const checks = [...kubernetes, ...components].map(checkOf);
@@ -144,7 +147,7 @@ export function judgeVersions(now: Snapshot, nodes: readonly Node[], asked: Aske
     kubernetesSeen: kubernetes.every(({ seenVersions }) => seenVersions.length > 0),
     kubernetesConfirmed:
       kubernetes.every((each) => checkOf(each).status === 'ok') && nodes.every((node) => node.kubeletVersion),
-    findings: [...versionFindings(kubernetes, components, asked), ...unreadyComponents(components)],
+    findings: versionFindings(kubernetes, components, asked),
     notChecked: unseen(checks, nodes),
   };
 }

@@ -1,7 +1,7 @@
 import { hasFinished, type Needs, type Node, type Pod, type PodTerm } from '../../../live/snapshot/snapshot.js';
 import { Cache } from '../../../model/cache.js';
 import type { PodIndex } from './pod-index.js';
-import { labelOf, selects, toleratesTaints } from './selectors.js';
+import { labelOf, selects, toleratesTaints } from '../../../live/selectors.js';
 
 /** How many pods that a term selects are in each topology domain. No domain is listed with zero. */
 type Tally = Map<string, number>;

@@ -10,7 +10,7 @@ import {
 import { LabelIndex } from './label-index.js';
 import { Neighbours } from './neighbours.js';
 import type { PodIndex } from './pod-index.js';
-import { admits, nodeLabelOf, toleratesTaints } from './selectors.js';
+import { admits, nodeLabelOf, toleratesTaints } from '../../../live/selectors.js';
 
 /** Why no other node takes a pod. */
 export type Obstacle = 'volume' | 'constraints' | 'neighbours' | 'room';

@@ -1,7 +1,7 @@
 import type { Pod, Requirement } from '../../../live/snapshot/snapshot.js';
 import { groupBy } from '../../../model/collections.js';
 import { LabelIndex } from './label-index.js';
-import { labelOf, selects } from './selectors.js';
+import { labelOf, selects } from '../../../live/selectors.js';
 
 export class PodIndex {
   readonly #everywhere: LabelIndex<Pod>;

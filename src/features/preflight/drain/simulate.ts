@@ -9,7 +9,7 @@ import {
 import { compareVersions } from '../../../model/version.js';
 import { Placement, type Obstacle } from './placement.js';
 import { PodIndex } from './pod-index.js';
-import { selects } from './selectors.js';
+import { selects } from '../../../live/selectors.js';
 import type { DrainOrder, DrainSettings } from './settings.js';
 
 export type SkipReason = 'not-in-inventory' | 'not-ready' | 'cordoned' | 'drains-off';

@@ -1,17 +1,12 @@
 import type { Code } from '../../../findings/codes.js';
 import { finding, type Finding } from '../../../findings/finding.js';
-import { hasFinished, type Pod, qualifiedName, type Snapshot } from '../../../live/snapshot/snapshot.js';
+import { hasFinished, type Pod, type Snapshot, workloadOf } from '../../../live/snapshot/snapshot.js';
 import { groupBy } from '../../../model/collections.js';
 import { listWords } from '../../../model/words.js';
 import { OBSTACLES } from './blockers.js';
 import { isBlocked, type NodeDrain, type SkipReason } from './simulate.js';
 
 type Wording = (names: string) => { message: string; remedy: string };
-
-/** A pod by its workload, which is what a person would change. */
-function workloadOf(pod: Pod): string {
-  return pod.owner ? pod.owner.replace('/', ` ${pod.namespace}/`) : qualifiedName(pod);
-}
 
 /** One finding for each namespace, which is as a rule one team. */
 function byNamespace(code: Code, pods: readonly Pod[], word: Wording): Finding[] {

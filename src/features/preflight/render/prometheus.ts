@@ -1,4 +1,5 @@
 import { isBlocking } from '../../../findings/finding.js';
+import { expiryGauges } from '../../../render/expiry.js';
 import { gauge, type Sample } from '../../../render/prometheus.js';
 import type { Preflight, RemovedApiRow } from '../preflight.js';
 
@@ -54,5 +55,6 @@ export function preflightForPrometheus(result: Preflight): string {
       'Nodes whose drain a pod of the namespace blocks.',
       orZero(blocked, checked.drains),
     ),
+    ...expiryGauges([{ name: cluster, certificates: result.certificates }]),
   ].join('\n');
 }

@@ -1,4 +1,6 @@
 import type { Verdict } from '../../../findings/finding.js';
+import { RENEWAL_WORDS } from '../../../inventory/certificates.js';
+import { describeCertificate } from '../../../live/health/certificates.js';
 import { describeState } from '../../../model/state.js';
 import { listWords, plural } from '../../../model/words.js';
 import { countFindings } from '../../../render/findings.js';
@@ -40,6 +42,12 @@ function clusterLine({ observed }: Heading, ...more: string[]): [string, string]
   const server = observed.serverVersion && `API server ${observed.serverVersion}`;
   const time = observed.takenAt && `read ${observed.takenAt.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC')}`;
   return ['Cluster', [...more, server, time].filter(Boolean).join(', ') || "from kubectl's output"];
+}
+
+function expiryLines({ certificates: [first] }: Preflight | Verification, isBeforeRun: boolean): Summary['labelled'] {
+  if (!first) return [];
+  const renewal = isBeforeRun ? `; ${RENEWAL_WORDS[first.renewedBy]}` : '';
+  return [['Expiry', `${first.ends.slice(0, 10)}, ${describeCertificate(first)}${renewal}`]];
 }
 
 const SKIP_REASONS: Record<NonNullable<NodeVerdict['skippedBecause']>, string> = {
@@ -100,6 +108,7 @@ export function summarizePreflight(result: Preflight, verbose: boolean): Summary
   const labelled = [
     ...startLines(result, 'none is pending or ahead; a repeat of the last is judged'),
     clusterLine(result, PROGRESS[result.progress]),
+    ...expiryLines(result, true),
   ];
   if (nodes.length > 0)
     labelled.push(['Drains', `${counts.join(', ')}; ${plural(batches, 'batch', 'batches')} at serial ${serial}`]);
@@ -128,6 +137,7 @@ export function summarizeVerification(result: Verification): Summary {
     nodesLine(result),
     ...startLines(result, 'none is pending; the present state is checked'),
     clusterLine(result),
+    ...expiryLines(result, false),
   ];
   if (remainingNodes.length > 0) labelled.push(['Remain', listWords(remainingNodes, 10)]);
   if (result.recorded)
@@ -141,11 +151,13 @@ export function summarizeVerification(result: Verification): Summary {
   return summaryOf(result, words, labelled, { table: { head: ['component', 'expected', 'running', ''], rows } });
 }
 
-export function describeTaken({ counts, start, run, notChecked }: Taken, file: string | undefined): string[] {
+export function describeTaken({ counts, start, run, findings, notChecked }: Taken, file: string | undefined): string[] {
+  const answers = counts.hosts === undefined ? [] : [`the answers of ${plural(counts.hosts, 'host')}`];
   const labelled = start ? startLines({ start, run: run ?? null }, 'none is pending') : [];
   return [
-    `Saved ${plural(counts.nodes, 'node')} and ${plural(counts.pods, 'pod')}${file === undefined ? '' : ` to ${file}`}.`,
+    `Saved ${listWords([plural(counts.nodes, 'node'), plural(counts.pods, 'pod'), ...answers])}${file === undefined ? '' : ` to ${file}`}.`,
     ...labelled.map(([label, text]) => `${label}: ${text}`),
+    ...findings.map(({ code, message }) => `${code}: ${message}`),
     ...notChecked.map(({ message }) => `Not checked: ${message}`),
   ];
 }

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** The folder holds rendered secrets, so it is removed however the work ends. */
+/** The folder may hold secrets, so it is removed however the work ends. */
 export async function inPrivateFolder<Outcome>(
+  purpose: string,
   work: (folder: string, signal: AbortSignal) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'kplan-rehearsal-')));
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), `kplan-${purpose}-`)));
   const stopping = new AbortController();
   const cleanUp = (): void => {
     stopping.abort();

@@ -1,4 +1,4 @@
-import type { Needs, Node, Requirement, Taint } from '../../../live/snapshot/snapshot.js';
+import type { Needs, Node, Requirement, Taint } from './snapshot/snapshot.js';
 
 function holds({ operator, values = [] }: Requirement, value: string | undefined): boolean {
   switch (operator) {
