@@ -65,7 +65,7 @@
     - name: Write the answers on this machine
       copy:
         content: "{{ {'kind': 'KplanNodes', 'formatVersion': 1, 'answers': ansible_play_hosts_all | map('extract', hostvars, 'kplan_answer') | list} | to_json }}"
-        dest: "{{ kplan_answers | default(playbook_dir ~ '/nodes.json') }}"
+        dest: '{{ kplan_file }}'
         mode: '0600'
       delegate_to: localhost
       run_once: true
@@ -73,4 +73,6 @@
         ansible_connection: local
         ansible_become: false
         ansible_python_interpreter: '{{ ansible_playbook_python }}'
-        ansible_remote_tmp: ~/.ansible/tmp
+        # The usual one is in the home folder of the nodes' user.
+        ansible_remote_tmp: '{{ kplan_file | dirname }}'
+        kplan_file: "{{ kplan_answers | default(playbook_dir ~ '/nodes.json') }}"

@@ -51,12 +51,14 @@ sign buster-backports grep -rq '^deb.*buster-backports' /etc/apt/sources.list /e
 sign no-discovery-kubeconfig test ! -e "$config/cluster-info-discovery-kubeconfig.yaml"
 
 dated() {
-  read_out=$(openssl x509 -noout -enddate -subject -nameopt RFC2253 | tr '\n' ' ')
-  if [ -n "$read_out" ]; then say certificate "$1" "$read_out"; fi
+  path=$1
+  shift
+  read_out=$(openssl x509 -noout -enddate -subject -nameopt RFC2253 "$@" | tr '\n' ' ')
+  if [ -n "$read_out" ]; then say certificate "$path" "$read_out"; fi
 }
 for file in "$certificates"/*.crt "$certificates"/etcd/*.crt "$etcd_certificates"/ca.pem \
   "$etcd_certificates"/*-"$host".pem /var/lib/kubelet/pki/kubelet*.crt /var/lib/kubelet/pki/kubelet-*-current.pem; do
-  if [ -f "$file" ]; then cat <"$file" | dated "$file"; fi
+  if [ -f "$file" ]; then dated "$file" -in "$file"; fi
 done
 for name in admin super-admin controller-manager scheduler kubelet; do
   sed -n 's/^ *client-certificate-data: *//p' "$config/$name.conf" | base64 -d | dated "$config/$name.conf"

@@ -21,7 +21,7 @@ async function staged(ansible) {
   const local = 'ansible_connection=local ansible_python_interpreter';
   const hosts = `[kube_control_plane]\ncp ${local}="{{ ansible_playbook_python }}"\n[etcd]\ncp\n[kube_node]\nw1 ${local}=/no/python\nw2 ansible_host=127.0.0.1 ansible_port=${port}\n`;
   const cwd = repository({
-    variables: `kube_config_dir: ${node}\n`,
+    variables: `kube_config_dir: ${node}\nansible_user: ops\nansible_remote_tmp: ${scratch()}\n`,
     files: { 'inventory/prod/hosts.ini': hosts, 'now.json': cluster() },
   });
   return { cwd, node, env: { PATH: `${ansible}${delimiter}${process.env.PATH}`, HOME: scratch() } };

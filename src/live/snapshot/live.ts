@@ -89,12 +89,13 @@ class LiveReader {
   }
 
   /** `/readyz` is open to every account. When a check fails, the report comes back as an error's text. */
-  async etcdHealth(): Promise<boolean | undefined> {
+  async etcdHealth(tries: number = 3): Promise<boolean | undefined> {
     let answer = await this.#fetch('/readyz?verbose');
     if (typeof answer !== 'string' && answer.reason === 'NotFound') answer = await this.#fetch('/healthz?verbose');
     const report = typeof answer === 'string' ? answer : answer.message;
     const marks = [...report.matchAll(/\[([+-])\]etcd(?:-readiness)? /g)];
-    if (marks.length > 0) return marks.every(([, mark]) => mark === '+');
+    // The API server gives etcd two seconds, which a busy one misses now and then.
+    if (marks.length > 0) return marks.every(([, mark]) => mark === '+') || (tries > 1 && this.etcdHealth(tries - 1));
     const silent: Gap = { part: 'etcd', why: "The API server's /readyz does not mention it." };
     this.collector.snapshot.gaps.push(typeof answer === 'string' ? silent : gapFor('etcd', '/readyz', answer));
     return undefined;
