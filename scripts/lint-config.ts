@@ -1,7 +1,7 @@
 /** A folder imports only from those before it. */
 const LAYERS =
   `model findings git ansible catalog knowledge advisories repository inventory edit hazards route position run plan
-  workspace live render features commands`.split(/\s+/);
+  workspace live log render features commands`.split(/\s+/);
 const PURE = ['findings', 'ansible', 'knowledge', 'inventory', 'edit', 'hazards', 'route', 'position', 'run', 'plan'];
 
 /** What decides a position, a pin or a write. The parsers elsewhere are long lists of cases by nature. */

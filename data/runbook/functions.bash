@@ -6,6 +6,7 @@ usage() {
     '  --yes           Do not ask before each run. It still stops at the commit point of edits that reach another cluster.' \
     '  --prepare-only  Stop at the next commit point.' \
     '  --skip STEP     Leave out etcd, mirror or rehearse, which you have done another way.' \
+    '  --done RUN/STEP Take a playbook step as done, which you have finished as kplan diagnose said.' \
     '  --recovery      Print what can be repeated or undone, and how to restore etcd.' \
     '  --again         Take the unfinished run from its first step, repeating what succeeded.'
 }
@@ -39,9 +40,59 @@ quote() {
   done
 }
 
-# run [--if-present PATH | --if-missing PATH] [--in FOLDER] [--to FILE] COMMAND...
+# A log can hold tokens and keys.
+make_private() {
+  (umask 077 && : >>"$1") && chmod 600 "$1"
+}
+
+# count_nodes DONE ALL. Passes a playbook's output on, and says when a node is done. A prompt has no line end, so it
+# is passed on after a second, where bash keeps what it has read by then.
+count_nodes() {
+  local count=$1 text part status uncordoning=false start='' wait=()
+  local result='^(.\[[0-9;]*m)?changed: \[([^] ]+)'
+  trap '' INT
+  if ((BASH_VERSINFO[0] >= 4)); then wait=(-t 1); fi
+  while :; do
+    status=0
+    IFS= read -r ${wait[@]+"${wait[@]}"} part || status=$?
+    printf %s "$part"
+    if ((status > 128)); then start+=$part && continue; fi
+    if ((status != 0)); then return 0; fi
+    echo
+    text=$start$part start=''
+    if [[ $text == 'TASK ['* ]]; then
+      if [[ $text == *'Uncordon '* ]]; then uncordoning=true; else uncordoning=false; fi
+    elif $uncordoning && (($2 > 0)) && [[ $text =~ $result ]]; then
+      count=$((count + 1))
+      say "## ${BASH_REMATCH[2]} is done: $count of $2 nodes"
+    fi
+  done
+}
+
+# play DONE ALL FOLDER SHOWN COMMAND... kplan diagnose reads the lines that start and end the log.
+play() {
+  local before=$1 all=$2 folder=$3 shown=$4 log status=0
+  shift 4
+  log=$run_folder/$step_id-$(date -u +%Y%m%dT%H%M%SZ).log
+  make_private "$log" || fail "$log cannot be written."
+  say "#### $run_title" >>"$log"
+  say "# Its log is $PWD/$log"
+  say "# Step ${run_folder##*/}/$step_id of: $started_as" "+ $shown" | tee -a "$log"
+  # The playbook shares the lock, as it may outlive a script that is killed.
+  (cd -- "$folder" && exec "$@") 2>&1 | tee -i -a "$log" | count_nodes "$before" "$all" || status=$?
+  if ((status == 0)); then return; fi
+  say '' "# The playbook ended with status $status." | tee -a "$log"
+  quote "${diagnose[@]}" "$log"
+  say "+ $line"
+  # It exits 1 for the failure that it explains.
+  "${diagnose[@]}" "$log" 9>&- || (($? == 1)) || fail "The command ended with status $status." "$step_hint"
+  fail "The command ended with status $status. The lines above say how to go on."
+}
+
+# run [--play DONE ALL] [--if-present PATH | --if-missing PATH] [--in FOLDER] [--to FILE] COMMAND...
 run() {
-  local guard='' folder=. output='' shown
+  local guard='' folder=. output='' shown before='' all=''
+  if [[ $1 == --play ]]; then before=$2 all=$3 && shift 3; fi
   case $1 in
     --if-present | --if-missing)
       quote "$2"
@@ -64,11 +115,16 @@ run() {
     say "$guard$shown"
     return
   fi
+  if [[ -n $all ]]; then
+    play "$before" "$all" "$folder" "$shown" "$@"
+    return
+  fi
   say "+ $shown"
   (
     cd -- "$folder" || exit
     if [[ -n $output ]]; then exec >"$output" || exit; fi
-    exec "$@"
+    # What a command leaves running, as git does, must not hold the lock.
+    exec "$@" 9>&-
   ) || fail "The command ended with status $?." ${step_hint:+"$step_hint"}
 }
 
@@ -146,7 +202,7 @@ is_finished() { ! $dry_run && [[ -e $1/finished ]]; }
 # begin_run FOLDER TITLE NOTE...
 begin_run() {
   local format step
-  run_folder=$1
+  run_folder=$1 run_title=$2
   done_steps=' '
   took_a_step=false executing=false
   PATH=$FIRST_PATH
@@ -165,6 +221,10 @@ begin_run() {
       done
     } <"$run_folder/progress"
     say '# It was begun before, and resumes.'
+    if [[ ${done_by_hand%/*} == "${run_folder##*/}" && $done_steps != *" ${done_by_hand##*/} "* ]]; then
+      done_steps+="${done_by_hand##*/} "
+      say "${done_by_hand##*/} unknown" >>"$run_folder/seconds"
+    fi
   fi
   $yes || ask 'Start this run?'
   # shellcheck disable=SC2086 # One step a line.
@@ -204,7 +264,9 @@ export_duration() {
   while read -r id seconds; do rows="$id:$seconds $rows"; done <"$run_folder/seconds"
   for id in $rows; do
     seconds=${id##*:} id=${id%:*}
-    if [[ $counted != *" $id "* && $seconds =~ ^[0-9]+$ ]]; then total=$((total + seconds)) counted+="$id "; fi
+    if [[ $counted == *" $id "* ]]; then continue; fi
+    if [[ $seconds == unknown ]]; then return; fi
+    if [[ $seconds =~ ^[0-9]+$ ]]; then total=$((total + seconds)) counted+="$id "; fi
   done
   export KPLAN_RUN_DURATION=${total}s
 }
@@ -238,22 +300,33 @@ end_run() {
   if ! $dry_run; then date -u >"$run_folder/finished"; fi
 }
 
-# The link's target is the process that holds it.
+# The kernel ends a lock of flock with its holders, in whichever container they are. Without flock, as on macOS, a link
+# names the process with the time of its start, because its number alone is given out again.
 take_lock() {
   local holder
+  if command -v flock >/dev/null; then
+    exec 9>>"$WORK/running"
+    flock -n 9 || refuse 'A runbook for this cluster, or the playbook that it started, is still running.'
+    return
+  fi
   if holder=$(readlink "$WORK/lock"); then
-    if ps -p "$holder" >/dev/null 2>&1 || kill -0 "$holder" 2>/dev/null; then
-      refuse "Process $holder is running a runbook for this cluster. If it is not, remove $PWD/$WORK/lock."
+    if [[ $holder == "$(identify "${holder%% *}")" ]]; then
+      refuse "Process ${holder%% *} is running a runbook for this cluster."
     fi
     rm -f "$WORK/lock"
   fi
-  ln -s "$$" "$WORK/lock" || refuse 'Another runbook for this cluster has just started.'
+  ln -s "$(identify $$)" "$WORK/lock" || refuse 'Another runbook for this cluster has just started.'
   trap 'rm -f "$WORK/lock"' EXIT
 }
+
+identify() { say "$1 $(LC_ALL=C TZ=UTC ps -o lstart= -p "$1" 2>/dev/null)"; }
 
 main() {
   local name
   dry_run=false yes=false prepare_only=false again=false skipped=' ' secrets='' step_title='Set up' step_hint=''
+  done_by_hand='' diagnose=()
+  if [[ $0 == /* ]]; then quote bash "$0" "$@"; else quote bash "$PWD/$0" "$@"; fi
+  started_as=$line
   while (($# > 0)); do
     case $1 in
       --dry-run) dry_run=true ;;
@@ -263,6 +336,11 @@ main() {
       --skip)
         [[ ${2:-} =~ ^(etcd|mirror|rehearse)$ ]] || refuse '--skip takes etcd, mirror or rehearse.'
         skipped+="$2 "
+        shift
+        ;;
+      --done)
+        [[ ${2:-} =~ ^[^/]+/(playbook|control-plane|workers-[0-9a-f]+)$ ]] || refuse '--done takes what kplan diagnose printed.'
+        done_by_hand=$2
         shift
         ;;
       --recovery) show_recovery && exit ;;
@@ -295,5 +373,6 @@ main() {
   export GIT_MERGE_AUTOEDIT=no PIP_REQUIRE_VIRTUALENV=true PYTHONUNBUFFERED=1
   set_up >/dev/null
   take_lock
+  make_private "$WORK/log" || refuse "$PWD/$WORK/log cannot be written."
   all_runs 2>&1 | tee -i -a "$WORK/log"
 }

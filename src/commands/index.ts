@@ -10,6 +10,7 @@ import { Preflight } from './cluster/preflight.js';
 import { TakeSnapshot } from './cluster/snapshot.js';
 import { Verify } from './cluster/verify.js';
 import { Completion } from './completion.js';
+import { Diagnose } from './diagnose.js';
 import { ListDownloads } from './downloads.js';
 import { Init } from './init.js';
 import { Inspect } from './inspect.js';
@@ -38,6 +39,7 @@ export const COMMANDS: Record<string, Command.Class> = {
   'runbook:check': CheckRunbook,
   preflight: Preflight,
   verify: Verify,
+  diagnose: Diagnose,
   snapshot: TakeSnapshot,
   schedule: ScheduleFleet,
   status: ShowStatus,

@@ -1,4 +1,4 @@
-import { Command } from '@oclif/core';
+import { Command, Flags } from '@oclif/core';
 import { chosenFormat, clusterFlags, formatFlags, historyFlags, startFlags } from './flags.js';
 import { answer, terminal } from './output.js';
 
@@ -14,7 +14,13 @@ export class RecordRun extends Command {
     },
     { description: 'Say what a cluster runs', command: 'kplan record --cluster prod --from-tag v2.27.1 --from 1.31.9' },
   ];
-  static override flags = { ...clusterFlags, ...startFlags, ...historyFlags, ...formatFlags('terminal', 'json') };
+  static override flags = {
+    ...clusterFlags,
+    ...startFlags,
+    ...historyFlags,
+    log: Flags.string({ helpValue: 'FILE', description: "Take the duration from the playbook's log; - for stdin." }),
+    ...formatFlags('terminal', 'json'),
+  };
 
   async run(): Promise<void> {
     const { flags } = await this.parse(RecordRun);

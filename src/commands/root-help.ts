@@ -2,7 +2,17 @@ import { Help } from '@oclif/core';
 
 /** The commands by what they are used for, in the order in which they are used. */
 const USES: Record<string, string[]> = {
-  'PLAN AND APPLY AN UPGRADE': ['init', 'path', 'apply', 'rehearse', 'runbook', 'preflight', 'verify', 'record'],
+  'PLAN AND APPLY AN UPGRADE': [
+    'init',
+    'path',
+    'apply',
+    'rehearse',
+    'runbook',
+    'preflight',
+    'diagnose',
+    'verify',
+    'record',
+  ],
   'REVIEW A PULL REQUEST': ['review'],
   'SCHEDULE A FLEET': ['status', 'schedule'],
 };

@@ -1,5 +1,6 @@
 import { CATALOG_CODES } from './codes/catalog.js';
 import { CLUSTER_CODES } from './codes/cluster.js';
+import { DIAGNOSE_CODES } from './codes/diagnose.js';
 import { PLANNING_CODES } from './codes/planning.js';
 import { READING_CODES } from './codes/reading.js';
 import { RUNNING_CODES } from './codes/running.js';
@@ -12,6 +13,7 @@ export const CODES = {
   ...PLANNING_CODES,
   ...CLUSTER_CODES,
   ...RUNNING_CODES,
+  ...DIAGNOSE_CODES,
   ...SCHEDULE_CODES,
   ...CATALOG_CODES,
 };

@@ -31,6 +31,7 @@ export type ErrorCode =
   | 'no-merge-base'
   | 'no-release-tags'
   | 'no-slot'
+  | 'not-a-log'
   | 'not-a-repository'
   | 'nothing-compared'
   | 'previous-run-pending'

@@ -47,6 +47,19 @@ export function secretSpans(text: string): Span[] {
   return [...shaped.map(([start, end]) => ({ start, end })), ...namedSpans(text)];
 }
 
+/** What programs print and an inventory does not hold: a bootstrap token, a JWT, and a flag in a list of arguments. */
+const PRINTED_SHAPES = [
+  /(?<![a-z\d.-])([a-z\d]{6}\.[a-z\d]{16})(?![\w-]|\.\w)/dg,
+  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
+  /--[\w-]*(?:password|token|secret|certificate-key)\\?["'], \\?["']([^"'\\]+)/dg,
+];
+
+/** For the text of a log. Its escaped line breaks must be real ones by now. */
+export function starOutLog(text: string): string {
+  const printed = PRINTED_SHAPES.flatMap((shape) => [...text.matchAll(shape)].map(({ indices }) => indices![1]!));
+  return starOut(text, [...secretSpans(text), ...printed.map(([start, end]) => ({ start, end }))]);
+}
+
 export const STARS = '***';
 
 /** Each line of a span keeps its indentation, so that the text keeps its lines. */

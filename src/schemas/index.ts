@@ -3,6 +3,7 @@ import { configSchema } from '../repository/config/schema.js';
 import { auditSchema } from './audit.js';
 import { catalogExportSchema, catalogImportSchema, catalogListSchema, catalogShowSchema, catalogSyncSchema } from './catalog.js';
 import { preflightSchema, snapshotSchema, verifySchema } from './cluster.js';
+import { diagnoseSchema } from './diagnose.js';
 import { downloadsSchema } from './downloads.js';
 import { initSchema } from './init.js';
 import { lintSchema } from './lint.js';
@@ -23,6 +24,7 @@ export const SCHEMAS: Record<string, z.core.$ZodType> = {
   rehearse: rehearseSchema,
   preflight: preflightSchema,
   verify: verifySchema,
+  diagnose: diagnoseSchema,
   snapshot: snapshotSchema,
   schedule: scheduleSchema,
   status: statusSchema,

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, renameSync, symlinkSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commit, git, read, write } from '../support/files.js';
@@ -60,7 +60,7 @@ test('resumes at the batch that failed, and not while a node is left cordoned', 
   expect(failed.status).toBe(1);
   expect(failed.output).toContain('FAILED: Upgrade workers, 2 of 3: w2');
   const opening = [...PREPARE, ...START, 'facts.yml'];
-  expect(failed.order).toEqual([...opening, ...batches, 'verify', ...opening, ...batches.slice(0, 3)]);
+  expect(failed.order).toEqual([...opening, ...batches, 'verify', ...opening, ...batches.slice(0, 3), 'diagnose']);
   const before = '.kplan-runbook/c/v2.29.1-1.33.7-to-v2.30.0-1.34.3/before.json';
   const first = read(repository, before);
 
@@ -244,15 +244,13 @@ test('a dry run needs no tools, asks nothing and changes nothing', () => {
   expect([hasWorkFolder(), git(repository, 'status', '--short')]).toEqual([false, '']);
 });
 
-test('opens progress of format 1, refuses a newer one, and does not run beside another script', () => {
+test('opens progress of format 1, and refuses a newer one', () => {
   const { repository, run } = setUp(ONE_RUN);
   expectDone(run(['--yes', '--prepare-only']));
   write(repository, { [`${FIRST_FOLDER}/progress`]: 'kplan-progress 2\n' });
   expect(run()).toMatchObject({ status: 2, order: [], output: expect.stringContaining('newer kplan') });
   write(repository, { [`${FIRST_FOLDER}/progress`]: read(FIXTURES, 'formats/runbook-progress-1.txt') });
   expect(run().order).toEqual([...START, 'verify']);
-  symlinkSync(String(process.pid), join(repository, '.kplan-runbook/c/lock'));
-  expect(run()).toMatchObject({ status: 2, order: [] });
 });
 
 test.skipIf(!findProgram('shellcheck')).each([

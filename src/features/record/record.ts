@@ -1,8 +1,9 @@
 import { movesVersion } from '../../edit/edit.js';
+import { withLoggedDuration } from '../../log/duration.js';
 import { KplanError } from '../../model/errors.js';
 import { recordCommand } from '../../model/shell.js';
 import { describeState, plainState, sameState, type State } from '../../model/state.js';
-import type { Planning } from '../../plan/plan.js';
+import { afterFirstRun, type Planning } from '../../plan/plan.js';
 import type { Position } from '../../position/position.js';
 import type { RecordEntry } from '../../repository/record/record-entry.js';
 import { ignoredRecord } from '../../repository/repository.js';
@@ -25,16 +26,21 @@ import type { Workspace } from '../../workspace/workspace.js';
 export type Recorded = Result<typeof recordSchema>;
 
 /** On the operator's word: the pending run is done, or with both start flags, the cluster is at that state. */
-export async function recordCluster(workspace: Workspace, typed: TypedDetails, now: Date): Promise<Recorded> {
+export async function recordCluster(
+  workspace: Workspace,
+  typed: TypedDetails & { log?: string },
+  now: Date,
+): Promise<Recorded> {
   const { repository, options } = workspace;
   const cluster = requireInventory(repository.select(), 'record');
-  const details = readDetails(workspace, cluster, typed, now);
+
   const earlier = repository.record.get(cluster.name);
   const isGiven = options.fromTag !== undefined && options.from !== undefined;
   const planning = await workspace.plan(cluster, { pendingOnly: true, ...(isGiven && { record: undefined }) });
   const { plan, position } = planning;
   const [run] = isGiven ? [] : plan.runs;
   if (!isGiven) refuseUnclear(workspace, planning);
+  const details = readDetails(workspace, cluster, await withLoggedDuration(typed, afterFirstRun(planning)), now);
 
   const entry = await withInventory(
     repository,

@@ -1,5 +1,5 @@
 import type { RunContext } from './request.js';
-import type { Word } from './runbook.js';
+import type { RunSteps, Word } from './runbook.js';
 
 /**
  * A kplan command that names the run's start and target explicitly, so that it means this run whatever the record says.
@@ -22,4 +22,11 @@ export function kplanCommand(
   const target = looksAhead ? (next ?? run) : run;
   const start = ['--from-tag', run.from.tag, '--from', run.from.kubeVersion];
   return ['kplan', ...words, ...clusterFlags, ...start, '--to-tag', target.tag, '--to', target.kubeVersion];
+}
+
+/** `kplan diagnose` without its log, for the run and the cluster that the preflight step asks about. */
+export function diagnoseCommand({ execute }: RunSteps): Word[] {
+  const [preflight] = execute.find(({ id }) => id === 'preflight')?.actions ?? [];
+  const argv = preflight?.kind === 'command' ? preflight.argv : [];
+  return ['kplan', 'diagnose', ...argv.slice(2, argv.lastIndexOf('--before')), '--live'];
 }

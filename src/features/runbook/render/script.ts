@@ -2,6 +2,7 @@ import { describeState } from '../../../model/state.js';
 import { listWords } from '../../../model/words.js';
 import { findingText, shownFindings } from '../../../render/findings.js';
 import { plain } from '../../../render/terminal.js';
+import { diagnoseCommand } from '../kplan-commands.js';
 import { isRestore } from '../recovery.js';
 import { type Action, actionsOf, type Runbook, type RunSteps, type Step, variablesOf, type Word } from '../runbook.js';
 import * as lines from './lines.js';
@@ -17,7 +18,7 @@ function callWithTexts(words: readonly Word[], texts: readonly string[], indent:
   return [call(words), ...texts.map((text) => lines.quoted(plain(text)))].join(` \\\n${indent}  `);
 }
 
-function actionLine(action: Action): string {
+function actionLine(action: Action, options: readonly string[] = []): string {
   if (action.kind === 'file') return lines.hereDocument(call(['write_file', action.path]), action.content);
   if (action.kind === 'environment') return call(['enter_environment', action.folder, ...action.pythons]);
   if (action.kind === 'secrets') return call(['load_secrets', action.path, ...action.variables]);
@@ -25,6 +26,7 @@ function actionLine(action: Action): string {
   const { argv, cwd, output, onlyIf } = action;
   return call([
     'run',
+    ...options,
     ...(onlyIf ? [`--if-${onlyIf.is}`, onlyIf.path] : []),
     ...(cwd === undefined ? [] : ['--in', cwd]),
     ...(output === undefined ? [] : ['--to', output]),
@@ -32,7 +34,16 @@ function actionLine(action: Action): string {
   ]);
 }
 
-function stepLines({ id, title, notes, actions, repeat, batches = [], skippable, ifItFails }: Step): string[] {
+/** The playbook of a step that changes the nodes gets a log of its own, and a count of the nodes that are done. */
+function playOptions(step: Step, all: readonly Step[]): string[] {
+  if (!step.irreversible) return [];
+  const count = (steps: readonly Step[]): number => steps.flatMap(({ batches = [] }) => batches.flat()).length;
+  const upgrades = step.id === 'os-update' ? [step] : all.filter(({ id }) => id !== 'os-update');
+  return ['--play', String(count(upgrades.slice(0, upgrades.indexOf(step)))), String(count(upgrades))];
+}
+
+function stepLines(step: Step, _: number, all: readonly Step[]): string[] {
+  const { id, title, notes, actions, repeat, batches = [], skippable, ifItFails } = step;
   if (repeat === 'by-hand') {
     return [`  ${callWithTexts(['by_hand', plain(title)], [...notes, ...actions.flatMap(lines.shellLines)], '  ')}`];
   }
@@ -40,7 +51,7 @@ function stepLines({ id, title, notes, actions, repeat, batches = [], skippable,
   const texts = [hint, ...notes, ...batches.map((hosts, index) => `Batch ${index + 1}: ${hosts.join(', ')}`)];
   return [
     `  if ${callWithTexts(['begin_step', id, repeat, plain(title)], texts, '  ')}; then`.replace(/ \\\n +''/, " ''"),
-    ...actions.map((action) => `    ${actionLine(action)}`),
+    ...actions.map((action) => `    ${actionLine(action, action === actions.at(-1) ? playOptions(step, all) : [])}`),
     '    end_step',
     '  fi',
   ];
@@ -56,6 +67,7 @@ function runFunction(steps: RunSteps, index: number, all: readonly RunSteps[], v
     '    return',
     '  fi',
     `  ${callWithTexts(['begin_run', steps.folder, title], texts, '  ')}`,
+    `  diagnose=(${call(diagnoseCommand(steps))})`,
     ...steps.prepare.flatMap(stepLines),
     `  ${call(['end_prepare', plain(listWords(steps.reaches))])}`,
     ...steps.execute.flatMap(stepLines),
@@ -71,7 +83,7 @@ function recoveryLines(steps: RunSteps, index: number, all: readonly RunSteps[])
     call(['say', '', `#### ${lines.runTitle(steps, index, all)}`]),
     ...shown.flatMap(({ title, notes, actions }) => [
       callWithTexts(['by_hand', plain(title)], notes, '  '),
-      ...actions.map(actionLine),
+      ...actions.map((action) => actionLine(action)),
     ]),
     ...(earlier === undefined
       ? []

@@ -1,0 +1,83 @@
+import type { Asked, Rule, Words } from './cause.js';
+
+function install({ run }: Asked): string {
+  return `Run \`pip install -r requirements.txt\` of ${run?.run.tag ?? 'this Kubespray'} in a new virtual environment, and use its ansible-playbook.`;
+}
+
+function wrongAnsible(asked: Asked, message: string): Words {
+  const { min, below } = asked.run?.run.release.ansible ?? {};
+  const range = min
+    ? ` ${asked.run?.run.tag} needs ansible-core ${min} or later${below ? `, and before ${below}` : ''}.`
+    : '';
+  return { message: message + range, remedy: install(asked) };
+}
+
+export const CONTROLLER_RULES: readonly Rule[] = [
+  {
+    code: 'wrong-ansible',
+    task: /Check .*Ansible version|^$/i,
+    error: /Ansible must be|ansible_version\.\w+/,
+    say: (_, asked) => wrongAnsible(asked, "The controller's Ansible is not one that this Kubespray accepts."),
+  },
+  {
+    code: 'wrong-ansible',
+    error:
+      /Conditionals? (?:result .*must have|must have|expressions must be) |ansible\.builtin\.include has been removed|Unsupported parameters for \(\S+\) module: warn|Conditional is marked as unsafe/,
+    say: (_, asked) => ({
+      ...wrongAnsible(asked, 'This Ansible refuses a construct that earlier ones took.'),
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'kubespray-copy-broken',
+    error: /module \((\w+)\) is missing interpreter line/,
+    say: ([, name]) => ({
+      message: `library/${name}.py in your copy of Kubespray is not a module. Upstream has a symbolic link there, which Windows and some archives turn into a line of text.`,
+      remedy: `Clone Kubespray with its links, or copy plugins/modules/${name}.py over library/${name}.py.`,
+    }),
+  },
+  {
+    code: 'kubespray-copy-broken',
+    error: /the role '([^']+)' was not found|couldn't resolve module\/action 'kube'/i,
+    say: ([, role]) => ({
+      message: `Ansible does not find ${role ? `the role ${role}` : "Kubespray's module kube"}.`,
+      remedy:
+        "Run it in Kubespray's folder, so that it reads the ansible.cfg there, which it ignores in a folder that all may write. Check that the copy is whole.",
+    }),
+  },
+  {
+    code: 'controller-lacks-library',
+    error:
+      /couldn't resolve module\/action '([\w.]+)'|(?:No filter named|Could not load) \\*["']([\w.]+)|(?:install|requires)(?: python's|\s+the)? \\*["']?(?:python-)?(netaddr|jmespath)|required Python library \((netaddr|jmespath|ruamel[\w.]*)\)|assertion: .*'127\.0\.0\.1' \| \S*(ipaddr)/i,
+    say: ([, ...names], asked) => ({
+      message: `The controller's Ansible lacks ${names.find(Boolean)}, or the collection or library behind it.`,
+      remedy: install(asked),
+    }),
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /no vault secrets (?:were )?found|Decryption failed/,
+    say: () => ({ message: 'Ansible cannot open a vault.', remedy: 'Pass the right --vault-password-file.' }),
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /Syntax Error while loading YAML|YAML parsing failed|unable to read either as JSON nor YAML/,
+    say: (_, { stop }) => {
+      const [, file, line] = /(?:appears to be in '|Origin: )([^'\n]+?)(?:': line |:)(\d+)/.exec(stop.text.all) ?? [];
+      return {
+        message: 'A file is not valid YAML.',
+        remedy: 'Correct it.',
+        file,
+        line: line ? Number(line) : undefined,
+      };
+    },
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /(?:leaves us with no hosts to target|does not match any hosts)/,
+    say: () => ({
+      message: 'The inventory and --limit leave no host.',
+      remedy: 'Check the path after -i, and the names in the limit.',
+    }),
+  },
+];

@@ -1,0 +1,83 @@
+import { phraseFor, type Rule } from './cause.js';
+
+const WHY: readonly [RegExp, string][] = [
+  [
+    /HTTP Error 404|\b404\b|: not found$|manifest unknown|repository does not exist|name unknown|NotFound/m,
+    'the server does not have it',
+  ],
+  [/HTTP Error 429|toomanyrequests|Too Many Requests|rate limit/i, 'the server limits the number of requests'],
+  [/\b40[13]\b|unauthorized|forbidden|denied|no basic auth|authorization failed/i, 'the server refuses access'],
+  [/server gave HTTP response to HTTPS client/, 'the server speaks HTTP, and was asked over HTTPS'],
+  [
+    /x509|CERTIFICATE_VERIFY_FAILED|certificate verify failed|Failed to validate the SSL/,
+    "the server's certificate is not trusted",
+  ],
+  [
+    /no such host|name resolution|Name or service not known|server misbehaving|lookup \S+ on /,
+    "the server's name does not resolve",
+  ],
+  [/no match for platform|no matching manifest/, "there is none for the node's architecture"],
+  [/timed out|timeout|refused|unreachable|no route to host|reset by peer/i, 'the server cannot be reached'],
+  [/HTTP Error 5\d\d|\b50[0234] /, 'the server has an error of its own'],
+];
+
+function remedyFor(why: string | undefined): string {
+  return why === 'the server does not have it'
+    ? 'Put it on the mirror, or correct its version or address. `kplan downloads --check` lists all that a mirror lacks.'
+    : "Check the node's way to that server: DNS, proxy, certificate and credentials.";
+}
+
+export const DOWNLOAD_RULES: readonly Rule[] = [
+  {
+    code: 'checksum-mismatch',
+    error: /The checksum for (\S+) did not match|Checksum mismatch/i,
+    say: ([, file], { stop }) => ({
+      message: `${/^url: (\S+)/m.exec(stop.text.all)?.[1] ?? file ?? 'A download'} does not have the checksum that is expected.`,
+      remedy:
+        "Check that the address gives this version, and not another file or a proxy's error page. Change the checksum only if the file's publisher confirms it.",
+    }),
+  },
+  {
+    code: 'image-pull-failed',
+    error:
+      /failed to resolve reference \\*"([^"\\]+)|(?:failed to pull|pulling)(?: and unpack)? image \\*"?([\w.:/@-]+[\w])|manifest for (\S+) not found|pull access denied for ([^\s,]+)|Error response from daemon: (?:Get|Head|toomany)|pinging container registry|failed to copy: httpReadSeeker/,
+    say: ([, ...images], { stop, host }) => {
+      if (/containerd\.sock\b.{0,40}(?:no such file|refused)|unknown service runtime/.test(stop.text.errors))
+        return undefined;
+      const why = phraseFor(stop.text.errors, WHY);
+      const image = images.find(Boolean);
+      return {
+        message: `${host} could not pull ${image ? `the image ${image}` : 'an image'}${why ? `: ${why}` : ''}.`,
+        remedy: remedyFor(why),
+        isSymptom: why === undefined,
+      };
+    },
+  },
+  {
+    code: 'download-failed',
+    task: /Download|fetch|repo key|^$/i,
+    error:
+      /Request failed|HTTP Error \d+|urlopen error|Connection failure|Failed to (?:download|validate the SSL|connect to)|Download failed|failed to create temporary content file/,
+    say: (_, { stop, host }) => {
+      const why = phraseFor(stop.text.errors, WHY);
+      const url = /^url: (\S+)/m.exec(stop.text.all)?.[1] ?? /https?:\/\/[^\s"']+/.exec(stop.text.errors)?.[0];
+      if (/\/(?:healthz|readyz|livez)/.test(url ?? '')) return undefined;
+      return {
+        message: `${host} could not download ${url ?? 'a file'}${why ? `: ${why}` : ''}.`,
+        remedy: remedyFor(why),
+        isSymptom: why === undefined,
+      };
+    },
+  },
+  {
+    code: 'download-failed',
+    task: /Download_file \| (?:Download item|Validate mirrors)/i,
+    error: /output has been hidden/,
+    say: (_, { host }) => ({
+      message: `A download failed on ${host}. The log does not show which or why, as Kubespray hides this task's result.`,
+      remedy:
+        'To see it, add -e \'{"unsafe_show_logs": true}\', which prints secrets too. `kplan downloads --check` asks a mirror for every file.',
+      isSymptom: true,
+    }),
+  },
+];

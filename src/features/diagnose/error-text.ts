@@ -1,0 +1,134 @@
+import { attempt, KplanError } from '../../model/errors.js';
+import { parseWithinLimits } from '../../model/parse-yaml.js';
+import { starOutLog } from '../../model/secret-shapes.js';
+
+/** The fields of a result that say what went wrong, the most telling first. */
+const FIELDS = [
+  'censored',
+  'stderr',
+  'module_stderr',
+  'msg',
+  'reason',
+  'failures',
+  'response',
+  'stdout',
+  'module_stdout',
+];
+/** These mean little without their name. */
+const NAMED_FIELDS = ['assertion', 'url', 'rc'];
+const LONGEST_FIELD = 1 << 14;
+
+type Fields = Record<string, unknown>;
+
+/** What a failed task said, with its secrets starred out. */
+export interface ErrorText {
+  /** Every line, each once. */
+  all: string;
+  /** Without the warnings and the progress, in which a pattern would find causes that are none. */
+  errors: string;
+  attempts: number;
+}
+
+function parsed(text: string): Fields | undefined {
+  const document = attempt(() => parseWithinLimits(text, 'the log', {}), 'limit-exceeded');
+  // An alias may have no anchor in an excerpt, or expand without end.
+  if (document instanceof KplanError || document.errors.length > 0 || /[:-] \*\w+$/m.test(text)) return undefined;
+  const value: unknown = document.toJS();
+  return typeof value === 'object' && value !== null ? (value as Fields) : undefined;
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(?:u([\da-f]{4})|(.))/gs, (_, hex: string | undefined, character: string) =>
+    hex === undefined ? ({ n: '\n', r: '', t: ' ' }[character] ?? character) : String.fromCharCode(parseInt(hex, 16)),
+  );
+}
+
+/** A paste cuts a result off and wraps its lines, so JSON is read field by field. The last of a name is the outermost. */
+function jsonFields(text: string): Fields {
+  const fields: Record<string, string | undefined> = {};
+  const own = text.replace(/^ {4}"invocation": \{\n[^]*?^ {4}\}/m, '');
+  for (const [, name = '', string, list, number] of own.matchAll(
+    /"(\w+)": ?(?:"([^"\\]*(?:\\[^][^"\\]*)*)|\[\s*("[^\]]*)|(-?\d+))/g,
+  )) {
+    const value = string?.replaceAll('\n', '') ?? list?.replace(/",\s*"/g, '\\n').replace(/^"|"\s*$/g, '') ?? number;
+    if (value) fields[name] = value;
+  }
+  // The `debug` callback prints these below the result.
+  for (const [, name = '', value] of text.matchAll(
+    /^(STDOUT|STDERR|MSG):\n([^]*?)(?=^(?:STDOUT|STDERR|MSG):$|$(?![^]))/gm,
+  ))
+    fields[name.toLowerCase()] = value?.replaceAll('\\', '\\\\');
+  const wanted = [...FIELDS, ...NAMED_FIELDS, 'attempts'];
+  return Object.fromEntries(wanted.map((name) => [name, unescaped(fields[name] ?? fields[`${name}_lines`] ?? '')]));
+}
+
+function fieldsOf(result: string): Fields {
+  if (result.trimStart().startsWith('{')) return jsonFields(result);
+  // YAML is indented, and ends at the first line that is not.
+  const yaml = /^\s*\n(?=[ ]+\w+:)/.test(result) ? parsed(result.replace(/\n\S[^]*/, '')) : undefined;
+  return yaml ?? { msg: result.replace(/^\s*(?:cmd|changed|delta|start|end|attempts):.*$/gm, '') };
+}
+
+function linesOf(value: unknown): string[] {
+  const text = starOutLog(
+    [value ?? '']
+      .flat()
+      .map((part) => (typeof part === 'string' ? part : JSON.stringify(part)))
+      .join('\n'),
+  );
+  const half = LONGEST_FIELD / 2;
+  const kept = text.length > LONGEST_FIELD ? `${text.slice(0, half)}\n${text.slice(-half)}` : text;
+  return kept.split('\n').flatMap((line) => line.replace(/\x1b\[[\d;]*m/g, '').trim() || []);
+}
+
+const NOISE = new RegExp(
+  [
+    String.raw`^[IW]\d{4} \d\d:|^\[?warning\b|^W: |level=(?:info|warn|debug)|"level":"(?:info|debug)"`,
+    String.raw`^To see the stack trace|If you know what you are doing|^non-zero return code$|^rc: [01]$`,
+    String.raw`Some fatal errors occurred:$|preflight checks failed$|^(?:To troubleshoot|Once you have found|Here is one example|- 'crictl)`,
+    String.raw`^There are pending (?:pods in node|nodes)|^error: unable to drain node .*continuing command`,
+    String.raw`^Shared connection to|^See stdout/stderr|^MODULE FAILURE$|^Task failed\.$|^<<< caused by|^\^ (?:here|column)`,
+    String.raw`^The error appears to be in|^be elsewhere in the file|^The offending line|^Origin: |^evicting pod|^pod/\S+ evicted`,
+  ].join('|'),
+  'i',
+);
+
+export function errorTextOf(result: string): ErrorText {
+  const fields = fieldsOf(result);
+  const named = NAMED_FIELDS.flatMap((name) => linesOf(fields[name]).map((line) => `${name}: ${line}`));
+  // What follows is the task's own source, which would match any pattern about that task.
+  const withoutSource = (value: unknown): unknown =>
+    typeof value === 'string'
+      ? value.replace(/The offending line appears to be:[^]*|^ *\d+ .*\n(?: *\d+ .*\n)* *\^ column.*/gm, '')
+      : value;
+  const lines = [...new Set([...FIELDS.flatMap((name) => linesOf(withoutSource(fields[name]))), ...named])];
+  return {
+    all: lines.join('\n'),
+    errors: lines.filter((line) => !NOISE.test(line)).join('\n'),
+    attempts: Number(fields.attempts) || 1,
+  };
+}
+
+const TELLING =
+  /\b(?:error|fatal|fail|unable|cannot|could not|couldn't|denied|refused|invalid|not found|no such|timed? ?out)/i;
+const [MOST_LINES, LONGEST_LINE] = [3, 360];
+
+function shortened(line: string): string {
+  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE / 2)} ... ${line.slice(-LONGEST_LINE / 2)}` : line;
+}
+
+/** The few lines that matter: the one that shows the cause, and those that name an error. */
+export function tellingLines({ all, errors }: ErrorText, cause?: string): string[] {
+  const lines = (errors || all).split('\n');
+  const showing = cause && lines.find((line) => line.includes(cause));
+  const rank = (line: string): number =>
+    line === showing ? 0 : line.startsWith('[ERROR') ? 1 : TELLING.test(line) ? 2 : 3;
+  // A program that tries again says the same with another time or name.
+  const distinct = [
+    ...new Map(lines.toReversed().map((line) => [line === showing ? line : line.replace(/\d+/g, ''), line])).values(),
+  ].reverse();
+  const worst = lines.length > MOST_LINES && distinct.some((line) => rank(line) < 3) ? 2 : 3;
+  const chosen = distinct.filter((line) => rank(line) <= worst).sort((a, b) => rank(a) - rank(b));
+  const shown = new Set(chosen.slice(0, MOST_LINES));
+  return lines.filter((line) => shown.has(line)).map(shortened);
+}

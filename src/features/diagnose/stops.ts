@@ -1,0 +1,83 @@
+import {
+  hasFailed,
+  standingFailure,
+  type Failure,
+  type PlaybookLog,
+  type Task,
+  type Trail,
+} from '../../log/playbook-log.js';
+import { groupBy } from '../../model/collections.js';
+import { errorTextOf, type ErrorText } from './error-text.js';
+
+/** A failure that counts, with the hosts that had it alike. */
+export interface Stop {
+  task: Task;
+  hosts: string[];
+  /** The host on which the task ran: the first of `hosts`, or the one that it was delegated to. */
+  ranOn?: string;
+  isUnreachable: boolean;
+  text: ErrorText;
+  /** As it was printed, secrets and all. */
+  result: string;
+  line?: number;
+}
+
+/** Kubespray's rescue blocks end in these tasks, which fail because of the one before them. */
+const FOLLOWS =
+  /^(?:Fail after rescue|Set node back to schedulable)$|Fail if retry limit|Initialize first .*\(retry\)$/i;
+
+/** Reading a result takes time, and a thousand hosts fail alike. */
+const MOST_READ = 50;
+
+function rootOf(trail: Trail): Failure | undefined {
+  const failure = standingFailure(trail);
+  const { earlierFailure: earlier } = trail;
+  return failure && FOLLOWS.test(failure.task.name) && earlier?.task.role === failure.task.role ? earlier : failure;
+}
+
+/** The same for two hosts that differ only in their names, addresses and times. */
+function gistOf({ host = '' }: Failure, { errors }: ErrorText): string {
+  return errors.replaceAll(host, '').replace(/\d+/g, '').slice(0, 300);
+}
+
+function stopsOfTask(failures: readonly Failure[]): Stop[] {
+  const texts = failures.slice(0, MOST_READ).map(({ result }) => errorTextOf(result));
+  const read = failures.map((failure, at) => {
+    const like = at < MOST_READ ? at : 0;
+    return { failure, text: texts[like]!, key: `${failure.isUnreachable} ${gistOf(failures[like]!, texts[like]!)}` };
+  });
+  return [...groupBy(read, ({ key }) => key).values()].map((group) => {
+    const [{ failure, text }] = group;
+    const { task, host, delegate, isUnreachable, result, line } = failure;
+    const hosts = group.flatMap((each) => each.failure.host ?? []);
+    return {
+      task,
+      hosts,
+      ranOn: /^[\w.-]+$/.test(delegate ?? '') ? delegate : host,
+      isUnreachable,
+      text,
+      result,
+      line,
+    };
+  });
+}
+
+/** Once a host has dropped out, the others miss its facts. */
+function followsFromLoss({ text }: Stop): boolean {
+  return /has no attribute|is undefined/.test(text.errors) && /hostvars|ansible_\w+/i.test(text.errors);
+}
+
+/** In the order of the log. Ignored and rescued failures are left out, and so are those that follow from another. */
+export function findStops(log: PlaybookLog): Stop[] {
+  const roots = [...log.hosts.values()].flatMap((trail) => rootOf(trail) ?? []).concat(log.error ?? []);
+  const own = roots.filter(({ task }) => !FOLLOWS.test(task.name));
+  const failures = (own.length > 0 ? own : roots).sort((a, b) => a.line - b.line);
+  const stops = [...groupBy(failures, ({ task }) => task).values()].slice(0, MOST_READ).flatMap(stopsOfTask);
+  const [first] = stops;
+  if (first) return stops.filter((stop) => stop.task === first.task || !followsFromLoss(stop));
+  // The recap names a host whose failure is not in the excerpt.
+  const hosts = [...log.hosts].flatMap(([host, trail]) => (hasFailed(trail) ? host : []));
+  const isUnreachable = hosts.every((host) => log.hosts.get(host)?.recap?.unreachable);
+  const unseen = { task: { name: '' }, hosts, ranOn: hosts[0], isUnreachable, text: errorTextOf(''), result: '' };
+  return hosts.length > 0 ? [unseen] : [];
+}

@@ -1,0 +1,43 @@
+import type { Row } from './row.js';
+
+export const DIAGNOSE_CODES = {
+  // Why a run stopped
+  'drain-timed-out': ['blocker'],
+  'host-unreachable': ['blocker'],
+  'login-refused': ['blocker'],
+  'disk-full': ['blocker'],
+  'package-lock-held': ['blocker'],
+  'package-not-installed': ['blocker'],
+  'node-python-unfit': ['blocker'],
+  'service-not-started': ['blocker'],
+  'checksum-mismatch': ['blocker'],
+  'download-failed': ['blocker'],
+  'image-pull-failed': ['blocker'],
+  'kubeadm-preflight-failed': ['blocker'],
+  'kubeadm-config-not-read': ['blocker'],
+  'kubeadm-config-refused': ['blocker'],
+  'kubeadm-version-refused': ['blocker'],
+  'kubeadm-timed-out': ['blocker'],
+  'kubeadm-join-failed': ['blocker'],
+  'etcd-data-damaged': ['blocker'],
+  'api-server-down': ['blocker'],
+  'certificate-refused': ['blocker'],
+  'request-refused': ['blocker'],
+  'pods-not-ready': ['blocker'],
+  'variable-undefined': ['blocker'],
+  'template-failed': ['blocker'],
+  'assertion-failed': ['blocker'],
+  'wrong-ansible': ['blocker'],
+  'controller-lacks-library': ['blocker'],
+  'kubespray-copy-broken': ['blocker'],
+  'ansible-input-refused': ['blocker'],
+  'cause-not-known': ['blocker'],
+  // What else a log shows
+  'log-unfinished': ['warning'],
+  'node-not-drained': ['warning'],
+
+  'no-host-ran': ['warning'],
+  'log-of-other-run': ['warning'],
+  'log-incomplete': ['not checked'],
+  'run-not-known': ['not checked'],
+} as const satisfies Record<string, Row>;

@@ -1,0 +1,79 @@
+import { readChunks } from '../live/input.js';
+
+/** Of a longer line, the start and the end are kept. A result of 50 KB is whole. */
+const HALF_A_LINE = 1 << 17;
+
+function shortened(bytes: Buffer): Buffer {
+  if (bytes.length <= 2 * HALF_A_LINE) return bytes;
+  return Buffer.concat([bytes.subarray(0, HALF_A_LINE), bytes.subarray(-HALF_A_LINE)]);
+}
+
+/** Each line is decoded by itself, because a slice of a decoded chunk would keep the whole chunk in memory. */
+export async function eachLine(path: string, take: (line: string) => void): Promise<void> {
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const chunk of readChunks(path)) {
+    let start = 0;
+    for (let end = chunk.indexOf(10); end !== -1; end = chunk.indexOf(10, start)) {
+      if (rest.length > 0 || end - start > 2 * HALF_A_LINE) {
+        take(shortened(Buffer.concat([rest, chunk.subarray(start, end)])).toString());
+        rest = Buffer.alloc(0);
+      } else take(chunk.toString('utf8', start, end));
+      start = end + 1;
+    }
+    rest = shortened(Buffer.concat([rest, chunk.subarray(start)]));
+  }
+  if (rest.length > 0) take(rest.toString());
+}
+
+/** As a terminal is sent them, and as `cat -v` and syslog spell them. */
+const COLOURS = /\x1b\[8m.*?\x1b\[0m|\x1b\[[\d;?]*[A-Za-z]|(?:\^\[|#033|\uFFFD|\u241B)\[[\d;]*m/g;
+
+const TIME = String.raw`(\d\d:\d\d:\d\d)(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?`;
+const DAY = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?`;
+
+/** The time of `log_path`, `ts`, GitHub, GitLab or Jenkins, with what each puts after it. */
+const STAMPED = new RegExp(
+  String.raw`^\[?${DAY}${TIME}\]?(?: p=\d+ u=\S+ (?:n=\S+ )?(?:[A-Z]+)?\| | \d\d[OE][ +]| |$)`,
+);
+
+const OPENING = /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: \*|\s*$)|PLAY RECAP|(?:fatal|failed): \[[^\]]+\]/;
+
+/** Takes from each line what a terminal, a CI system or a paste has added. */
+export class LineCleaner {
+  /** The time of day at the start of the last line, if it had one. */
+  time: string | undefined;
+  /** Whatever else stands before Ansible's first line, such as a container's name or an indentation. */
+  #margin: RegExp | null | undefined;
+
+  clean(raw: string): string {
+    let line = raw.includes('\x1b') || raw.includes('[0') ? raw.replace(COLOURS, '') : raw;
+    if (line.includes('\r')) line = line.replace(/\r+$/, '').replace(/^.*\r/s, '');
+    this.time = undefined;
+    // A CI system may stamp the lines of `log_path` a second time.
+    line = this.#withoutTime(line);
+    if (this.time !== undefined) line = this.#withoutTime(line);
+    if (this.#margin === undefined) this.#learnMargin(line);
+    const margin = this.#margin?.exec(line)?.[0];
+    if (margin === undefined) return line;
+    this.time ??= /\d\d:\d\d:\d\d/.exec(margin)?.[0];
+    return line.slice(margin.length);
+  }
+
+  #withoutTime(line: string): string {
+    const [stamp, time] = STAMPED.exec(line) ?? [];
+    if (stamp === undefined) return line;
+    this.time = time;
+    return line.slice(stamp.length);
+  }
+
+  #learnMargin(line: string): void {
+    const at = line.slice(0, 400).search(OPENING);
+    if (at === -1) return;
+    const pattern = line
+      .slice(0, at)
+      .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+      .replace(/\d+/g, '\\d+')
+      .replace(/ $/, '(?: |$)');
+    this.#margin = at === 0 ? null : new RegExp(`^${pattern}`);
+  }
+}

@@ -1,0 +1,137 @@
+import { describeInput } from '../live/input.js';
+import { KplanError } from '../model/errors.js';
+import { eachLine, LineCleaner } from './lines.js';
+import type { PlaybookLog, Preamble } from './playbook-log.js';
+import { RunReader } from './run-reader.js';
+
+const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
+const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
+const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?:: (FAILED|UNREACHABLE)!| \()`);
+const BANNER = /^ ?(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
+const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
+const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
+const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;
+const ERROR = /^(?:ERROR! |\[ERROR\]: |ERROR: (?=Ansible ))(.*)/s;
+const STOPPED =
+  /^ ?(?:\^C ?)?\[ERROR\]: User interrupted|^# The playbook ended with|^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated)\b/;
+const NEW_PROCESS = /^(?:Using \S+ as config file|No config file found|ansible-playbook (?:\[core )?2\.)/;
+const COMMAND = /^(?:\++|[^\s"]{0,100}[$#]) .{0,2000}?\bansible-playbook |^ansible-playbook +[^\s[\d]/;
+/** They end a result, and say nothing that is needed. */
+const OTHER =
+  /^(?:NO MORE HOSTS LEFT|included: |META: |ASYNC |\[(?:DEPRECATION )?WARNING\]|<\S+> |Using module file|={20})/;
+
+/** The result follows the last arrow of a loop's line, whose item may hold arrows and secrets of its own. */
+function resultIn(line: string, after: number): string {
+  const arrow = line.startsWith('failed') ? line.search(/\) => (?:\{"|\{?\s*$)/) : -1;
+  const at = line.indexOf('=>', Math.max(arrow, after - 1));
+  return (at === -1 ? line.slice(after) : line.slice(at + 2)).trimStart();
+}
+
+/** Tells Ansible's own lines from the rest, and one run from the next. */
+class LogReader {
+  readonly #cleaner = new LineCleaner();
+  #run = new RunReader(0, {});
+  /** What was printed since the last run began. */
+  #preamble: Preamble = {};
+  #isNewProcess = false;
+  #line = 0;
+
+  take(raw: string): void {
+    this.#line++;
+    this.#read(this.#cleaner.clean(raw));
+  }
+
+  finish(): PlaybookLog | undefined {
+    return this.#run.isEmpty ? undefined : this.#run.finish();
+  }
+
+  #read(line: string): void {
+    // Most of a verbose log is indented, and none of Ansible's own lines is.
+    if (line === '' || line.startsWith('  ')) return this.#run.more(line);
+    if (this.#result(line) || this.#banner(line) || this.#error(line)) return;
+    if (this.#progress(line) || this.#aside(line) || OTHER.test(line)) return this.#run.endResult();
+    this.#run.more(line);
+  }
+
+  /** One of Ansible's own lines. It belongs to a new run if it `starts` one, or follows a new command. */
+  #own(starts: boolean): RunReader {
+    if (starts || this.#isNewProcess || this.#run.isEmpty) {
+      const { isEmpty, log } = this.#run;
+      if (!isEmpty) this.#run = new RunReader(log.earlierRuns + 1, {});
+      Object.assign(this.#run.log.preamble, this.#preamble);
+      // A runbook gives its title once for all the playbooks of a run.
+      this.#preamble = { title: this.#preamble.title };
+      this.#isNewProcess = false;
+    }
+    this.#run.endResult();
+    if (this.#cleaner.time !== undefined) this.#run.clock.tick(this.#cleaner.time);
+    return this.#run;
+  }
+
+  #result(line: string): boolean {
+    const success = SUCCESS.exec(line);
+    if (success) this.#own(this.#run.log.hasRecap).success(success[1]!, line);
+    const failure = success ? null : FAILURE.exec(line);
+    if (!failure) return success !== null;
+    const [opening, host = '', delegate, word] = failure;
+    const result = resultIn(line, opening.length);
+    const isUnreachable = word === 'UNREACHABLE' || result.includes('"unreachable": true');
+    this.#own(this.#run.log.hasRecap).failure(host, { delegate, isUnreachable, result, line: this.#line });
+    if (line.endsWith(' ...ignoring')) this.#run.ignore();
+    return true;
+  }
+
+  #banner(line: string): boolean {
+    const [, kind, name = '', rest] = BANNER.exec(line) ?? [];
+    if (kind === undefined) return false;
+    if (kind === 'PLAY') this.#own(this.#run.isRestartedBy(name)).play(name);
+    else this.#own(this.#run.log.hasRecap).task(name);
+    // A paste may have lost its line breaks.
+    if (rest) this.#read(rest.slice(Math.max(0, rest.search(/(?:fatal|failed): \[/))));
+    return true;
+  }
+
+  #error(line: string): boolean {
+    const text = ERROR.exec(line)?.[1];
+    if (text === undefined || STOPPED.test(line)) return false;
+    this.#own(this.#run.log.hasRecap).error(text, this.#line);
+    return true;
+  }
+
+  #progress(line: string): boolean {
+    const [profile, retry, recap] = [PROFILE.exec(line), RETRY.exec(line), RECAP.exec(line)];
+    if (profile) this.#run.clock.profile(profile[1]!, profile[2]!);
+    // The time of an attempt is left out, as the name of its task may still be to come.
+    else if (retry) this.#run.log.retrying = retry[1];
+    else if (recap) this.#own(false).recap(recap[1]!, Number(recap[3]), Number(recap[2]));
+    else if (line.startsWith('PLAY RECAP')) this.#own(false).log.hasRecap = true;
+    else if (line.startsWith('...ignoring')) this.#run.ignore();
+    else if (line.startsWith('task path: ')) this.#run.taskPath(line.slice(11, 1000));
+    else return false;
+    return true;
+  }
+
+  /** What the shell, a runbook or Ansible prints around a run. */
+  #aside(line: string): boolean {
+    const [, id, script] = /^# Step (\S+) of: (.*)/.exec(line) ?? [];
+    if (STOPPED.test(line)) this.#run.log.wasStopped = true;
+    else if (NEW_PROCESS.test(line)) this.#isNewProcess = true;
+    else if (id !== undefined && script !== undefined) this.#preamble.step = { id, script };
+    else if (line.startsWith('#### Run ')) this.#preamble.title = line;
+    else if (COMMAND.test(line)) [this.#preamble.command, this.#isNewProcess] = [line, true];
+    else return false;
+    return true;
+  }
+}
+
+/** The last run in a file, or in standard input for `-`. */
+export async function readLog(path: string): Promise<PlaybookLog> {
+  const reader = new LogReader();
+  await eachLine(path, (line) => reader.take(line));
+  const log = reader.finish();
+  if (log) return log;
+  throw new KplanError(
+    'not-a-log',
+    `${describeInput(path)} is no log of ansible-playbook: it has no PLAY, TASK or fatal line. Pass what the playbook printed, with the default or the YAML callback.`,
+  );
+}

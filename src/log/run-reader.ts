@@ -1,0 +1,186 @@
+import { LIMITS, tooMany } from '../model/limits.js';
+import { Clock } from './clock.js';
+import { FIRST_PLAY, markOf, placeOf, upgradesNode, type Mark } from './landmarks.js';
+import {
+  hasFailed,
+  labelOf,
+  STAGES,
+  type Failure,
+  type PlaybookLog,
+  type Preamble,
+  type Task,
+  type Trail,
+} from './playbook-log.js';
+
+/** Results are kept whole up to this many characters in all, and beyond it only their ends. */
+const KEPT_WHOLE = 8 << 20;
+const LONGEST_RESULT = 1 << 18;
+const SHORT_RESULT = 1 << 10;
+
+/** Puts one run together from the lines that Ansible printed for it. */
+export class RunReader {
+  readonly clock = new Clock();
+  readonly log: PlaybookLog;
+  #firstPlay?: string;
+  #play?: string;
+  #task?: { task: Task; mark?: Mark; upgrades: boolean };
+  /** The failures of the present task, each with what it replaced, for the case that they are ignored. */
+  #fresh: { trail: Trail; failure: Failure; replaced?: Failure }[] = [];
+  /** The hosts whose turn came in the present play. */
+  #batch = new Set<Trail>();
+  /** The failure whose result goes on in the next lines. */
+  #open?: Failure;
+  #kept = 0;
+
+  constructor(earlierRuns: number, preamble: Preamble) {
+    const { secondsByTask } = this.clock;
+    const unseen = { hasStart: false, hasRecap: false, wasStopped: false, hasUnnamedTask: false };
+    this.log = { earlierRuns, preamble, ...unseen, hosts: new Map(), secondsByTask };
+  }
+
+  get isEmpty(): boolean {
+    const { hosts, error, retrying, hasRecap } = this.log;
+    return !this.#play && !this.#task && hosts.size === 0 && !error && !retrying && !hasRecap;
+  }
+
+  /** Whether a play of this name is the start of another run. Old releases have two first plays in a row. */
+  isRestartedBy(play: string): boolean {
+    const isFirst = /^Check Ansible/i.test(play) || (play === this.#firstPlay && play === 'localhost');
+    return this.log.hasRecap || this.log.wasStopped || (isFirst && !this.isEmpty && play !== this.#play);
+  }
+
+  play(name: string): void {
+    this.#endBatch();
+    if (this.isEmpty) this.log.hasStart = FIRST_PLAY.test(name);
+    this.#firstPlay ??= name;
+    this.#play = name;
+    this.log.error = undefined;
+    this.#reach(placeOf('play', name));
+  }
+
+  task(label: string): void {
+    const [, role, name = label] = /^([\w./-]+) : (.*)$/s.exec(label) ?? [];
+    const task = { play: this.#play, role: role?.replace(/^kubernetes_sigs\.kubespray\.|^.*\/roles\//, ''), name };
+    // The downloads bring the runtime's own tools along, long before a node's turn.
+    const isEarly = this.log.playbook === 'upgrade' && this.log.stage === 'preparation';
+    this.#task = { task, mark: markOf(task), upgrades: !isEarly && upgradesNode(task) };
+    this.#fresh = [];
+    this.log.lastTask = task;
+    this.clock.begin(task);
+    this.#reach(placeOf('task', labelOf(task)));
+    this.log.kubeVersion = /^Kubeadm \| upgrade .* to v?(1\.\d+\.\d+)$/i.exec(name)?.[1] ?? this.log.kubeVersion;
+  }
+
+  taskPath(path: string): void {
+    if (this.#task) this.#task.task.path ??= path;
+  }
+
+  success(host: string, line: string): void {
+    const trail = this.#result(host);
+    const { task, mark, upgrades } = this.#task!;
+    if (line.startsWith('skipping')) return;
+    mark?.(trail, task, line);
+    if (trail.turn && task.role === 'upgrade/pre-upgrade') {
+      trail.turn.stage = this.log.stage;
+      this.#batch.add(trail);
+    }
+    if (upgrades) trail.isUpgrading = true;
+    if (line.startsWith('changed')) trail.isChanged = true;
+  }
+
+  failure(host: string, details: Omit<Failure, 'task' | 'host'>): void {
+    const trail = this.#result(host);
+    const { task, upgrades } = this.#task!;
+    if (upgrades) trail.isUpgrading = true;
+    // A loop fails once for each item, and then as a whole.
+    if (trail.failure?.task === task) return;
+    const failure = { ...details, task, host, result: '' };
+    this.#fresh.push({ trail, failure, replaced: trail.earlierFailure });
+    this.#kept -= trail.earlierFailure?.result.length ?? 0;
+    [trail.earlierFailure, trail.failure] = [trail.failure, failure];
+    this.#open = failure;
+    this.more(details.result, '');
+  }
+
+  /** `ignore_errors` holds for all the hosts of a task, and a loop does not say whose failure it has just ignored. */
+  ignore(): void {
+    const last = this.#fresh.at(-1);
+    const ignored = this.#fresh.filter((each) => each === last || !each.failure.isUnreachable);
+    for (const { trail, failure, replaced } of ignored) {
+      [trail.failure, trail.earlierFailure] = [trail.earlierFailure, replaced];
+      this.#kept += (replaced?.result.length ?? 0) - failure.result.length;
+    }
+    this.#fresh = [];
+  }
+
+  error(text: string, line: number): void {
+    const task = this.#task?.task ?? { name: '' };
+    this.#kept -= this.log.error?.result.length ?? 0;
+    this.#open = this.log.error = { task, isUnreachable: false, result: '', line };
+    this.more(text, '');
+  }
+
+  /** A line that is none of Ansible's own may be part of a result. */
+  more(text: string, separator: string = '\n'): void {
+    const open = this.#open;
+    if (!open) return;
+    const room = (this.#kept < KEPT_WHOLE ? LONGEST_RESULT : SHORT_RESULT) - open.result.length;
+    if (room <= 0) return;
+    // The copy lets go of the long line that a slice would keep.
+    const part = separator + (text.length > room ? Buffer.from(text.slice(0, room)).toString() : text);
+    open.result += part;
+    this.#kept += part.length;
+  }
+
+  endResult(): void {
+    this.#open = undefined;
+  }
+
+  recap(host: string, failed: number, unreachable: number): void {
+    this.log.hasRecap = true;
+    this.#trail(host).recap = { failed, unreachable };
+  }
+
+  finish(): PlaybookLog {
+    const { log, clock } = this;
+    log.hasUnnamedTask = !log.hasRecap && clock.awaitsName;
+    if (!clock.awaitsName && log.hasRecap) clock.close();
+    if (log.hasRecap) this.#endBatch();
+    if ([...log.hosts.values()].some(hasFailed) && log.error?.result.startsWith('Task failed')) log.error = undefined;
+    return { ...log, seconds: clock.seconds };
+  }
+
+  #trail(host: string): Trail {
+    const { hosts } = this.log;
+    let trail = hosts.get(host);
+    if (trail) return trail;
+    if (hosts.size >= LIMITS.hosts) throw tooMany('The log', LIMITS.hosts, 'hosts');
+    hosts.set(Buffer.from(host).toString(), (trail = {}));
+    return trail;
+  }
+
+  #result(host: string): Trail {
+    if (!this.#task) this.task('');
+    const trail = this.#trail(host);
+    trail.last = this.#task!.task;
+    this.log.retrying = undefined;
+    if (this.log.error) this.#kept -= this.log.error.result.length;
+    this.log.error = undefined;
+    this.clock.result();
+    return trail;
+  }
+
+  /** A node that the run did not cordon has no uncordon to show its end. One failure stops its whole batch. */
+  #endBatch(): void {
+    const trails = [...this.#batch];
+    if (!trails.some(hasFailed) && !this.log.error)
+      for (const trail of trails) if (!trail.cordon && trail.isUpgrading) trail.isThrough = true;
+    this.#batch.clear();
+  }
+
+  #reach({ playbook, stage }: ReturnType<typeof placeOf>): void {
+    const { log } = this;
+    log.playbook ??= playbook;
+    if (stage && (!log.stage || STAGES.indexOf(stage) > STAGES.indexOf(log.stage))) log.stage = stage;
+  }
+}
