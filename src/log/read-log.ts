@@ -7,13 +7,15 @@ import { RunReader } from './run-reader.js';
 const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
 const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?:: (FAILED|UNREACHABLE)!| \()`);
-const BANNER = /^ ?(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
+const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
+/** Where cowsay is installed, Ansible has it say each banner. Of a long one, the first line is taken. */
+const COW = /^[</] (PLAY|TASK|RUNNING HANDLER) \[(.{0,200}?)\]? *[>\\]$/;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
 const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;
 const ERROR = /^(?:ERROR! |\[ERROR\]: |ERROR: (?=Ansible ))(.*)/s;
 const STOPPED =
-  /^ ?(?:\^C ?)?\[ERROR\]: User interrupted|^# The playbook ended with|^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated)\b/;
+  /^(?:\^C ?)?\[ERROR\]: User interrupted|^# The playbook ended with|^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated)\b/;
 const NEW_PROCESS = /^(?:Using \S+ as config file|No config file found|ansible-playbook (?:\[core )?2\.)/;
 const COMMAND = /^(?:\++|[^\s"]{0,100}[$#]) .{0,2000}?\bansible-playbook |^ansible-playbook +[^\s[\d]/;
 /** They end a result, and say nothing that is needed. */
@@ -45,12 +47,13 @@ class LogReader {
     return this.#run.isEmpty ? undefined : this.#run.finish();
   }
 
-  #read(line: string): void {
-    // Most of a verbose log is indented, and none of Ansible's own lines is.
-    if (line === '' || line.startsWith('  ')) return this.#run.more(line);
+  #read(whole: string): void {
+    // Most of a verbose log is indented. Ansible's own lines are not, unless a paste has moved them.
+    if (whole === '' || (whole.startsWith('  ') && !this.#run.awaitsResult)) return this.#run.more(whole);
+    const line = whole.trimStart();
     if (this.#result(line) || this.#banner(line) || this.#error(line)) return;
     if (this.#progress(line) || this.#aside(line) || OTHER.test(line)) return this.#run.endResult();
-    this.#run.more(line);
+    this.#run.more(whole);
   }
 
   /** One of Ansible's own lines. It belongs to a new run if it `starts` one, or follows a new command. */
@@ -82,12 +85,13 @@ class LogReader {
   }
 
   #banner(line: string): boolean {
-    const [, kind, name = '', rest] = BANNER.exec(line) ?? [];
+    const [, kind, name = '', rest] = BANNER.exec(line) ?? COW.exec(line) ?? [];
     if (kind === undefined) return false;
     if (kind === 'PLAY') this.#own(this.#run.isRestartedBy(name)).play(name);
     else this.#own(this.#run.log.hasRecap).task(name);
     // A paste may have lost its line breaks.
-    if (rest) this.#read(rest.slice(Math.max(0, rest.search(/(?:fatal|failed): \[/))));
+    const failure = rest?.search(/(?:fatal|failed): \[/) ?? -1;
+    if (failure !== -1) this.#result(rest!.slice(failure));
     return true;
   }
 

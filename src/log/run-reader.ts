@@ -17,6 +17,9 @@ const KEPT_WHOLE = 8 << 20;
 const LONGEST_RESULT = 1 << 18;
 const SHORT_RESULT = 1 << 10;
 
+/** Errors with which Ansible refuses a playbook before its first play. */
+const WHILE_LOADING = /YAML|couldn't resolve module|the role '|the playbook|no hosts|any hosts|vault|^Ansible /;
+
 /** Puts one run together from the lines that Ansible printed for it. */
 export class RunReader {
   readonly clock = new Clock();
@@ -31,6 +34,7 @@ export class RunReader {
   /** The failure whose result goes on in the next lines. */
   #open?: Failure;
   #kept = 0;
+  #awaitsResult = false;
 
   constructor(earlierRuns: number, preamble: Preamble) {
     const { secondsByTask } = this.clock;
@@ -41,6 +45,11 @@ export class RunReader {
   get isEmpty(): boolean {
     const { hosts, error, retrying, hasRecap } = this.log;
     return !this.#play && !this.#task && hosts.size === 0 && !error && !retrying && !hasRecap;
+  }
+
+  /** A task has been named, and nothing of it has followed. */
+  get awaitsResult(): boolean {
+    return this.#awaitsResult;
   }
 
   /** Whether a play of this name is the start of another run. Old releases have two first plays in a row. */
@@ -65,6 +74,7 @@ export class RunReader {
     const isEarly = this.log.playbook === 'upgrade' && this.log.stage === 'preparation';
     this.#task = { task, mark: markOf(task), upgrades: !isEarly && upgradesNode(task) };
     this.#fresh = [];
+    this.#awaitsResult = true;
     this.log.lastTask = task;
     this.clock.begin(task);
     this.#reach(placeOf('task', labelOf(task)));
@@ -114,6 +124,7 @@ export class RunReader {
   }
 
   error(text: string, line: number): void {
+    if (this.isEmpty && WHILE_LOADING.test(text)) this.log.hasStart = true;
     const task = this.#task?.task ?? { name: '' };
     this.#kept -= this.log.error?.result.length ?? 0;
     this.#open = this.log.error = { task, isUnreachable: false, result: '', line };
@@ -163,6 +174,7 @@ export class RunReader {
     if (!this.#task) this.task('');
     const trail = this.#trail(host);
     trail.last = this.#task!.task;
+    this.#awaitsResult = false;
     this.log.retrying = undefined;
     if (this.log.error) this.#kept -= this.log.error.result.length;
     this.log.error = undefined;

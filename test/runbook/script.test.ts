@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ALL, fatal, HALF_WAY, recap, upgrade, WORKERS } from '../diagnose/logs.js';
 import { commit, git, read, write } from '../support/files.js';
 import { FIXTURES, kplan, kplanJson } from '../support/kplan.js';
 import { findProgram } from '../support/programs.js';
@@ -266,3 +267,56 @@ test.skipIf(!findProgram('shellcheck')).each([
   expect(input).toContain('main "$@"');
   expect(spawnSync('shellcheck', ['-'], { input, encoding: 'utf8' })).toMatchObject({ stdout: '', status: 0 });
 });
+
+/** The stand-in prints a log once, and fails. */
+function failWith(stage: string, log: string) {
+  const failing = `if [[ $* == *upgrade-cluster* && -e $STAGE/log ]]; then cat "$STAGE/log"; rm "$STAGE/log"; exit 2; fi`;
+  write(stage, { log, 'bin/ansible-playbook': read(stage, 'bin/ansible-playbook').replace('\n', `\n${failing}\n`) });
+}
+
+test('keeps a private log of a playbook that fails, and what diagnose then prints finishes the run', () => {
+  const { repository, stage, run, bash, cordon } = setUp(ONE_RUN);
+  write(stage, {
+    'bin/kubectl': read(stage, 'bin/kubectl').replace('\n', '\n[[ $1 != uncordon ]] || exec rm "$STAGE/cordoned-$2"\n'),
+  });
+  failWith(
+    stage,
+    (HALF_WAY + WORKERS + upgrade('w2') + fatal('a : b', 'w2', { msg: 'odd' }) + recap(ALL, 'w2')).replace(
+      '1.34.3',
+      '1.33.7',
+    ),
+  );
+  const failed = run(['--yes', '--skip', 'etcd']);
+  expect([failed.status, failed.order.at(-1)]).toEqual([1, 'diagnose']);
+  expect(failed.output).toContain('## w1 is done: 2 of 4 nodes');
+  expect(failed.output).toContain('Stopped at "a : b" on w2');
+  const log = /^# Its log is (.*)/m.exec(failed.output)![1];
+  for (const file of [log, join(repository, '.kplan-runbook/c/log')]) expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  cordon('w2');
+  const lines = kplanJson(repository, ['diagnose', log]).json.resume.map(({ line }) => line);
+  const { order } = expectDone(bash(['-ec', lines.join('\n')]));
+  expect(order).toEqual(['facts.yml', 'upgrade-cluster.yml cp1,w2,w3', ...RESUME.slice(0, -1), 'verify']);
+  expect(standing(repository).from).toEqual({ tag: 'v2.29.1', kubeVersion: '1.33.7' });
+  expect(read(repository, '.kplan-state.yaml')).not.toContain('minutes');
+});
+
+test.each(['flock', 'ps'].filter(findProgram))(
+  'with %s, only a script that is still running holds the lock',
+  (program) => {
+    const { repository, stage, script, bash } = setUp(ONE_RUN);
+    // It starts a second script while the first runs, and then kills the first by its number.
+    const second = `bash '${script}' --yes > "$STAGE/second" 2>&1; kill -9 "$(cat "$STAGE/first")"; exit 1`;
+    write(stage, { 'bin/pip': `#!/usr/bin/env bash\n[[ -e $STAGE/second ]] || { ${second}; }\n` });
+    const hide =
+      program === 'ps' ? 'command() { [[ $2 != flock ]] && builtin command "$@"; }; export -f command; ' : '';
+    const start = () => bash(['-c', `${hide}echo $$ > first; exec bash '${script}' --yes`]);
+    expect(start().status).toBeNull();
+    expect(read(stage, 'second')).toContain('running');
+    // The number of the killed script now belongs to a process that lives.
+    const lock = join(repository, '.kplan-runbook/c/lock');
+    rmSync(lock, { force: true });
+    symlinkSync(`${process.pid} Thu Jan  1 00:00:00 2026`, lock);
+    expectDone(start());
+  },
+);

@@ -1,12 +1,11 @@
 import { labelOf, outcomeOf, type PlaybookLog } from '../../log/playbook-log.js';
-import { starOutLog } from '../../model/secret-shapes.js';
 import { plainState } from '../../model/state.js';
 import type { Result } from '../../schemas/common.js';
 import type { diagnoseSchema } from '../../schemas/diagnose.js';
 import type { Cause } from './causes/cause.js';
 import { findCauses } from './causes/index.js';
 import { loadSigns } from './causes/known-bugs.js';
-import { tellingLines } from './error-text.js';
+import { harmless, tellingLines } from './error-text.js';
 import type { Gathered } from './gather.js';
 import { findHostStates } from './nodes.js';
 import { controlPlaneProgress, etcdProgress } from './progress.js';
@@ -33,7 +32,7 @@ function failureOf(
   const { task, hosts, text, line } = stop;
   const message = tellingLines(text, cause?.shownBy).join('\n');
   return {
-    task: starOutLog(labelOf(task)),
+    task: labelOf(task),
     role: task.role,
     hosts,
     message,
@@ -44,7 +43,7 @@ function failureOf(
 
 function slowestTasks({ secondsByTask }: PlaybookLog): Diagnosis['slowestTasks'] {
   const slowest = [...secondsByTask].sort(([, a], [, b]) => b - a).slice(0, SLOWEST);
-  return slowest.map(([task, seconds]) => ({ task: starOutLog(task), seconds: Math.round(seconds * 10) / 10 }));
+  return slowest.map(([task, seconds]) => ({ task: harmless(task), seconds: Math.round(seconds * 10) / 10 }));
 }
 
 /** Where the run stopped, how it left each node, why, and how to go on. */
@@ -66,7 +65,7 @@ export function diagnose(gathered: Gathered): Diagnosis {
     from: run?.run.from ?? null,
     to: run ? plainState(run.run) : null,
     seconds: log.seconds === undefined ? undefined : Math.round(log.seconds),
-    lastTask: outcome === 'unfinished' && log.lastTask ? starOutLog(labelOf(log.lastTask)) : undefined,
+    lastTask: outcome === 'unfinished' && log.lastTask ? harmless(labelOf(log.lastTask)) : undefined,
     failures: stops.map((stop, at) => failureOf(gathered, stop, causesByStop[at]!, places!)),
     hosts: hosts.map(({ name, state, cordoned, note, cordonedAt, drainSeconds, uncordonedAt }) => ({
       name,

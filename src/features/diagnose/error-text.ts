@@ -46,12 +46,14 @@ function unescaped(text: string): string {
 /** A paste cuts a result off and wraps its lines, so JSON is read field by field. The last of a name is the outermost. */
 function jsonFields(text: string): Fields {
   const fields: Record<string, string | undefined> = {};
-  const own = text.replace(/^ {4}"invocation": \{\n[^]*?^ {4}\}/m, '');
+  const own = text.startsWith('{"')
+    ? text.replaceAll('\n', '')
+    : text.replace(/^ {4}"invocation": \{\n[^]*?^ {4}\}/m, '');
   for (const [, name = '', string, list, number] of own.matchAll(
     /"(\w+)": ?(?:"([^"\\]*(?:\\[^][^"\\]*)*)|\[\s*("[^\]]*)|(-?\d+))/g,
   )) {
     const value = string?.replaceAll('\n', '') ?? list?.replace(/",\s*"/g, '\\n').replace(/^"|"\s*$/g, '') ?? number;
-    if (value) fields[name] = value;
+    fields[name] = value;
   }
   // The `debug` callback prints these below the result.
   for (const [, name = '', value] of text.matchAll(
@@ -59,18 +61,24 @@ function jsonFields(text: string): Fields {
   ))
     fields[name.toLowerCase()] = value?.replaceAll('\\', '\\\\');
   const wanted = [...FIELDS, ...NAMED_FIELDS, 'attempts'];
-  return Object.fromEntries(wanted.map((name) => [name, unescaped(fields[name] ?? fields[`${name}_lines`] ?? '')]));
+  return Object.fromEntries(wanted.map((name) => [name, unescaped(fields[name] || fields[`${name}_lines`] || '')]));
 }
 
 function fieldsOf(result: string): Fields {
   if (result.trimStart().startsWith('{')) return jsonFields(result);
   // YAML is indented, and ends at the first line that is not.
-  const yaml = /^\s*\n(?=[ ]+\w+:)/.test(result) ? parsed(result.replace(/\n\S[^]*/, '')) : undefined;
+  const body = result.replace(/^changed=\w+ */, '');
+  const yaml = /^\s*\n +\w+:/.test(body) ? parsed(body.replace(/\n\S[^]*/, '')) : undefined;
   return yaml ?? { msg: result.replace(/^\s*(?:cmd|changed|delta|start|end|attempts):.*$/gm, '') };
 }
 
+/** Text of a log without its secrets, and without what a CI system would take for a command of its own. */
+export function harmless(text: string): string {
+  return starOutLog(text).replace(/(?<=^|\s):(?=:[a-z-]+(?: |::))|#(?=#(?:vso)?\[)/gm, '$& ');
+}
+
 function linesOf(value: unknown): string[] {
-  const text = starOutLog(
+  const text = harmless(
     [value ?? '']
       .flat()
       .map((part) => (typeof part === 'string' ? part : JSON.stringify(part)))

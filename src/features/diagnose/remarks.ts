@@ -2,6 +2,7 @@ import { finding, isBlocking, notChecked, type Finding, type NotChecked } from '
 import { codeHas } from '../../findings/codes.js';
 import { hasFailed, outcomeOf } from '../../log/playbook-log.js';
 import { listWords, plural } from '../../model/words.js';
+import { harmless } from './error-text.js';
 import type { Gathered } from './gather.js';
 import { isInstall, type HostState } from './nodes.js';
 import { hostInKubeadm } from './progress.js';
@@ -15,7 +16,7 @@ function unfinished({ log }: Gathered): Finding[] {
     host !== undefined
       ? ` Its next task is kubeadm's upgrade of ${host}, which Ansible may name only once it has ended.`
       : log.retrying !== undefined
-        ? ` It was trying "${log.retrying}" again.`
+        ? ` It was trying "${harmless(log.retrying)}" again.`
         : log.hasUnnamedTask
           ? ' Another task had begun, which Ansible names only with its first result.'
           : '';

@@ -131,6 +131,10 @@ export function findWayOn(
       !log.wasStopped &&
       'If ansible-playbook is still running, let it finish. Otherwise go on as follows.',
     ...advice,
+    !gathered.snapshot &&
+      !isInstall(log) &&
+      hosts.some(({ state }) => state === 'unknown') &&
+      'The log does not show every node. Uncordon any other that the run left cordoned.',
     foreign.length > 0 &&
       `This run did not cordon ${listWords(foreign.map(({ name }) => name))}. Unless you uncordon that too, it is upgraded without a drain.`,
     isNamedByCloud && "On AWS, a node's name may not be that of its host.",

@@ -41,7 +41,11 @@ export function findScript({ step, command }: Preamble): Script | undefined {
   );
   const hasRun = text.includes(`/${step.id.split('/')[0]}`);
   if (!/^#!.*\n# Written by kplan runbook /.test(text) || !folder || !work || !hasRun) return undefined;
-  const kept = options.join(' ').match(/--yes|--skip (?:etcd|mirror|rehearse)/g) ?? [];
+  const kept =
+    options
+      .map((option) => (option === '-y' ? '--yes' : option))
+      .join(' ')
+      .match(/--yes|--skip (?:etcd|mirror|rehearse)/g) ?? [];
   return {
     argv: ['bash', path, ...kept.flatMap((option) => option.split(' '))],
     step: step.id,

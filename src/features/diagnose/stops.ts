@@ -7,7 +7,7 @@ import {
   type Trail,
 } from '../../log/playbook-log.js';
 import { groupBy } from '../../model/collections.js';
-import { errorTextOf, type ErrorText } from './error-text.js';
+import { type ErrorText, errorTextOf, harmless } from './error-text.js';
 
 /** A failure that counts, with the hosts that had it alike. */
 export interface Stop {
@@ -17,8 +17,7 @@ export interface Stop {
   ranOn?: string;
   isUnreachable: boolean;
   text: ErrorText;
-  /** As it was printed, secrets and all. */
-  result: string;
+
   line?: number;
 }
 
@@ -48,7 +47,8 @@ function stopsOfTask(failures: readonly Failure[]): Stop[] {
   });
   return [...groupBy(read, ({ key }) => key).values()].map((group) => {
     const [{ failure, text }] = group;
-    const { task, host, delegate, isUnreachable, result, line } = failure;
+    const { host, delegate, isUnreachable, line } = failure;
+    const task = { ...failure.task, name: harmless(failure.task.name) };
     const hosts = group.flatMap((each) => each.failure.host ?? []);
     return {
       task,
@@ -56,7 +56,6 @@ function stopsOfTask(failures: readonly Failure[]): Stop[] {
       ranOn: /^[\w.-]+$/.test(delegate ?? '') ? delegate : host,
       isUnreachable,
       text,
-      result,
       line,
     };
   });
@@ -74,10 +73,10 @@ export function findStops(log: PlaybookLog): Stop[] {
   const failures = (own.length > 0 ? own : roots).sort((a, b) => a.line - b.line);
   const stops = [...groupBy(failures, ({ task }) => task).values()].slice(0, MOST_READ).flatMap(stopsOfTask);
   const [first] = stops;
-  if (first) return stops.filter((stop) => stop.task === first.task || !followsFromLoss(stop));
+  if (first) return stops.filter((stop) => stop.task.name === first.task.name || !followsFromLoss(stop));
   // The recap names a host whose failure is not in the excerpt.
   const hosts = [...log.hosts].flatMap(([host, trail]) => (hasFailed(trail) ? host : []));
   const isUnreachable = hosts.every((host) => log.hosts.get(host)?.recap?.unreachable);
-  const unseen = { task: { name: '' }, hosts, ranOn: hosts[0], isUnreachable, text: errorTextOf(''), result: '' };
+  const unseen = { task: { name: '' }, hosts, ranOn: hosts[0], isUnreachable, text: errorTextOf('') };
   return hosts.length > 0 ? [unseen] : [];
 }

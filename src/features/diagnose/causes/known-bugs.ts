@@ -1,7 +1,8 @@
 import type { Finding } from '../../../findings/finding.js';
 import { findingOf, matchHazard } from '../../../hazards/match.js';
 import { NO_MATCH } from '../../../hazards/matcher.js';
-import { holdsFor } from '../../../hazards/window.js';
+import type { Knowledge } from '../../../knowledge/knowledge.js';
+import { hazardsOnRun, holdsFor } from '../../../hazards/window.js';
 import type { Hazard } from '../../../knowledge/hazard-schema.js';
 import { labelOf } from '../../../log/playbook-log.js';
 import { listPackageFolder, readShippedData } from '../../../model/package-root.js';
@@ -53,16 +54,25 @@ function isTelling({ error, vague }: Sign): boolean {
   return error !== undefined && !vague;
 }
 
-/** `fits`: the release has it, and the inventory meets its conditions. */
-type Fit = 'fits' | 'may-fit' | 'other-inventory' | 'release-not-known';
-const FITS: readonly Fit[] = ['fits', 'may-fit', 'other-inventory', 'release-not-known'];
+/** How far the release and the inventory bear a hazard out, the furthest first, and how the doubt is worded. */
+const FITS = {
+  fits: 'Possibly, as this release and this inventory have this fault, and it can stop this task',
+  'may-fit': 'Possibly, if what kplan cannot see of the nodes or the inventory fits',
+  'other-inventory': 'Possibly, as the error is that of this fault, although this cluster does not seem to have it',
+  'release-not-known': 'Possibly, as the error is that of this fault',
+};
+type Fit = keyof typeof FITS;
 
 interface Candidate {
   finding: Finding;
   fit: Fit;
 }
 
-/** A log does not have its command line, but shows the hosts that a limit left out. */
+interface Match extends Candidate {
+  sign: Sign;
+}
+
+/** A log may lack its command line, but it shows the hosts that a limit left out. */
 function commandLines({ run, log }: Asked): string[][] {
   const args = [...(run?.cluster.ansibleArgs ?? []), ...(log.preamble.command?.split(' ') ?? [])];
   const hosts = run?.settings.hasHosts && (log.hasRecap || log.hasStart) ? run.settings.hosts('k8s_cluster') : [];
@@ -70,30 +80,47 @@ function commandLines({ run, log }: Asked): string[][] {
   return [isLimited ? [...args, '--limit', [...log.hosts.keys()].join(',')] : args];
 }
 
-function candidateOf(hazard: Hazard, asked: Asked): Candidate | undefined {
-  const { run, knowledge } = asked;
-  const { catalog } = knowledge;
-  if (!run) {
-    const name = `Kubespray from ${hazard.since}${hazard.until ? ` and before ${hazard.until}` : ''}`;
-    return {
-      finding: findingOf(hazard, NO_MATCH, catalog.load(catalog.find(hazard.since)?.tag ?? 'master'), catalog, name),
-      fit: 'release-not-known',
-    };
-  }
-  const holds = holdsFor(hazard, run.run.release, catalog);
-  if (holds === false) return undefined;
-  const match = matchHazard(hazard, { ...run.transition, commandLines: commandLines(asked) });
-  const finding = findingOf(hazard, match, run.run.release, catalog);
-  if (match.hosts.length === 0) return { finding, fit: 'other-inventory' };
-  return { finding, fit: holds && match.unknown.length === 0 ? 'fits' : 'may-fit' };
+function withoutRelease(hazard: Hazard, { catalog }: Knowledge): Candidate {
+  const { since, until } = hazard;
+  const name = `Kubespray from ${since}${until === undefined ? '' : ` and before ${until}`}`;
+  const release = catalog.load(catalog.find(since)?.tag ?? 'master');
+  return { finding: findingOf(hazard, NO_MATCH, release, catalog, name), fit: 'release-not-known' };
 }
 
-const DOUBTS: Record<Fit, string> = {
-  fits: 'Possibly, as this release and this inventory have this fault, and it stops this task',
-  'may-fit': 'Possibly, if what could not be read of the inventory fits',
-  'other-inventory': 'Possibly, as the error is that of this fault, although the inventory does not seem to have it',
-  'release-not-known': 'Possibly, as the error is that of this fault',
-};
+function candidateOf(hazard: Hazard, sign: Sign, asked: Asked): Candidate | undefined {
+  const { run, knowledge } = asked;
+  if (!run) return withoutRelease(hazard, knowledge);
+  const holds = holdsFor(hazard, run.run.release, knowledge.catalog);
+  if (holds === false) return undefined;
+  const match = matchHazard(hazard, { ...run.transition, commandLines: commandLines(asked) });
+  const finding = findingOf(hazard, match, run.run.release, knowledge.catalog);
+  const isOnRun = hazard.fires !== 'crossing' || hazardsOnRun(run.transition).includes(hazard);
+  if (match.hosts.length === 0 || !isOnRun) return { finding, fit: 'other-inventory' };
+  // The error itself shows what no inventory does of a node.
+  const isSure = holds && match.unknown.length === 0 && (!hazard.onNodes || isTelling(sign));
+  return { finding, fit: isSure ? 'fits' : 'may-fit' };
+}
+
+function rankOf({ sign, fit }: Match): number {
+  const fits = Object.keys(FITS);
+  return (isTelling(sign) ? 0 : sign.error === undefined ? 2 : 1) * fits.length + fits.indexOf(fit);
+}
+
+function bestMatch(code: string, sign: Sign, asked: Asked): Match | undefined {
+  const forms = asked.knowledge.hazards.filter((hazard) => hazard.code === code);
+  const planned = asked.run?.findings.filter((each) => each.code === code) ?? [];
+  const candidates = [
+    ...forms.flatMap((hazard) => candidateOf(hazard, sign, asked) ?? []),
+    ...planned.map((finding): Candidate => ({ finding, fit: 'fits' })),
+  ];
+  const [best] = candidates.map((each) => ({ ...each, sign })).sort((a, b) => rankOf(a) - rankOf(b));
+  if (!best || !(isTelling(sign) || best.fit === 'fits' || best.fit === 'may-fit')) return undefined;
+  // Where an edit mends a hazard, the plan has the remedy.
+  const isMended = forms.some(({ fix, workaround }) => fix ?? workaround);
+  const remedies = [isMended ? planned[0]?.remedy : undefined, best.finding.remedy];
+  const remedy = [...new Set(remedies.filter(Boolean))].join(' ') || undefined;
+  return { ...best, finding: { ...best.finding, remedy, waived: undefined, waiverReason: undefined } };
+}
 
 export interface KnownBugs {
   /** The task, the error, the release and the inventory all agree. */
@@ -103,52 +130,27 @@ export interface KnownBugs {
 }
 
 export function findKnownBugs(asked: Asked, { signs, symptoms }: Signs): KnownBugs {
-  const { stop, run, knowledge } = asked;
-  const found = [...signs].flatMap(([code, all]) => {
-    const shown = all.filter((sign) => shows(sign, stop, symptoms));
-    const sign = shown.find(isTelling) ?? shown[0];
-    if (!sign) return [];
-    const forms = knowledge.hazards.filter((hazard) => hazard.code === code);
-    const derived =
-      run?.findings.filter((each) => each.code === code).map((finding): Candidate => ({ finding, fit: 'fits' })) ?? [];
-    const [best] = [...forms.flatMap((hazard) => candidateOf(hazard, asked) ?? []), ...derived].sort(
-      (a, b) => FITS.indexOf(a.fit) - FITS.indexOf(b.fit),
-    );
-    const telling = isTelling(sign);
-    if (!best || (!telling && best.fit !== 'fits')) return [];
-    // A hazard that an edit mends has no remedy of its own.
-    const remedy = [best.finding.remedy, derived[0]?.finding.remedy].filter((each) => each !== undefined);
-    const shownBy = sign.error && new RegExp(sign.error, 'im').exec(stop.text.all)?.[0];
-    return [
-      {
-        ...best,
-        finding: {
-          ...best.finding,
-          remedy:
-            [...new Set(remedy)].slice(0, forms.some(({ fix, workaround }) => fix ?? workaround) ? 2 : 1).join(' ') ||
-            undefined,
-        },
-        telling,
-        shownBy,
-      },
-    ];
-  });
-  const rank = ({ fit, telling }: (typeof found)[number]): number => (telling ? 0 : FITS.length) + FITS.indexOf(fit);
-  const ranked = found.sort((a, b) => rank(a) - rank(b));
-  const { hosts } = stop;
+  const { stop } = asked;
+  const matches = [...signs]
+    .flatMap(([code, all]) => {
+      const shown = all.filter((sign) => shows(sign, stop, symptoms));
+      const sign = shown.find(isTelling) ?? shown[0];
+      return (sign && bestMatch(code, sign, asked)) ?? [];
+    })
+    .sort((a, b) => rankOf(a) - rankOf(b));
   return {
-    certain: ranked
-      .filter((each) => rank(each) === 0)
-      .map(({ finding, shownBy }) => ({
-        finding: { ...finding, severity: 'blocker', waived: undefined, waiverReason: undefined },
-        hosts,
-        shownBy,
+    certain: matches
+      .filter((match) => rankOf(match) === 0)
+      .map(({ finding, sign }) => ({
+        finding: { ...finding, severity: 'blocker' },
+        hosts: stop.hosts,
+        shownBy: new RegExp(sign.error!, 'im').exec(stop.text.all)?.[0],
       })),
-    possible: ranked
-      .filter((each) => rank(each) > 0)
-      .map(({ finding, fit, shownBy }) => ({
-        finding: { ...finding, severity: 'warning', message: `${DOUBTS[fit]}: ${finding.message}` },
-        hasError: shownBy !== undefined,
+    possible: matches
+      .filter((match) => rankOf(match) > 0)
+      .map(({ finding, fit, sign }) => ({
+        finding: { ...finding, severity: 'warning', message: `${FITS[fit]}: ${finding.message}` },
+        hasError: sign.error !== undefined,
       })),
   };
 }

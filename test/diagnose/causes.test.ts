@@ -1,0 +1,158 @@
+import { expect, test } from 'vitest';
+import { diagnosed, DRAIN, fatal, KUBEADM } from './logs.js';
+import { inventory } from './model.js';
+
+const DOWNLOAD = 'download : Download_file | Download item';
+const PULL = 'download : Download_container | Download image if required';
+const ANY = 'kubernetes/preinstall : A task';
+const url = 'https://m.example/runc';
+
+test.each([
+  ['disk-full', PULL, { stderr: 'failed to pull image "a/b": write /var/lib/x: no space left on device' }, 'cp1'],
+  ['login-refused', ANY, { msg: 'ops@192.0.2.1: Permission denied (publickey).', unreachable: true }, 'SSH'],
+  ['login-refused', ANY, { msg: 'Missing sudo password' }, 'root'],
+  ['host-unreachable', ANY, { msg: 'Shared connection to 192.0.2.1 closed.', unreachable: true }, 'was lost'],
+  [
+    'package-lock-held',
+    ANY,
+    { stderr: 'E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 81 (unattended-upgr)' },
+    '81 (unattended-upgr)',
+  ],
+  ['package-not-installed', ANY, { msg: "No package matching 'socat' is available" }, 'socat'],
+  ['node-python-unfit', ANY, { module_stderr: '/bin/sh: 1: /usr/bin/python: not found' }, 'Python'],
+  ['service-not-started', ANY, { msg: 'Unable to start service chronyd: Job for chronyd.service failed' }, 'chronyd'],
+  ['checksum-mismatch', DOWNLOAD, { msg: 'The checksum for /tmp/releases/runc did not match 1; it was 2.', url }, url],
+  [
+    'download-failed',
+    DOWNLOAD,
+    { msg: 'Request failed', response: 'HTTP Error 404: Not Found', url },
+    'does not have it',
+  ],
+  [
+    'download-failed',
+    DOWNLOAD,
+    { censored: "the output has been hidden due to the fact that 'no_log: true'" },
+    'does not show',
+  ],
+  [
+    'image-pull-failed',
+    PULL,
+    { stderr: 'level=info msg="404"\nfailed to resolve reference "r.example/a:1": dial tcp: i/o timeout' },
+    'r.example/a:1: the server cannot be reached',
+  ],
+  [
+    'drain-timed-out',
+    DRAIN,
+    { stderr: 'error when waiting for pod "db-0" in namespace "shop" to terminate: global timeout reached: 6m0s' },
+    'shop/db-0',
+  ],
+  [
+    'kubeadm-preflight-failed',
+    KUBEADM,
+    { stderr: '\t[WARNING Swap]: on\n\t[ERROR NumCPU]: 1 is less than 2' },
+    'check NumCPU.',
+  ],
+  [
+    'kubeadm-preflight-failed',
+    KUBEADM,
+    { stderr: "[ERROR CreateJob]: forbidden: ValidatingAdmissionPolicy 'rules' denied request: paramKind" },
+    'Policy rules',
+  ],
+  [
+    'kubeadm-config-not-read',
+    KUBEADM,
+    { stderr: 'FATAL: the ConfigMap "kubeadm-config" in the "kube-system" namespace was not found' },
+    'no Node',
+  ],
+  ['kubeadm-config-refused', KUBEADM, { stderr: 'networking.podSubnet: Invalid value: "x"' }, 'configuration'],
+  ['kubeadm-version-refused', KUBEADM, { stderr: 'Specified version to upgrade to "v1.34.3" is too high' }, 'version'],
+  [
+    'kubeadm-timed-out',
+    KUBEADM,
+    { stderr: "couldn't upgrade control plane. kubeadm has tried to recover everything" },
+    'does not show why',
+  ],
+  ['kubeadm-timed-out', KUBEADM, { msg: 'non-zero return code', rc: 124 }, 'was ended'],
+  [
+    'kubeadm-join-failed',
+    'kubernetes/kubeadm : Join to cluster',
+    { stderr: "couldn't validate the identity of the API Server: timeout" },
+    'no answer',
+  ],
+  [
+    'etcd-unhealthy',
+    'etcd : Configure | Wait for etcd cluster to be healthy',
+    { stderr: 'https://192.0.2.2:2379 is unhealthy: failed to commit proposal' },
+    '192.0.2.2',
+  ],
+  ['api-server-down', ANY, { stderr: 'The connection to the server 127.0.0.1:6443 was refused' }, 'API server'],
+  [
+    'certificate-refused',
+    ANY,
+    { stderr: 'Unable to connect to the server: x509: certificate has expired or is not yet valid' },
+    'expired',
+  ],
+  ['request-refused', ANY, { msg: 'failed calling webhook "check.example"' }, 'check.example'],
+  ['pods-not-ready', ANY, { stderr: 'error: timed out waiting for the condition on pods/cilium-x' }, 'pods/cilium-x'],
+  ['variable-undefined', ANY, { msg: "object of type 'dict' has no attribute '9.9.9'" }, 'version 9.9.9'],
+  ['template-failed', ANY, { msg: 'recursive loop detected in template string' }, 'expression'],
+  ['assertion-failed', ANY, { assertion: 'ansible_memtotal_mb >= 1024', msg: 'Assertion failed' }, 'A task'],
+  [
+    'wrong-ansible',
+    'Check 2.17.3 <= Ansible version < 2.18.0',
+    { msg: 'Ansible must be between 2.17.3 and 2.18.0 exclusive' },
+    '2.17.3 or later',
+  ],
+  [
+    'controller-lacks-library',
+    ANY,
+    { msg: 'Failed to import the required Python library (netaddr) on box' },
+    'netaddr',
+  ],
+  ['kubespray-copy-broken', ANY, { msg: 'module (kube) is missing interpreter line' }, 'symbolic link'],
+  ['ansible-input-refused', ANY, { msg: 'Attempting to decrypt but no vault secrets found' }, 'vault'],
+  [
+    'cause-not-known',
+    ANY,
+    { stderr: 'W0102 10:00:00 1 a.go:1] connection refused\nsomething new' },
+    'kubernetes/preinstall',
+  ],
+])('%s at %s: %j', async (code, task, result, words) => {
+  const { json, causes } = await diagnosed(fatal(task, 'cp1', result));
+  expect(causes.filter((cause) => !cause.endsWith('?'))).toEqual([code]);
+  expect(json.findings[0].message).toContain(words);
+});
+
+test('an unknown error gets the link to its task, and commands for the node', async () => {
+  const { json } = await diagnosed(fatal(KUBEADM, 'cp1', { stderr: 'something new' }));
+  expect(json.failures[0].link).toMatch(/v2\.30\.0\/roles\/kubernetes\/control-plane\/tasks\/kubeadm-upgrade\.yml#L7$/);
+  expect(json.look[0]).toEqual({ on: 'cp1', line: expect.stringContaining('kubelet') });
+});
+
+const at = (tag: string, version: string, variables: string) => ({
+  files: { ...inventory(), 'inventory/c/group_vars/all.yml': variables },
+  args: ['--from-tag', tag, '--from', version],
+});
+
+test('a known bug is certain only where the task, the error, the release and the inventory agree', async () => {
+  const log = fatal('kubernetes-apps/metallb : MetalLB | Layout', 'cp1', { msg: "'metallb_namespace' is undefined" });
+  const code = 'metallb-namespace-undefined';
+  const ofBug = async (options) =>
+    (await diagnosed(log, options)).causes.filter(
+      (cause) => cause.startsWith(code) || cause.startsWith('variable-undefined'),
+    );
+  expect(await ofBug(at('v2.29.1', '1.33.4', 'metallb_enabled: true\n'))).toEqual([code]);
+  expect(await ofBug(at('v2.29.1', '1.33.4', ''))).toEqual(['variable-undefined', `${code}?`]);
+  expect(await ofBug(at('v2.30.0', '1.34.3', 'metallb_enabled: true\n'))).toEqual(['variable-undefined']);
+  expect(await ofBug({ files: {}, args: [] })).toEqual(['variable-undefined', `${code}?`]);
+});
+
+test('a bug that only makes a wait run out is possible at most, and only for its inventory', async () => {
+  const log = fatal(KUBEADM, 'cp1', { stderr: "couldn't upgrade control plane" });
+  const plugins = 'kube_apiserver_enable_admission_plugins: [PersistentVolumeLabel]\n';
+  expect((await diagnosed(log, at('v2.30.0', '1.34.3', plugins))).causes).toEqual([
+    'kubeadm-timed-out',
+    'volume-label-plugin-removed?',
+  ]);
+  expect((await diagnosed(log, at('v2.30.0', '1.34.3', ''))).causes).toEqual(['kubeadm-timed-out']);
+});

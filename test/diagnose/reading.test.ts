@@ -1,0 +1,145 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { run } from '../support/in-process.js';
+import { kplanJson } from '../support/kplan.js';
+import { read, scratch, scratchRepository } from '../support/scratch.js';
+import {
+  ALL,
+  cordon,
+  diagnosed,
+  DRAIN,
+  fatal,
+  FINISHED,
+  HALF_WAY,
+  ok,
+  opening,
+  play,
+  recap,
+  task,
+  WORKERS,
+} from './logs.js';
+import { BUDGET, inventory, STATES, TOKEN } from './model.js';
+
+const BLOCKED =
+  HALF_WAY + WORKERS + cordon('w2') + fatal(DRAIN, 'w2 -> cp1(192.0.2.1)', { stderr: BUDGET }) + recap(ALL, 'w2');
+const each = (change: (line: string, at: number) => string, log = BLOCKED) => log.split('\n').map(change).join('\n');
+const clock = (seconds: number) => new Date((86_380 + seconds) * 1000).toISOString().slice(11, 19);
+
+test.each([
+  ['CRLF and a byte order mark', `\uFEFF${BLOCKED.replaceAll('\n', '\r\n')}`],
+  ['UTF-16', Buffer.from(`\uFEFF${BLOCKED}`, 'utf16le')],
+  ['gzip', gzipSync(BLOCKED)],
+  ['colours', each((line) => `\x1b[0;31m${line}\x1b[0m`)],
+  ['log_path', each((line, at) => `2025-01-01 ${clock(at)},123 p=7 u=ops n=ansible INFO| ${line}`)],
+  ['an old log_path', each((line, at) => `2020-01-01 ${clock(at)},123 p=7 u=ops |  ${line}`)],
+  ['GitHub', each((line, at) => `2025-01-01T${clock(at)}.1234567Z ${line}`)],
+  ['gh run view', each((line, at) => `deploy\tRun it\t2025-01-01T${clock(at)}.1234567Z ${line}`)],
+  ['GitLab', each((line, at) => `2025-01-01T${clock(at)}.123456Z 01O \x1b[0K${line}`)],
+  ['Jenkins', each((line, at) => `[2025-01-01T${clock(at)}.123Z] ${line}`)],
+  ["Jenkins' console", each((line, at) => `${clock(at)}  ${line}`)],
+  ['Terraform', each((line) => `null_resource.run (local-exec): ${line}`)],
+  ['an indentation', each((line) => `    ${line}`)],
+  ['cowsay', BLOCKED.replace(/^((?:TASK|PLAY) \[.*\]) \*+/gm, ' ____\n< $1 >\n ----')],
+  ['a finished run before it', FINISHED + BLOCKED],
+  ['a killed run before it', HALF_WAY + BLOCKED],
+  ['a line of 3 MB', BLOCKED.replace('changed: [w1]', `changed: [w1] => {"a": "${'x'.repeat(3e6)}"}`)],
+])('a log with %s reads like a plain one', async (_, log) => {
+  const { json, states, causes } = await diagnosed(log);
+  expect(json.failures).toMatchObject([{ task: DRAIN, hosts: ['w2'], message: BUDGET }]);
+  expect(states).toEqual({ cp1: 'done', w1: 'done', w2: 'cordoned', w3: 'untouched' });
+  expect(causes).toEqual(['drain-blocked']);
+});
+
+test.each([
+  ['one line', `TASK [${DRAIN}] ***** fatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET })}`],
+  ['a result that is cut off', fatal(DRAIN, 'w2', { stderr: `${BUDGET}\nmore` }).slice(0, -9)],
+  [
+    'wrapped lines',
+    task(DRAIN) + `fatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET }).replace(/.{50}/g, '$&\n')}`,
+  ],
+  ['no task', `I get this:\n\`\`\`\nfatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET })}\n\`\`\``],
+  [
+    "community.general's YAML",
+    `${task(DRAIN)}fatal: [w2]: FAILED! => changed=true \n  rc: 1\n  stderr: |-\n    ${BUDGET}\n`,
+  ],
+  [
+    'the debug callback',
+    `${task(DRAIN)}fatal: [w2]: FAILED! => {\n    "rc": 1\n}\n\nSTDERR:\n\n${BUDGET}\n\nMSG:\n\nnon-zero return code\n`,
+  ],
+  ['50 KB of other output', fatal(DRAIN, 'w2', { stderr: `${'evicting pod shop/a\n'.repeat(2500)}${BUDGET}` })],
+])('an excerpt with %s gives the error', async (_, log) => {
+  const { json, causes } = await diagnosed(log);
+  expect([json.failures[0].message, causes]).toEqual([BUDGET, ['drain-blocked']]);
+});
+
+test('takes standard input, needs no repository, and refuses what is no log', () => {
+  const { status, json } = kplanJson(scratch(), ['diagnose', '-'], { input: BLOCKED });
+  expect([status, json.failures[0].hosts, json.notChecked[0].code]).toEqual([1, ['w2'], 'run-not-known']);
+  for (const input of ['', 'all:\n  hosts: {}\n', '\0\x01\x02'])
+    expect(kplanJson(scratch(), ['diagnose', '-'], { input })).toMatchObject({
+      status: 2,
+      json: { error: { code: 'not-a-log' } },
+    });
+});
+
+test('ignored, rescued and retried failures do not count, and neither does what follows from a lost host', async () => {
+  const ignored = `${task('a : Loop')}failed: [w1] (item=1) => {}\nfailed: [w2] (item=1) => {}\nok: [w1] => (item=2)\n...ignoring\n...ignoring\n`;
+  const rescued = `${fatal('a : Try', 'w3', { msg: 'no' })}FAILED - RETRYING: [w3]: Again (2 retries left).\n${ok('a : Again', 'w3')}`;
+  expect((await diagnosed(opening() + ignored + rescued)).json).toMatchObject({ outcome: 'unfinished', failures: [] });
+  const lost = fatal('Gather', 'w1', { msg: 'ssh: No route to host', unreachable: true });
+  const missed = fatal('a : Facts', 'cp1', { msg: "'HostVarsVars object' has no attribute 'ansible_default_ipv4'" });
+  const { json, states } = await diagnosed(opening() + ignored + rescued + lost + missed + recap(ALL, 'w1', 'cp1'));
+  expect([json.failures.map(({ task }) => task), states.w1]).toEqual([['Gather'], 'unreachable']);
+});
+
+test('the times come from profile_tasks, before or after the name, and from the lines across midnight', async () => {
+  const stamp = (at: number) => `Saturday 02 January 2027  10:00:${at} +0000 (0:00:01.000)       0:00:${at}.000 **** `;
+  const steps = [
+    ['See if node is in ready state', 10],
+    ['Cordon node', 12],
+    ['Drain node', 15],
+  ] as const;
+  const lazy = steps.map(([name, at]) => `${stamp(at)}\n${ok(`upgrade/pre-upgrade : ${name}`, 'w1')}`);
+  const eager = steps.map(([name, at]) => `${task(`upgrade/pre-upgrade : ${name}`)}${stamp(at)}\nok: [w1]\n`);
+  for (const lines of [lazy, eager]) {
+    const { json } = await diagnosed(`${WORKERS}${lines.join('')}${stamp(55)}\n`);
+    expect(json.hosts[1]).toMatchObject({ state: 'drained', cordonedAt: '10:00:12', drainSeconds: 40 });
+    expect(json.slowestTasks[0]).toEqual({ task: DRAIN, seconds: 40 });
+  }
+  const { json } = await diagnosed(each((line, at) => `${clock(at)} ${line}`, FINISHED));
+  expect(json.seconds).toBe(FINISHED.split('\n').length - 3);
+});
+
+test("prints no secret, and a log's text stays text", async () => {
+  const secrets = [TOKEN, 'c0ffee'.repeat(10) + 'abcd', 'hunter2-pass', 'Pa55-of-inventory'];
+  const stderr = `error: join ${secrets[0]} --certificate-key ${secrets[1]}\nerror: https://me:${secrets[2]}@m.example ${secrets[3]}\n::error::x \x1b]0;a\x07 \`\`\` <b>`;
+  const log = fatal(`a : <img> @all ${TOKEN}`, '-x$(id)', { stderr }).replace(
+    'TASK',
+    `${WORKERS}${cordon('-x$(id)')}TASK`,
+  );
+  const root = scratch({ ...inventory(undefined, `vault_password: ${secrets[3]}\n`), log });
+  for (const format of ['terminal', 'markdown', 'json']) {
+    const { stdout } = await run(root, ['diagnose', 'log', ...STATES, '--format', format]);
+    for (const text of [...secrets, '\x1b', '::error', 'uncordon -x', "uncordon '-x"])
+      expect(stdout).not.toContain(text);
+    if (format === 'markdown') expect(stdout).toMatch(/`a : <img> @all \*\*\*`[^]*^````text$/m);
+  }
+});
+
+test('record takes the duration of a whole run from its log, and of no other', async () => {
+  const timed = (log: string) => each((line, at) => `${clock(at * 10)} ${line}`, log);
+  const limited =
+    opening(['w1']) + WORKERS + cordon('w1') + ok('kubernetes/node : a', 'w1') + play('Apps') + recap(['w1']);
+  const logs = { whole: timed(FINISHED), failed: timed(BLOCKED), limited: timed(limited), untimed: FINISHED };
+  const root = scratchRepository({ ...inventory(), ...logs });
+  await run(root, 'record --from-tag v2.29.1 --from 1.33.4');
+  const record = (log: string) => run(root, `record --from-tag v2.30.0 --from 1.34.3 --log ${log}`);
+  for (const [log, why] of [
+    ['failed', 'failed'],
+    ['limited', 'leaves out cp1, w2 and w3'],
+    ['untimed', 'no times'],
+  ])
+    expect(await record(log)).toMatchObject({ status: 2, stderr: expect.stringContaining(why) });
+  expect((await record('whole')).status).toBe(0);
+  expect(read(root, '.kplan-state.yaml')).toContain(`minutes: ${Math.ceil((FINISHED.split('\n').length - 3) / 6)}`);
+});
