@@ -138,7 +138,7 @@ export class RunReader {
     const room = (this.#kept < KEPT_WHOLE ? LONGEST_RESULT : SHORT_RESULT) - open.result.length;
     if (room <= 0) return;
     // The copy lets go of the long line that a slice would keep.
-    const part = separator + (text.length > room ? Buffer.from(text.slice(0, room)).toString() : text);
+    const part = separator + Buffer.from(text.slice(0, room)).toString();
     open.result += part;
     this.#kept += part.length;
   }
