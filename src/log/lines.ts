@@ -38,6 +38,14 @@ const STAMPED = new RegExp(
 
 const OPENING = /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: \*|\s*$)|PLAY RECAP|(?:fatal|failed): \[[^\]]+\]/;
 
+const TYPOGRAPHY = /[\u00a0\u2018\u2019\u201c\u201d]/;
+
+/** A ticket or a chat changes spaces and quotes. Beside straight double quotes, curly ones are a program's own. */
+function straightened(line: string): string {
+  const single = line.replaceAll('\u00a0', ' ').replace(/[\u2018\u2019]/g, "'");
+  return line.includes('"') ? single : single.replace(/[\u201c\u201d]/g, '"');
+}
+
 /** Takes from each line what a terminal, a CI system or a paste has added. */
 export class LineCleaner {
   /** The time of day at the start of the last line, if it had one. */
@@ -48,6 +56,7 @@ export class LineCleaner {
   clean(raw: string): string {
     let line = raw.includes('\x1b') || raw.includes('[0') ? raw.replace(COLOURS, '') : raw;
     if (line.includes('\r')) line = line.replace(/\r+$/, '').replace(/^.*\r/s, '');
+    if (TYPOGRAPHY.test(line)) line = straightened(line);
     this.time = undefined;
     // A CI system may stamp the lines of `log_path` a second time.
     line = this.#withoutTime(line);

@@ -39,6 +39,7 @@ test.each([
   ["Jenkins' console", each((line, at) => `${clock(at)}  ${line}`)],
   ['Terraform', each((line) => `null_resource.run (local-exec): ${line}`)],
   ['an indentation', each((line) => `    ${line}`)],
+  ["a chat's spaces and quotes", BLOCKED.replaceAll(' ', '\u00a0').replaceAll("'", '’').replaceAll('"', '”')],
   ['cowsay', BLOCKED.replace(/^((?:TASK|PLAY) \[.*\]) \*+/gm, ' ____\n< $1 >\n ----')],
   ['a finished run before it', FINISHED + BLOCKED],
   ['a killed run before it', HALF_WAY + BLOCKED],
