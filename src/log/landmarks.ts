@@ -30,7 +30,7 @@ const TASKS: typeof PLAYS = [
   [/^kubernetes\/(?:master|control-plane) : kubeadm \| Upgrade (?:first|other)/i, 'upgrade', 'control-plane'],
   [/^upgrade\//, 'upgrade'],
   [/: kubeadm \| Initialize first/i, 'cluster', 'control-plane'],
-  [/^(?:reset|remove.node|recover_control_plane)\b/, 'other'],
+
   [/^etcd : /, undefined, 'etcd'],
 ];
 
@@ -88,5 +88,21 @@ export function markOf(task: Task): Mark | undefined {
 export function upgradesNode({ role = '' }: Task): boolean {
   return /^(?:container-engine\/(?!validate)|kubernetes\/(?:node|master|control-plane|kubeadm|client)|upgrade\/(?:system|post))/.test(
     role,
+  );
+}
+
+/** For a log that ends before a play tells. */
+export function playbookIn(command: string = ''): Playbook | undefined {
+  const name = /[\s/.](upgrade|cluster|scale|reset|remove|recover)(?:[-_][\w-]+)?(?:\.yml\b|\)?(?:\s|$))/.exec(
+    command.replace(/^.*ansible-playbook|\s(?:-i|--inventory|-e|--limit|--tags)[ =]\S+/g, ''),
+  )?.[1];
+  if (name === undefined) return undefined;
+  return name === 'upgrade' || name === 'cluster' || name === 'scale' ? name : 'other';
+}
+
+/** Probes that fail in a good run too, and that Kubespray ignores. An excerpt often ends before Ansible says so. */
+export function isProbe({ name }: Task): boolean {
+  return /^Get currently-deployed etcd|^Check which kube-control nodes|Check if member is in etcd|^Modprobe (?:conntrack|nf_conntrack)|^Calico \| Get existing|Register coredns \w+ annotation|On localhost, check if/i.test(
+    name,
   );
 }

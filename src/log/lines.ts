@@ -38,6 +38,9 @@ const STAMPED = new RegExp(
 
 const OPENING = /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: \*|\s*$)|PLAY RECAP|(?:fatal|failed): \[[^\]]+\]/;
 
+/** A report puts the line that matters in bold, or opens its code there. */
+const EMPHASIS = /^(?:\*\*|`+)(?=fatal: |failed: |TASK |PLAY |ERROR! )/;
+
 const TYPOGRAPHY = /[\u00a0\u2018\u2019\u201c\u201d]/;
 
 /** A ticket or a chat changes spaces and quotes. Beside straight double quotes, curly ones are a program's own. */
@@ -57,6 +60,7 @@ export class LineCleaner {
     let line = raw.includes('\x1b') || raw.includes('[0') ? raw.replace(COLOURS, '') : raw;
     if (line.includes('\r')) line = line.replace(/\r+$/, '').replace(/^.*\r/s, '');
     if (TYPOGRAPHY.test(line)) line = straightened(line);
+    line = line.replace(EMPHASIS, '');
     this.time = undefined;
     // A CI system may stamp the lines of `log_path` a second time.
     line = this.#withoutTime(line);
@@ -82,6 +86,7 @@ export class LineCleaner {
       .slice(0, at)
       .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
       .replace(/\d+/g, '\\d+')
+      .replace(/\b(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b/g, '[A-Z]+')
       .replace(/ $/, '(?: |$)');
     this.#margin = at === 0 ? null : new RegExp(`^${pattern}`);
   }

@@ -24,6 +24,8 @@ export interface Failure {
   /** The host that ran the task in its place. */
   delegate?: string;
   isUnreachable: boolean;
+  /** Kubespray ignores it, whether or not the log goes on to say so. */
+  isUsual?: boolean;
   /** As Ansible printed it. */
   result: string;
   /** Its line in the log. */
@@ -85,6 +87,8 @@ export interface PlaybookLog {
   /** False for an excerpt. */
   hasStart: boolean;
   hasRecap: boolean;
+  /** The first tasks, which run on one host alone, are over. */
+  isPastSetUp: boolean;
   /** Something says that the process is gone, although there is no recap. */
   wasStopped: boolean;
   /** In the order of their first results. */
@@ -114,7 +118,7 @@ export function secondsOf(task: Task | undefined): number | undefined {
 
 /** A host that has a result of a later task was rescued, unless the recap says that it failed. */
 export function standingFailure({ failure, last, recap }: Trail): Failure | undefined {
-  const stands = recap ? recap.failed + recap.unreachable > 0 : failure?.task === last;
+  const stands = recap ? recap.failed + recap.unreachable > 0 : failure?.task === last && !failure?.isUsual;
   return stands ? failure : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { LIMITS, tooMany } from '../model/limits.js';
 import { Clock } from './clock.js';
-import { FIRST_PLAY, markOf, placeOf, upgradesNode, type Mark } from './landmarks.js';
+import { FIRST_PLAY, isProbe, type Mark, markOf, placeOf, playbookIn, upgradesNode } from './landmarks.js';
 import {
   hasFailed,
   labelOf,
@@ -38,7 +38,7 @@ export class RunReader {
 
   constructor(earlierRuns: number, preamble: Preamble) {
     const { secondsByTask } = this.clock;
-    const unseen = { hasStart: false, hasRecap: false, wasStopped: false, hasUnnamedTask: false };
+    const unseen = { hasStart: false, hasRecap: false, isPastSetUp: false, wasStopped: false, hasUnnamedTask: false };
     this.log = { earlierRuns, preamble, ...unseen, hosts: new Map(), secondsByTask };
   }
 
@@ -104,7 +104,7 @@ export class RunReader {
     if (upgrades) trail.isUpgrading = true;
     // A loop fails once for each item, and then as a whole.
     if (trail.failure?.task === task) return;
-    const failure = { ...details, task, host, result: '' };
+    const failure = { ...details, task, host, result: '', isUsual: !details.isUnreachable && isProbe(task) };
     this.#fresh.push({ trail, failure, replaced: trail.earlierFailure });
     this.#kept -= trail.earlierFailure?.result.length ?? 0;
     [trail.earlierFailure, trail.failure] = [trail.failure, failure];
@@ -154,6 +154,7 @@ export class RunReader {
 
   finish(): PlaybookLog {
     const { log, clock } = this;
+    log.playbook ??= playbookIn(log.preamble.command);
     log.hasUnnamedTask = !log.hasRecap && clock.awaitsName;
     if (!clock.awaitsName && log.hasRecap) clock.close();
     if (log.hasRecap) this.#endBatch();
@@ -193,6 +194,7 @@ export class RunReader {
   #reach({ playbook, stage }: ReturnType<typeof placeOf>): void {
     const { log } = this;
     log.playbook ??= playbook;
+    log.isPastSetUp ||= playbook !== undefined || (stage !== undefined && stage !== 'preparation');
     if (stage && (!log.stage || STAGES.indexOf(stage) > STAGES.indexOf(log.stage))) log.stage = stage;
   }
 }

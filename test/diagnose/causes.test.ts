@@ -95,6 +95,25 @@ test.each([
   ['request-refused', ANY, { msg: 'failed calling webhook "check.example"' }, 'check.example'],
   ['pods-not-ready', ANY, { stderr: 'error: timed out waiting for the condition on pods/cilium-x' }, 'pods/cilium-x'],
   ['variable-undefined', ANY, { msg: "object of type 'dict' has no attribute '9.9.9'" }, 'version 9.9.9'],
+  ['variable-undefined', ANY, { msg: "'dict object' has no attribute 'stdout'" }, 'an earlier task'],
+  [
+    'etcd-unhealthy',
+    'etcd : Wait for etcd cluster to be healthy',
+    {
+      stderr:
+        '{"level":"warn","error":"dial tcp 192.0.2.3:2379: connect: no route to host"}\ncontext deadline exceeded',
+    },
+    'no route to 192.0.2.3:2379',
+  ],
+  [
+    'download-failed',
+    ANY,
+    { stderr: 'looks like "https://c.example" is not a valid chart repository: i/o timeout' },
+    'c.example',
+  ],
+  ['program-missing', ANY, { stderr: 'sh: 1: /usr/bin/tool: not found', rc: 127 }, '/usr/bin/tool'],
+  ['file-missing', ANY, { msg: "Source '/tmp/a.tgz' does not exist" }, '/tmp/a.tgz is missing on cp1'],
+  ['permission-denied', ANY, { msg: "[Errno 13] Permission denied: b'/etc/kubernetes'" }, 'permission'],
   ['template-failed', ANY, { msg: 'recursive loop detected in template string' }, 'expression'],
   ['assertion-failed', ANY, { assertion: 'ansible_memtotal_mb >= 1024', msg: 'Assertion failed' }, 'A task'],
   [

@@ -67,6 +67,7 @@ test.each([
     'the debug callback',
     `${task(DRAIN)}fatal: [w2]: FAILED! => {\n    "rc": 1\n}\n\nSTDERR:\n\n${BUDGET}\n\nMSG:\n\nnon-zero return code\n`,
   ],
+  ['the line in bold', `${task(DRAIN)}**fatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET })}**`],
   ['50 KB of other output', fatal(DRAIN, 'w2', { stderr: `${'evicting pod shop/a\n'.repeat(2500)}${BUDGET}` })],
 ])('an excerpt with %s gives the error', async (_, log) => {
   const { json, causes } = await diagnosed(log);
@@ -91,6 +92,27 @@ test('ignored, rescued and retried failures do not count, and neither does what 
   const missed = fatal('a : Facts', 'cp1', { msg: "'HostVarsVars object' has no attribute 'ansible_default_ipv4'" });
   const { json, states } = await diagnosed(opening() + ignored + rescued + lost + missed + recap(ALL, 'w1', 'cp1'));
   expect([json.failures.map(({ task }) => task), states.w1]).toEqual([['Gather'], 'unreachable']);
+});
+
+test('an excerpt that ends at a probe, in an always block or in a second result gives only the failure that counts', async () => {
+  const tasksOf = async (log: string) =>
+    (await diagnosed(log)).json.failures.map(({ task, hosts }) => [task, ...hosts]);
+  expect(await tasksOf(fatal('etcd : Get currently-deployed etcd version', 'cp1', { rc: 2 }))).toEqual([]);
+  const join = 'kubernetes/kubeadm : Join to cluster with ignores';
+  const always = fatal('kubernetes/kubeadm : Display kubeadm join stderr if any', 'w1', { msg: 'no stderr' });
+  expect(await tasksOf(fatal(join, 'w1', { rc: 124 }) + always)).toEqual([[join, 'w1']]);
+  expect(await tasksOf(`${fatal('a', 'w1', { msg: 'it broke' })}fatal: [w2]: FAILED! => {"msg": "it b`)).toEqual([
+    ['a', 'w1', 'w2'],
+  ]);
+});
+
+test.each([
+  ['+ (cd /srv/cluster && ansible-playbook -i inventory/scale --become upgrade-cluster.yml -v)', 'upgrade'],
+  ['$ ansible-playbook -i upgrade/hosts.ini cluster.yml', 'cluster'],
+  ['$ ansible-playbook kubernetes_sigs.kubespray.scale', 'scale'],
+  ['$ ansible-playbook -e @vars/cluster.yml site.yml', null],
+])('before the first play that tells, the playbook of %s is %s', async (command, playbook) => {
+  expect((await diagnosed(`${command}\n${fatal('a', 'w1', {})}`)).json.playbook).toBe(playbook);
 });
 
 test('the times come from profile_tasks, before or after the name, and from the lines across midnight', async () => {

@@ -34,7 +34,7 @@ test('a blocked drain leaves the rest of its batch cordoned, and the finished wo
     /^kubectl drain w2 --dry-run=server/,
     /^kubectl uncordon third$/,
     /k8s_cluster: .*"w1"/,
-    /facts\.yml\)$/,
+    /facts\.yml -i \S+groups-c\.yml\)$/,
     /-i \S+groups-c\.yml --limit cp1,w2,w3\)$/,
     /^kplan verify/,
   ];
@@ -121,6 +121,11 @@ test('cluster.yml and scale.yml are repeated as such, with no uncordon', async (
   expect((await diagnosed(failed('Target only workers to get kubelet installed', ['w2']))).lines.at(-2)).toMatch(
     / scale\.yml .*--limit w2\)$/,
   );
+});
+
+test('a failure in the first task, which one host runs, is not taken for a limit', async () => {
+  const log = `$ ansible-playbook cluster.yml\n${play('Check Ansible version')}${fatal('Check', 'cp1', {})}${recap(['cp1'], 'cp1')}`;
+  expect((await diagnosed(log)).lines[0]).toMatch(/ cluster\.yml\)$/);
 });
 
 test('a snapshot names the budget, and shows the workers that an excerpt does not', async () => {

@@ -80,7 +80,12 @@ function limitedSteps(
   const cache = hasCache
     ? []
     : ['env', 'ANSIBLE_CACHE_PLUGIN=jsonfile', `ANSIBLE_CACHE_PLUGIN_CONNECTION=${folder}/facts`];
-  const whole = [...cache, ...withProgram(gathered, withoutOptions(command.argv, ['--limit']), 'ansible-playbook')];
+  const whole = [
+    ...cache,
+    ...withProgram(gathered, withoutOptions(command.argv, ['--limit']), 'ansible-playbook'),
+    // The facts need the groups too, as facts.yml did not always derive them.
+    ...(groups.length > 0 ? ['-i', file] : []),
+  ];
   const facts = whole.map((word) =>
     UPGRADE.test(word)
       ? word.endsWith('.yml')
@@ -100,7 +105,7 @@ function limitedSteps(
       : []),
     ...(groups.length === 0 && !hasCache ? [shellStep('Make a folder for the facts', writing.join(' && '))] : []),
     step("Gather every host's facts", withoutOptions(facts, ['--tags', '--skip-tags']), command.cwd),
-    step(why, [...playbook, ...(groups.length > 0 ? ['-i', file] : []), '--limit', limitTo(hosts)], command.cwd),
+    step(why, [...playbook, '--limit', limitTo(hosts)], command.cwd),
   ];
 }
 

@@ -12,6 +12,7 @@ import { planCluster } from '../../plan/planner.js';
 import type { PlanRequest } from '../../plan/request.js';
 import { findPosition, type Position } from '../../position/position.js';
 import type { Cluster, ClusterView } from '../../repository/cluster.js';
+import { isGiven } from '../../route/target.js';
 import { judgeUnedited } from '../../run/judge-run.js';
 import { lackingEdit, migrationsOf } from '../../run/lacking-edits.js';
 import type { Invocation } from '../../run/playbook-folder.js';
@@ -55,7 +56,7 @@ function endOf(request: PlanRequest, position: Position, { kubeVersion: logged, 
   const named = target.tag === undefined ? undefined : knowledge.catalog.load(target.tag);
   const version = logged ?? (target.kubeVersion === undefined ? undefined : parseKubeVersion(target.kubeVersion));
   if (named && version) return stateAt(named, version);
-  const isAimed = (target.tag ?? target.kubeVersion) !== undefined && playbook !== 'cluster';
+  const isAimed = isGiven(target) && playbook !== 'cluster';
   if (!pending && !isAimed) return stateAt(named ?? start.release, version ?? start.kubeVersion);
   const planning = attempt(() => planCluster({ ...request, pendingOnly: Boolean(pending) }), 'no-legal-plan');
   const planned =

@@ -193,8 +193,7 @@ export function findHostStates(gathered: Gathered): HostState[] {
   const { log } = gathered;
   const stages = stagesByHost(gathered);
   const [nodes, lost, turns] = [nodesByHost(gathered), lostHosts(log), turnsShown(log, stages)];
-  // The first tasks run on one host alone.
-  const showsAllHosts = (log.hasStart || log.hasRecap) && (log.playbook !== undefined || isPast(log, 'preparation'));
+  const showsAllHosts = (log.hasStart || log.hasRecap) && log.isPastSetUp;
   const standingOf = (trail: Trail | undefined, stage: Stage | undefined, at: number): Standing => {
     if (!trail && showsAllHosts) return { state: 'untouched', note: 'not in this run' };
     if (log.playbook === 'other') return { state: 'unknown' };

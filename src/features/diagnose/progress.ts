@@ -66,7 +66,7 @@ export function etcdProgress({ log, run }: Gathered, controlPlane: Progress): Pr
   if (log.stage === 'preparation') return 'not-started';
   const names = run?.settings.hasHosts ? run.settings.hosts('etcd') : [...log.hosts.keys()];
   const trails = names.flatMap((name) => log.hosts.get(name) ?? []);
-  if (log.stage === 'etcd')
+  if (log.stage === 'etcd' || trails.some((trail) => standingFailure(trail)?.task.role === 'etcd'))
     return trails.some(({ etcd }) => etcd === 'replaced') ? 'partly' : log.hasStart ? 'not-started' : 'unknown';
   if (trails.length === 0) return 'unknown';
   if (!log.hasStart || trails.some(({ etcd }) => etcd)) return 'done';

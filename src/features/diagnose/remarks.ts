@@ -20,10 +20,12 @@ function unfinished({ log }: Gathered): Finding[] {
         : log.hasUnnamedTask
           ? ' Another task had begun, which Ansible names only with its first result.'
           : '';
+  const isAtProbe = [...log.hosts.values()].some(({ failure }) => failure?.isUsual && failure.task === log.lastTask);
+  const probe = isAtProbe ? ' Kubespray ignores a failure of its last task, so that is not what stops a run.' : '';
   const how = log.wasStopped
     ? 'The run was stopped from outside, and no task had failed. The log does not show by what.'
     : 'The log ends with no failure and no recap. It does not show whether the run goes on, was killed, or was cut from the log.';
-  return [finding('log-unfinished', { message: how + where })];
+  return [finding('log-unfinished', { message: how + (probe || where) })];
 }
 
 function notDrained({ log }: Gathered, hosts: readonly HostState[]): Finding[] {

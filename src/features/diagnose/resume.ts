@@ -34,12 +34,17 @@ function drainChecks(gathered: Gathered, causes: readonly Cause[]): Step[] {
   return nodes.length > 0 ? [step(why, kubectl(gathered, 'drain', ...nodes, ...options))] : [];
 }
 
-function afterKubeadm(gathered: Gathered): Step[] {
-  const host = isInstall(gathered.log) ? undefined : hostInKubeadm(gathered.log);
-  if (host === undefined) return [];
+/** A run that stopped on a control-plane node may have left kubeadm at work, or the API server restarting. */
+function waitsForControlPlane(gathered: Gathered, hosts: readonly HostState[]): Step[] {
+  if (isInstall(gathered.log)) return [];
+  const host = hostInKubeadm(gathered.log);
+  const isTouched = hosts.some(
+    ({ stage, state, needsUncordon }) => stage === 'control-plane' && state === 'partly-upgraded' && needsUncordon,
+  );
+  if (host === undefined && !(isTouched && outcomeOf(gathered.log) === 'unfinished')) return [];
   const ready = shellLine(kubectl(gathered, 'get', '--raw=/readyz'));
   return [
-    ...waitForKubeadm(gathered, host),
+    ...(host === undefined ? [] : waitForKubeadm(gathered, host)),
     shellStep(
       'Wait for the API server',
       `for try in $(seq 120); do ${ready} >/dev/null 2>&1 && break; sleep 5; done; ${ready}`,
@@ -120,7 +125,7 @@ export function findWayOn(
   const foreign = hosts.filter(({ cordoned, needsUncordon, isFinished }) => cordoned && !needsUncordon && !isFinished);
   const steps = [
     ...drainChecks(gathered, causes),
-    ...afterKubeadm(gathered),
+    ...waitsForControlPlane(gathered, hosts),
     ...uncordons(gathered, hosts, false),
     ...resume,
     ...(script || resume.length === 0 ? [] : verification(gathered)),

@@ -21,9 +21,9 @@ export interface Stop {
   line?: number;
 }
 
-/** Kubespray's rescue blocks end in these tasks, which fail because of the one before them. */
+/** Kubespray's `rescue` and `always` blocks end in these tasks, which fail because of the one before them. */
 const FOLLOWS =
-  /^(?:Fail after rescue|Set node back to schedulable)$|Fail if retry limit|Initialize first .*\(retry\)$/i;
+  /^(?:Fail after rescue|Set node back to schedulable)$|Fail if retry limit|^Display kubeadm join stderr|Initialize first .*\(retry\)$/i;
 
 /** Reading a result takes time, and a thousand hosts fail alike. */
 const MOST_READ = 50;
@@ -41,9 +41,12 @@ function gistOf({ host = '' }: Failure, { errors }: ErrorText): string {
 
 function stopsOfTask(failures: readonly Failure[]): Stop[] {
   const texts = failures.slice(0, MOST_READ).map(({ result }) => errorTextOf(result));
+  const gists = texts.map((text, at) => gistOf(failures[at]!, text));
   const read = failures.map((failure, at) => {
-    const like = at < MOST_READ ? at : 0;
-    return { failure, text: texts[like]!, key: `${failure.isUnreachable} ${gistOf(failures[like]!, texts[like]!)}` };
+    const own = at < MOST_READ ? at : 0;
+    // An excerpt may end in the middle of a result.
+    const gist = gists.find((other) => other.startsWith(gists[own]!));
+    return { failure, text: texts[own]!, key: `${failure.isUnreachable} ${gist}` };
   });
   return [...groupBy(read, ({ key }) => key).values()].map((group) => {
     const [{ failure, text }] = group;

@@ -58,3 +58,18 @@ export function runtimeLog({ run }: Asked): string {
   const manager = reading?.status === 'unknown' ? undefined : reading?.value;
   return `journalctl -u ${manager === 'crio' || manager === 'docker' ? manager : 'containerd'} --no-pager -n 50`;
 }
+
+const DIALS: readonly [RegExp, string][] = [
+  [
+    /no route to host|network is unreachable/,
+    'There is no route to ADDRESS: that host is down, or a firewall rejects the port.',
+  ],
+  [/i\/o timeout/, 'ADDRESS does not answer: a firewall may drop the port, or the address is wrong.'],
+  [/connection refused/, 'Nothing listens on ADDRESS. This log does not show why.'],
+];
+
+/** What a program's own attempt to connect shows, which it often logs as a mere warning. */
+export function whyNoAnswer({ stop: { text } }: Asked): string {
+  const [dial = '', address = ''] = /dial tcp (\S+:\d+): [\w/: ]+/.exec(text.all) ?? [];
+  return phraseFor(dial, DIALS)?.replace('ADDRESS', () => address) ?? 'This log does not show why.';
+}

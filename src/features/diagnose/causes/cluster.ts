@@ -1,7 +1,7 @@
 import { selects } from '../../../live/snapshot/selector.js';
 import { qualifiedName } from '../../../live/snapshot/snapshot.js';
 import { listWords } from '../../../model/words.js';
-import { CONTAINERS, KUBELET_LOG, type Asked, type Rule, type Words } from './cause.js';
+import { type Asked, CONTAINERS, KUBELET_LOG, type Rule, whyNoAnswer, type Words } from './cause.js';
 
 interface Named {
   namespace: string;
@@ -107,12 +107,13 @@ export const ETCD_RULES: readonly Rule[] = [
   },
 ];
 
-function unhealthyEtcd({ stop, host }: Asked): Words {
+function unhealthyEtcd(asked: Asked): Words {
+  const { stop, host } = asked;
   const members = [...stop.text.all.matchAll(/^(https?:\/\/\S+) is unhealthy/gm)].map(([, member = '']) => member);
   const which = members.length > 0 ? `: no good answer from ${listWords([...new Set(members)], 3)}` : '';
   const tls = /x509: [^"\\]{1,120}|tls: bad certificate/.exec(stop.text.all)?.[0];
   return {
-    message: `etcd is not healthy, as seen from ${host}${which}. ${tls ? `TLS fails with "${tls}".` : 'This log does not show why.'}`,
+    message: `etcd is not healthy, as seen from ${host}${which}. ${tls ? `TLS fails with "${tls}".` : whyNoAnswer(asked)}`,
     remedy:
       'Make every member healthy before you go on: a run restarts them. If most have lost their data, only a restore is safe.',
     onNode: ETCD_LOOK,
@@ -167,8 +168,8 @@ export const API_RULES: readonly Rule[] = [
     code: 'api-server-down',
     error:
       /connection to the server (?!localhost:8080)\S+ was refused|Unable to connect to the server|dial tcp \S+:\d*443: (?:connect: |i\/o timeout)|Timeout when waiting for \S+:\d*443|^url: \S+:\d*443\/(?:healthz|readyz|livez)/m,
-    say: (_, { host }) => ({
-      message: `The API server does not answer ${host} as it should. This log does not show why.`,
+    say: (_, asked) => ({
+      message: `The API server does not answer ${asked.host} as it should. ${whyNoAnswer(asked)}`,
       onNode: [CONTAINERS, KUBELET_LOG],
       isSymptom: true,
     }),

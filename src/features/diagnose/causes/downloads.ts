@@ -71,10 +71,21 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
   },
   {
     code: 'download-failed',
+    error: /looks like \\*"([^"\\]+)\\*" is not a valid chart repository/,
+    say: ([, url], { stop, host }) => {
+      const why = phraseFor(stop.text.errors, WHY);
+      return {
+        message: `${host} could not read the chart repository ${url}${why ? `: ${why}` : ''}.`,
+        remedy: remedyFor(undefined),
+      };
+    },
+  },
+  {
+    code: 'download-failed',
     task: /Download_file \| (?:Download item|Validate mirrors)/i,
     error: /output has been hidden/,
-    say: (_, { host }) => ({
-      message: `A download failed on ${host}. The log does not show which or why, as Kubespray hides this task's result.`,
+    say: (_, { host, stop: { task } }) => ({
+      message: `A download${task.role === 'download' ? '' : ` of the role ${task.role}`} failed on ${host}. The log does not show its address or why, as Kubespray hides this task's result.`,
       remedy:
         'To see it, add -e \'{"unsafe_show_logs": true}\', which prints secrets too. `kplan downloads --check` asks a mirror for every file.',
       isSymptom: true,

@@ -10,7 +10,7 @@ import { DOWNLOAD_RULES } from './downloads.js';
 import { INVENTORY_RULES } from './inventory.js';
 import { findKnownBugs, type Signs } from './known-bugs.js';
 import { KUBEADM_RULES } from './kubeadm.js';
-import { ACCESS_RULES, NODE_RULES } from './node.js';
+import { ACCESS_RULES, FILE_RULES, NODE_RULES } from './node.js';
 
 /** An error often holds the words of several rules, so the deeper cause comes first. */
 const RULES: readonly Rule[] = [
@@ -23,6 +23,7 @@ const RULES: readonly Rule[] = [
   ...KUBEADM_RULES,
   ...INVENTORY_RULES,
   ...API_RULES,
+  ...FILE_RULES,
 ];
 
 const MOST_POSSIBLE = 3;

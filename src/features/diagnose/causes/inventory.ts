@@ -77,6 +77,12 @@ function missingKey(key: string, asked: Asked): Words {
       message: `The inventory has no group ${key}.`,
       remedy: 'Check the path after -i, and the names of the groups.',
     };
+  if (/^(?:stdout|stderr)(?:_lines)?$|^(?:rc|stat|results|content)$/.test(key))
+    return {
+      message: `The task reads the ${key} of an earlier task, which was skipped or failed on this host.`,
+      remedy: 'Its conditions show why: a setting, --limit, --tags or --check.',
+      isSymptom: true,
+    };
   if (/^ansible_(?!host$)/.test(key) || /HostVars/.test(stop.text.errors))
     return {
       message: `The task reads ${key} of a host that does not have it.`,

@@ -59,7 +59,7 @@ const FITS = {
   fits: 'Possibly, as this release and this inventory have this fault, and it can stop this task',
   'may-fit': 'Possibly, if what kplan cannot see of the nodes or the inventory fits',
   'other-inventory': 'Possibly, as the error is that of this fault, although this cluster does not seem to have it',
-  'release-not-known': 'Possibly, as the error is that of this fault',
+  'not-known': 'Possibly, as the error is that of this fault',
 };
 type Fit = keyof typeof FITS;
 
@@ -75,7 +75,10 @@ interface Match extends Candidate {
 /** A log may lack its command line, but it shows the hosts that a limit left out. */
 function commandLines({ run, log }: Asked): string[][] {
   const args = [...(run?.cluster.ansibleArgs ?? []), ...(log.preamble.command?.split(' ') ?? [])];
-  const hosts = run?.settings.hasHosts && (log.hasRecap || log.hasStart) ? run.settings.hosts('k8s_cluster') : [];
+  const hosts =
+    run?.settings.hasHosts && (log.hasRecap || log.hasStart) && log.isPastSetUp
+      ? run.settings.hosts('k8s_cluster')
+      : [];
   const isLimited = hosts.some((host) => !log.hosts.has(host)) && valuesOf(args, '--limit').length === 0;
   return [isLimited ? [...args, '--limit', [...log.hosts.keys()].join(',')] : args];
 }
@@ -84,7 +87,7 @@ function withoutRelease(hazard: Hazard, { catalog }: Knowledge): Candidate {
   const { since, until } = hazard;
   const name = `Kubespray from ${since}${until === undefined ? '' : ` and before ${until}`}`;
   const release = catalog.load(catalog.find(since)?.tag ?? 'master');
-  return { finding: findingOf(hazard, NO_MATCH, release, catalog, name), fit: 'release-not-known' };
+  return { finding: findingOf(hazard, NO_MATCH, release, catalog, name), fit: 'not-known' };
 }
 
 function candidateOf(hazard: Hazard, sign: Sign, asked: Asked): Candidate | undefined {
@@ -95,7 +98,8 @@ function candidateOf(hazard: Hazard, sign: Sign, asked: Asked): Candidate | unde
   const match = matchHazard(hazard, { ...run.transition, commandLines: commandLines(asked) });
   const finding = findingOf(hazard, match, run.run.release, knowledge.catalog);
   const isOnRun = hazard.fires !== 'crossing' || hazardsOnRun(run.transition).includes(hazard);
-  if (match.hosts.length === 0 || !isOnRun) return { finding, fit: 'other-inventory' };
+  if (match.hosts.length === 0 || !isOnRun)
+    return { finding, fit: run.cluster.inventory.length > 0 ? 'other-inventory' : 'not-known' };
   // The error itself shows what no inventory does of a node.
   const isSure = holds && match.unknown.length === 0 && (!hazard.onNodes || isTelling(sign));
   return { finding, fit: isSure ? 'fits' : 'may-fit' };

@@ -127,14 +127,14 @@ export const KUBEADM_RULES: readonly Rule[] = [
     code: 'kubeadm-timed-out',
     task: /kubeadm|Join|^$/i,
     error:
-      /wait-control-plane|waiting for the control plane|couldn't upgrade control plane|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|error execution phase kubelet-(?:start|wait)|^rc: (?:124|137|-9)$/m,
+      /wait-control-plane|waiting for the control plane|couldn't upgrade control plane|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|error execution phase kubelet-(?:start|wait)|^rc: (?:124|137|-9)$|^async task did not complete/m,
     say: ([shown], asked) => {
       const { host, stop } = asked;
       const isKubelet = /kubelet (?:is not healthy|isn't running)|phase kubelet-/.test(stop.text.errors);
       const what = isKubelet ? 'the kubelet' : 'the pods of the control plane';
       const isBack = /recovered everything|old state/.test(stop.text.errors);
       return {
-        message: shown.startsWith('rc')
+        message: /^(?:rc|async)/.test(shown)
           ? `kubeadm was ended on ${host} before it had finished. This log does not show what it was waiting for.`
           : `kubeadm waited in vain for ${what} on ${host}${isBack ? ', and put the old manifests back' : ''}. This log does not show why ${isKubelet ? 'it' : 'they'} did not start.`,
         onNode: staticPods(asked),
