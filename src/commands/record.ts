@@ -18,7 +18,11 @@ export class RecordRun extends Command {
     ...clusterFlags,
     ...startFlags,
     ...historyFlags,
-    log: Flags.string({ helpValue: 'FILE', description: "Take the duration from the playbook's log; - for stdin." }),
+    log: Flags.string({
+      exclusive: ['duration'],
+      helpValue: 'FILE',
+      description: "Take the duration from the playbook's log; - for stdin.",
+    }),
     ...formatFlags('terminal', 'json'),
   };
 

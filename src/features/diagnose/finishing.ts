@@ -9,6 +9,7 @@ import { listWords } from '../../model/words.js';
 import { keepsFacts } from '../../run/ansible-environment.js';
 import { INVENTORY, type PlaybookCommand } from '../../run/command.js';
 import { IMAGE_FOLDER, KUBESPRAY_DIR } from '../../run/playbook-folder.js';
+import { movesPin } from '../../run/run.js';
 import type { Gathered } from './gather.js';
 import type { LoggedRun } from './logged-run.js';
 import { isInstall, type HostState } from './nodes.js';
@@ -161,6 +162,10 @@ function whole(gathered: Gathered, command: PlaybookCommand | undefined): WayOn 
 
 function placeholders(run: LoggedRun | undefined, steps: readonly Step[]): string[] {
   const notes = [
+    run &&
+      steps.length > 0 &&
+      movesPin(run.run) &&
+      `The repository's pin does not name ${run.run.tag}. Finish with the Kubespray that began the run.`,
     run &&
       versionArguments(run).length > 0 &&
       steps.some(({ argv }) => argv.includes(versionArguments(run)[1]!)) &&

@@ -9,6 +9,10 @@ import { hostInKubeadm } from './progress.js';
 
 // What a log shows apart from its failures, and what it cannot show.
 
+export function isIllegalStep({ code }: Finding): boolean {
+  return codeHas(code, 'skip') || code === 'kube-downgrade' || code === 'kubespray-downgrade';
+}
+
 function unfinished({ log }: Gathered): Finding[] {
   if (outcomeOf(log) !== 'unfinished') return [];
   const host = hostInKubeadm(log);
@@ -53,7 +57,7 @@ function failedDrains({ log }: Gathered): Finding[] {
 function ofTheRun({ log, run }: Gathered): Finding[] {
   if (!run || log.playbook === 'other' || isInstall(log)) return [];
   const isOver = outcomeOf(log) === 'finished';
-  const blockers = run.findings.filter((each) => isBlocking(each) && (!isOver || codeHas(each.code, 'skip')));
+  const blockers = run.findings.filter((each) => isBlocking(each) && (!isOver || isIllegalStep(each)));
   const other =
     run.declaredVersion !== undefined &&
     log.kubeVersion !== undefined &&

@@ -1,6 +1,5 @@
 import { oneOf, possibly } from '../../ansible/reading.js';
 import { toText } from '../../ansible/value.js';
-import { codeHas } from '../../findings/codes.js';
 import { isBlocking } from '../../findings/finding.js';
 import { outcomeOf } from '../../log/playbook-log.js';
 import { compareVersions } from '../../model/version.js';
@@ -11,6 +10,7 @@ import { finishing, waitForKubeadm } from './finishing.js';
 import type { Gathered } from './gather.js';
 import { isInstall, type HostState } from './nodes.js';
 import { hostInKubeadm, type Progress } from './progress.js';
+import { isIllegalStep } from './remarks.js';
 import { shellStep, step, type Step, type WayOn } from './step.js';
 import { shellLine } from '../../model/shell.js';
 
@@ -92,9 +92,9 @@ function reasonNotToRepeat(
     return 'Do not repeat the playbook yet. While most etcd members are healthy, replace the damaged one. If they are not, only a restore is safe: `kplan runbook` prints its steps.';
   if (log.playbook === 'other')
     return 'This is not the log of an upgrade, of cluster.yml or of scale.yml. Fix the cause, and repeat your command.';
-  const isSkip = !isInstall(log) && run?.findings.some((each) => isBlocking(each) && codeHas(each.code, 'skip'));
-  if (isSkip && controlPlane !== 'partly' && controlPlane !== 'done')
-    return 'Do not repeat this run: it goes too far at once. `kplan path` shows the runs that lead there.';
+  const isIllegal = !isInstall(log) && run?.findings.some((each) => isBlocking(each) && isIllegalStep(each));
+  if (isIllegal && controlPlane !== 'partly' && controlPlane !== 'done')
+    return 'Do not repeat this run: it goes too far at once, or backwards. `kplan path` shows the runs that lead there.';
   if (
     run?.declaredVersion !== undefined &&
     log.kubeVersion !== undefined &&
