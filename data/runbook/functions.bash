@@ -5,7 +5,7 @@ usage() {
     '  --dry-run       Print every command, and do nothing.' \
     '  --yes           Do not ask before each run. It still stops at the commit point of edits that reach another cluster.' \
     '  --prepare-only  Stop at the next commit point.' \
-    '  --skip STEP     Leave out etcd, mirror or rehearse, which you have done another way.' \
+    '  --skip STEP     Leave out etcd, mirror, rehearse or traffic, which you have done another way.' \
     '  --done RUN/STEP Take a playbook step as done, which you have finished as kplan diagnose said.' \
     '  --recovery      Print what can be repeated or undone, and how to restore etcd.' \
     '  --again         Take the unfinished run from its first step, repeating what succeeded.'
@@ -235,7 +235,7 @@ begin_run() {
 begin_step() {
   step_id=$1 step_repeat=$2 step_title=$3 step_hint=$4
   shift 4
-  if [[ $skipped == *" $step_id "* ]]; then
+  if [[ $skipped == *" ${step_id%-early} "* ]]; then
     say '' "## $step_title: skipped, as you asked"
     return 1
   fi
@@ -334,7 +334,7 @@ main() {
       --prepare-only) prepare_only=true ;;
       --again) again=true ;;
       --skip)
-        [[ ${2:-} =~ ^(etcd|mirror|rehearse)$ ]] || refuse '--skip takes etcd, mirror or rehearse.'
+        [[ ${2:-} =~ ^(etcd|mirror|rehearse|traffic)$ ]] || refuse '--skip takes etcd, mirror, rehearse or traffic.'
         skipped+="$2 "
         shift
         ;;

@@ -74,6 +74,11 @@ export const historyFlags = {
     env: 'KPLAN_RUN_DURATION',
     description: 'How long the run took, such as 45m.',
   }),
+  log: Flags.string({
+    exclusive: ['duration'],
+    helpValue: 'FILE',
+    description: "Take the duration from the playbook's log; - for stdin.",
+  }),
 };
 
 export const planFlags = { ...clusterFlags, ...startFlags, ...targetFlags, ...findingFlags };

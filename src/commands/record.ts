@@ -1,4 +1,4 @@
-import { Command, Flags } from '@oclif/core';
+import { Command } from '@oclif/core';
 import { chosenFormat, clusterFlags, formatFlags, historyFlags, startFlags } from './flags.js';
 import { answer, terminal } from './output.js';
 
@@ -18,11 +18,7 @@ export class RecordRun extends Command {
     ...clusterFlags,
     ...startFlags,
     ...historyFlags,
-    log: Flags.string({
-      exclusive: ['duration'],
-      helpValue: 'FILE',
-      description: "Take the duration from the playbook's log; - for stdin.",
-    }),
+    
     ...formatFlags('terminal', 'json'),
   };
 

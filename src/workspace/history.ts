@@ -15,11 +15,12 @@ import type { Workspace } from './workspace.js';
 
 const LONGEST_NOTE = 1000;
 
-/** `--at`, `--note` and `--duration`, as typed. */
+/** `--at`, `--note`, `--duration` and `--log`, as typed. */
 export interface TypedDetails {
   at?: string;
   note?: string;
-  duration?: string;
+    duration?: string;
+  log?: string;
 }
 
 export interface RunDetails extends Pick<HistoryEntry, 'at' | 'note' | 'minutes'> {

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { readPlaybook } from '../../src/features/runbook/playbooks.js';
+import { readPlaybook } from '../../src/workspace/playbooks.js';
 import { read, write } from '../support/files.js';
 import { findProgram } from '../support/programs.js';
 import { scratch } from '../support/scratch.js';

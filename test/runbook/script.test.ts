@@ -15,7 +15,9 @@ const FIRST_FOLDER = '.kplan-runbook/c/v2.28.1-1.32.8-to-v2.29.1-1.33.7';
 const PREPARE = ['check start', 'apply'];
 const START = ['check ready', 'python3', 'pip', 'snapshot', 'preflight', 'etcd-snapshot.yml'];
 const RESUME = ['check ready', 'python3', 'pip', 'check cordons', 'preflight', 'etcd-snapshot.yml'];
-const WHOLE_RUN = [...PREPARE, ...START, 'upgrade-cluster.yml', 'verify'];
+const TRAFFIC = ['--format traffic-playbook', 'traffic.yml'];
+const END = [...TRAFFIC, 'verify'];
+const WHOLE_RUN = [...PREPARE, ...START, 'upgrade-cluster.yml', ...END];
 
 function setUp(args = TWO_RUNS, files = { ...cluster(), ...config() }, version?) {
   const repository = scratchRepository(files);
@@ -43,7 +45,7 @@ test('runs two runs in order, with the right arguments, and then nothing more', 
   expect(calls[4].args).toEqual(['install', '-r', `${clone}/requirements.txt`]);
   expect(calls[7].args).toEqual([...inventory, `${repository}/${FIRST_FOLDER}/etcd-snapshot.yml`, ...own]);
   expect(calls[8]).toMatchObject({ cwd: clone, args: [...inventory, 'upgrade-cluster.yml', ...own, '-e', 'serial=2'] });
-  for (const { args } of calls.slice(10).filter(({ program }) => program === 'kplan')) {
+  for (const { args } of calls.slice(12).filter(({ program, args }) => program === 'kplan' && args[1] !== '--format')) {
     expect(args.join(' ')).toContain('--cluster c --from-tag v2.29.1 --from 1.33.7 --to-tag v2.30.0 --to 1.34.3');
   }
   expect(read(repository, VARIABLES)).toContain('kube_version: 1.34.3');
@@ -61,7 +63,8 @@ test('resumes at the batch that failed, and not while a node is left cordoned', 
   expect(failed.status).toBe(1);
   expect(failed.output).toContain('FAILED: Upgrade workers, 2 of 3: w2');
   const opening = [...PREPARE, ...START, 'facts.yml'];
-  expect(failed.order).toEqual([...opening, ...batches, 'verify', ...opening, ...batches.slice(0, 3), 'diagnose']);
+  const upToW2 = [...opening, ...batches.slice(0, 2), ...TRAFFIC, batches[2]];
+  expect(failed.order).toEqual([...upToW2, batches[3], ...END, ...upToW2, 'diagnose']);
   const before = '.kplan-runbook/c/v2.29.1-1.33.7-to-v2.30.0-1.34.3/before.json';
   const first = read(repository, before);
 
@@ -71,7 +74,7 @@ test('resumes at the batch that failed, and not while a node is left cordoned', 
   expect(refused.output).toContain('Left cordoned: w2');
 
   uncordon('w2');
-  expect(expectDone(run()).order).toEqual([...RESUME, 'facts.yml', ...batches.slice(2), 'verify']);
+  expect(expectDone(run()).order).toEqual([...RESUME, 'facts.yml', ...batches.slice(2), ...END]);
   expect(read(repository, before)).toBe(first);
   expect(standing(repository).from).toEqual({ tag: 'v2.30.0', kubeVersion: '1.34.3' });
 });
@@ -82,7 +85,7 @@ test('a script that is written again goes on where the last one stopped, past a 
   failOn('--limit w3');
   expect(run().status).toBe(1);
   writeScript([...ONE_RUN, '--batch-size', '2', '--', '-v']);
-  const { order } = expectDone(run(['--yes', '--skip', 'etcd']));
+  const { order } = expectDone(run(['--yes', '--skip', 'etcd', '--skip', 'traffic']));
   expect(order).toEqual([...RESUME.slice(0, -1), 'facts.yml', 'upgrade-cluster.yml w3', 'verify']);
 });
 
@@ -178,7 +181,7 @@ test('installs a collection', () => {
     'ansible-galaxy',
     ...START.toSpliced(1, 0, 'python3'),
     'kubernetes_sigs.kubespray.upgrade_cluster',
-    'verify',
+    ...END,
   ]);
   expect(calls[4].args.join(' ')).toBe(
     'collection install --force -r requirements.yml -p .kplan-runbook/c/collections-v2.29.1',
@@ -192,7 +195,7 @@ test('runs an image, and a script that is kept in the repository is no pin', () 
   commit(repository, { 'upgrade.sh': read(stage, 'upgrade.sh') });
   const docker = expectDone(run()).calls.filter(({ program }) => program === 'docker');
   expect(docker[0].args).toEqual(['pull', 'quay.io/kubespray/kubespray:v2.29.1']);
-  expect(docker.at(-1).args.join(' ')).toBe(
+  expect(docker.at(-2).args.join(' ')).toBe(
     `run --rm --mount type=bind,source=${repository},target=${repository} --env SSH_AUTH_SOCK=/run/ssh-agent ` +
       '--workdir /kubespray quay.io/kubespray/kubespray:v2.30.0 ' +
       `ansible-playbook -i ${repository}/inventory/c/hosts.yaml --become upgrade-cluster.yml`,
@@ -251,7 +254,7 @@ test('opens progress of format 1, and refuses a newer one', () => {
   write(repository, { [`${FIRST_FOLDER}/progress`]: 'kplan-progress 2\n' });
   expect(run()).toMatchObject({ status: 2, order: [], output: expect.stringContaining('newer kplan') });
   write(repository, { [`${FIRST_FOLDER}/progress`]: read(FIXTURES, 'formats/runbook-progress-1.txt') });
-  expect(run().order).toEqual([...START, 'verify']);
+  expect(run().order).toEqual([...START, ...END]);
 });
 
 test.skipIf(!findProgram('shellcheck')).each([
@@ -296,7 +299,7 @@ test('keeps a private log of a playbook that fails, and what diagnose then print
   cordon('w2');
   const lines = kplanJson(repository, ['diagnose', log]).json.resume.map(({ line }) => line);
   const { order } = expectDone(bash(['-ec', lines.join('\n')]));
-  expect(order).toEqual(['facts.yml', 'upgrade-cluster.yml cp1,w2,w3', ...RESUME.slice(0, -1), 'verify']);
+  expect(order).toEqual(['facts.yml', 'upgrade-cluster.yml cp1,w2,w3', ...RESUME.slice(0, -1), ...END]);
   expect(standing(repository).from).toEqual({ tag: 'v2.29.1', kubeVersion: '1.33.7' });
   expect(read(repository, '.kplan-state.yaml')).not.toContain('minutes');
 });

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isDeclared } from '../../src/catalog/release.js';
-import { readPlaybook } from '../../src/features/runbook/playbooks.js';
+import { readPlaybook } from '../../src/workspace/playbooks.js';
 import { git } from '../support/files.js';
 import { kplanJson } from '../support/kplan.js';
 import { KUBESPRAY_CLONE } from '../support/programs.js';

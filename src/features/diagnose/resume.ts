@@ -78,7 +78,7 @@ function verification({ run, clusterFlags, connection, log }: Gathered): Step[] 
   return [
     isInstall(log)
       ? step('Check the cluster', argv)
-      : step('Check the cluster, and record the run', [...argv, ...states, '--record']),
+      : step('Check the cluster, and record the run', [...argv, ...states, '--wait', '5m', '--record']),
   ];
 }
 

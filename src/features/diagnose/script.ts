@@ -45,7 +45,7 @@ export function findScript({ step, command }: Preamble): Script | undefined {
     options
       .map((option) => (option === '-y' ? '--yes' : option))
       .join(' ')
-      .match(/--yes|--skip (?:etcd|mirror|rehearse)/g) ?? [];
+      .match(/--yes|--skip (?:etcd|mirror|rehearse|traffic)/g) ?? [];
   return {
     argv: ['bash', path, ...kept.flatMap((option) => option.split(' '))],
     step: step.id,

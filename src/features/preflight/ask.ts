@@ -5,6 +5,7 @@ import { hostFailures } from '../../live/health/hosts.js';
 import { namesItsOwnCluster, observe, readSource, type Source } from '../../live/observe.js';
 import { readSnapshotFiles, serializeSnapshot } from '../../live/snapshot/file.js';
 import type { Snapshot } from '../../live/snapshot/snapshot.js';
+import { withLoggedDuration } from '../../log/duration.js';
 import { asKplanError, attempt, KplanError } from '../../model/errors.js';
 import { sameState } from '../../model/state.js';
 import { saveOutput } from '../../model/write-file.js';
@@ -99,11 +100,11 @@ export async function askVerify(
 ): Promise<Verification> {
   const { repository, catalog } = request.workspace;
   const files = options.before === undefined ? undefined : [options.before];
-  refuseSharedInput(request.source.files, files);
+  refuseSharedInput(request.source.files, files, options.log === undefined ? undefined : [options.log]);
   const cluster = repository.select();
   if (options.record) requireInventory(cluster, 'record');
-  else if ((options.at ?? options.note) !== undefined)
-    throw new KplanError('usage', '--at and --note go into the record. Pass --record too.');
+  else if ((options.at ?? options.note ?? options.log) !== undefined)
+    throw new KplanError('usage', '--at, --note and --log go into the record. Pass --record too.');
   const deadline = Date.now() + patienceOf(options.wait, request.source);
   // Refuses bad details before the wait.
   readDetails(request.workspace, cluster, options, new Date());
@@ -113,9 +114,10 @@ export async function askVerify(
     refuseOtherCluster(options.before, before, now);
     return { asked, now, result: verify(asked, now, { before, record: options.record, time: new Date() }) };
   });
-  const details = readDetails(request.workspace, cluster, options, new Date());
   if (!result.recorded) return result;
   const { run, after, position } = asked;
+  const details = readDetails(request.workspace, cluster, await withLoggedDuration(options, after), new Date());
+
   const earlier = repository.record.get(cluster.name);
   const finished = await withInventory(repository, finishedEntry(position, after, earlier));
   const dates = {

@@ -28,7 +28,7 @@ export type Recorded = Result<typeof recordSchema>;
 /** On the operator's word: the pending run is done, or with both start flags, the cluster is at that state. */
 export async function recordCluster(
   workspace: Workspace,
-  typed: TypedDetails & { log?: string },
+  typed: TypedDetails,
   now: Date,
 ): Promise<Recorded> {
   const { repository, options } = workspace;

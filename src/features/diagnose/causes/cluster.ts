@@ -1,4 +1,4 @@
-import { selects } from '../../../live/snapshot/selector.js';
+import { selects } from '../../../live/selectors.js';
 import { qualifiedName } from '../../../live/snapshot/snapshot.js';
 import { listWords } from '../../../model/words.js';
 import { type Asked, CONTAINERS, KUBELET_LOG, type Rule, whyNoAnswer, type Words } from './cause.js';
