@@ -36,6 +36,12 @@ export interface Cluster {
   addons?: Addon[];
   /** When its next run takes place, in its own zone. */
   nextRun?: Moment;
+  /** Its own lead time in minutes, which replaces the fleet's. */
+  notice?: number;
+  /** Its own, which hold beside the fleet's. */
+  freezes?: Freeze[];
+  /** The cluster that it is a rebuild of, for as long as both exist. */
+  replaces?: string;
 }
 
 export interface Addon {
@@ -139,6 +145,13 @@ export interface Window {
   start: number;
   end: number;
   timezone?: string;
+}
+
+/** Both days are included, as YYYY-MM-DD. */
+export interface Freeze {
+  from: string;
+  to: string;
+  reason?: string;
 }
 
 /** In minutes: a run takes `perRun`, where that is set, and else `base` and `perBatch` for each batch of nodes. */

@@ -31,7 +31,9 @@ function withoutComments({ tree }: Layout, file: string): string {
   return sniffText(tree, file).replace(/^\s*#.*/gm, (comment) => comment.replace(/#.*/, ''));
 }
 
-const NO_READER = new RegExp(`${NOT_ENTERED.source}|^(?:group_vars|host_vars|\\.kplan-state\\.yaml|kplan\\.ya?ml)$`);
+const NO_READER = new RegExp(
+  `${NOT_ENTERED.source}|^(?:group_vars|host_vars|\\.kplan-(?:state|schedule)\\.yaml|kplan\\.ya?ml)$`,
+);
 
 /** Every word of the repository's own playbooks, roles and scripts. A hosts file sets variables, and reads none. */
 export function wordsOfOwnCode(layout: Layout): Set<string> {

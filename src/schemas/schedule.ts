@@ -8,6 +8,10 @@ const day = z.string().describe('YYYY-MM-DD.');
 const constraint = z.enum(CONSTRAINTS);
 const windowSchema = z.object({ days: z.array(z.string()), start: z.string(), end: z.string(), timezone: z.string() });
 
+const freezeSchema = z.object({ from: day, to: day, reason: z.string().optional() });
+const periodSchema = z.object({ start: time, end: time });
+const runSchema = stateSchema.extend({ cluster: z.string(), run: z.int(), ...periodSchema.shape });
+
 const slotSchema = stateSchema.extend({
   cluster: z.string(),
   kind: z.enum(['upgrade', 'settings']),
@@ -19,7 +23,8 @@ const slotSchema = stateSchema.extend({
   pending: z.boolean(),
   blocked: z.boolean(),
   booked: z.boolean().describe('`nextRun` in kplan.yaml gave it its time.'),
-  estimatedMinutes: z.int().describe('Before the slot is rounded up.'),
+  announced: periodSchema.nullable().describe('Its slot in the saved schedule.'),
+estimatedMinutes: z.int().describe('Before the slot is rounded up.'),
   durationBasis: z.string(),
   heldBy: z.object({ constraint, cluster: z.string().optional() }).nullable(),
   components: z.array(componentSchema),
@@ -43,6 +48,8 @@ const clusterSchema = z.object({
   endsPastEndOfLife: z.boolean(),
   timezone: z.string(),
   windows: z.array(windowSchema).nullable().describe("Its own, which replace the fleet's."),
+freezes: z.array(freezeSchema).describe("Its own, beside the fleet's."),
+noticeMinutes: z.int(),
   shares: z.array(z.object({ kind: z.enum(['pin', 'version-file']), description: z.string() })),
   findings: z.array(findingSchema),
 });
@@ -62,13 +69,25 @@ export const scheduleSchema = judgedSchema.extend({
   rules: z.object({
     timezone: z.string(),
     windows: z.array(windowSchema),
-    freezes: z.array(z.object({ from: day, to: day, reason: z.string().optional() })),
-    soakMinutes: z.int(),
+    freezes: z.array(freezeSchema),
+ soakMinutes: z.int(),
+noticeMinutes: z.int(),
     concurrency: z.int(),
     minimumReleaseAgeMinutes: z.int().nullable(),
     defaults: z.array(z.enum(['timezone', 'windows', 'soak', 'concurrency'])),
   }),
-  clusters: z.array(clusterSchema),
+  announced: z.object({
+  kept: z.int(),
+  moved: z.array(runSchema.extend({
+    was: periodSchema,
+    minutes: z.int().describe('By which its start is later. 0 where only its end is.'),
+    cause: z.object({ constraint: z.enum([...constraint.exclude(['notice', 'announced']).options, 'missed', 'nextRun', 'duration']), cluster: z.string().optional() }),
+    reason: z.string(),
+  })),
+  added: z.array(runSchema),
+  dropped: z.array(runSchema),
+}).nullable().describe('How it differs from the saved schedule, before any --save. Null where there was none.'),
+clusters: z.array(clusterSchema),
   unreadable: z.array(z.string()),
   finished: z.array(historySchema.extend({ cluster: z.string(), run: z.int() })),
   slots: z.array(slotSchema),

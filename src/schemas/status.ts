@@ -13,7 +13,8 @@ export const statusSchema = judgedSchema.extend({
       pending: z.boolean(),
 change: changeSchema,
       next: stateSchema.nullable().describe('Where its pending or next run leads.'),
-      runsLeft: z.int().nullable(),
+      nextSlot: stateSchema.extend({ run: z.int(), start: z.string(), end: z.string(), overdue: z.boolean().describe('It has ended, and its run is not recorded.') }).nullable().describe('From the saved schedule. Times are ISO 8601 with an offset.'),
+runsLeft: z.int().nullable(),
       blockers: z.int().describe('Those of all its runs, without the waived.'),
 incomplete: z.boolean().describe('Something that could hide a blocker was not checked.'),
       endOfLife: z.string().nullable().describe('Of the Kubernetes version that it runs, as YYYY-MM-DD.'),
@@ -26,7 +27,7 @@ incomplete: z.boolean().describe('Something that could hide a blocker was not ch
           kubeVersions: z.array(z.string()).describe('Of the API server and the kubelets.'),
         })
         .optional(),
-      findings: z.array(findingSchema).describe('Its blockers, and what --live found.'),
+      findings: z.array(findingSchema).describe('Its blockers, an overdue run, and what --live found.'),
     }),
   ),
 });

@@ -1,5 +1,7 @@
 import { daysPastEndOfLife } from '../../knowledge/knowledge.js';
+import type { Announced } from '../../repository/announced.js';
 import { unreadableCluster } from '../../workspace/fleet.js';
+import { matchAnnounced } from './announced.js';
 import * as findings from './findings.js';
 import { type Finding, isBlocking } from '../../findings/finding.js';
 import { applyWaivers, type Waiver } from '../../findings/waivers.js';
@@ -21,6 +23,10 @@ import { costsOf, type Trial, waysToMeet } from './what-if.js';
 export interface ScheduleRequest {
   rules: Rules;
   start: number;
+  /** An announced slot that has ended by then is missed. Defaults to the start. */
+  now?: number;
+  /** The saved schedule. */
+  announced?: Announced;
   /** The last day, as YYYY-MM-DD. */
   by?: string;
   waivers: readonly Waiver[];
@@ -85,11 +91,12 @@ function deadlineOf(day: string, finish: number | undefined, trial: Trial): Dead
 }
 
 export function assembleSchedule(fleet: Fleet, request: ScheduleRequest): Schedule {
-  const { members, only } = fleet;
-  const { rules, start, by, waivers } = request;
+  const { only } = fleet;
+  const { rules, start, now = start, by, waivers, announced } = request;
+  const { members, dropped } = announced ? matchAnnounced(fleet, announced) : { ...fleet, dropped: [] };
   const isShown = ({ name }: { name: string }): boolean => only === undefined || name === only;
   requireFit(members, rules, start);
-  const arrange = arranger(members, start);
+  const arrange = arranger(members, { start, now });
   const finishOf = ({ placed }: Arrangement): number =>
     lastEnd(
       placed.filter(({ task }) => isShown(task.member)),
@@ -98,7 +105,7 @@ export function assembleSchedule(fleet: Fleet, request: ScheduleRequest): Schedu
   const arrangement = arrange(rules);
   const shown = members.filter(isShown).sort((a, b) => waveOf(a) - waveOf(b));
   const finish = shown.some(({ runs }) => runs.length > 0) ? finishOf(arrangement) : undefined;
-  const trial: Trial = { rules, clusters: members.length, finishUnder: (eased) => finishOf(arrange(eased)) };
+  const trial: Trial = { rules, members, finishUnder: (eased) => finishOf(arrange(eased)) };
   const deadline = by === undefined ? undefined : deadlineOf(by, finish, trial);
 
   const holders = members.flatMap((member) => member.shares.map((share) => ({ member, share })));
@@ -131,6 +138,10 @@ export function assembleSchedule(fleet: Fleet, request: ScheduleRequest): Schedu
     unreadable: unreadable.map(({ name }) => name),
     costs: finish === undefined ? [] : costsOf(trial, finish),
     deadline,
+    announcement: announced && {
+      slots: announced,
+      dropped: dropped.filter(({ cluster }) => isShown({ name: cluster })),
+    },
     findings: applyWaivers({ findings: ofFleet }, atStart, only).findings,
     notChecked: findings.notCheckedOf(
       fleet,

@@ -4,7 +4,7 @@ import type { Report } from '../../findings/finding.js';
 import type { Settings } from '../../inventory/settings.js';
 import { pick } from '../../model/collections.js';
 import { plainState, type State } from '../../model/state.js';
-import { instantOf } from '../../model/time/periods.js';
+import { instantOf, type Period } from '../../model/time/periods.js';
 import { compareVersions } from '../../model/version.js';
 import { describePlace } from '../../model/words.js';
 import { estimateDuration } from '../../plan/duration.js';
@@ -12,6 +12,7 @@ import { afterFirstRun, type Planning } from '../../plan/plan.js';
 import { reportOf } from '../../plan/summary.js';
 import type { Position } from '../../position/position.js';
 import type { Start } from '../../position/start.js';
+import type { AnnouncedSlot } from '../../repository/announced.js';
 import type { Cluster } from '../../repository/cluster.js';
 import type { HistoryEntry } from '../../repository/record/record-entry.js';
 import type { Run } from '../../run/run.js';
@@ -22,6 +23,8 @@ export interface MemberRun extends Run {
   minutes: number;
   /** How `minutes` was estimated. */
   basis: string;
+  /** Its slot in the saved schedule. */
+  announced?: Period & { slot: AnnouncedSlot };
 }
 
 /** A run that the record has. */
@@ -40,8 +43,10 @@ export interface Share {
   description: string;
 }
 
+const CLUSTER_KEYS = ['name', 'owner', 'wave', 'windows', 'timezone', 'nextRun', 'notice', 'freezes'] as const;
+
 /** What the schedule keeps of a plan. A fleet may have thousands. */
-export interface Member extends Report, Pick<Cluster, 'name' | 'owner' | 'wave' | 'windows' | 'timezone' | 'nextRun'> {
+export interface Member extends Report, Pick<Cluster, (typeof CLUSTER_KEYS)[number]> {
   from: State;
   fromRelease: Release;
   to: State;
@@ -51,6 +56,8 @@ export interface Member extends Report, Pick<Cluster, 'name' | 'owner' | 'wave' 
   shares: Share[];
   finished: FinishedRun[];
   runs: MemberRun[];
+  /** The nodes that take workloads. Undefined without hosts. */
+  workers?: number;
 }
 
 function versionFiles(planning: Planning): Share[] {
@@ -89,7 +96,8 @@ export function memberOf(planning: FleetPlanning): Member {
   const { cluster, start, to, findings } = plan;
   const pins = plan.pins.map(({ id, description }): Share => ({ kind: 'pin', id: `pin ${id}`, description }));
   return {
-    ...pick(cluster, 'name', 'owner', 'wave', 'windows', 'timezone', 'nextRun'),
+    ...pick(cluster, ...CLUSTER_KEYS),
+    workers: position.before.hasHosts ? position.before.hosts('kube_node').length : undefined,
     isPastTarget,
     finished: finishedRuns(position),
     from: plainState(start),

@@ -54,6 +54,8 @@ export function brokenRule({ constraint, cluster }: Hold, rules: Rules): Finding
     releaseAge: 'the release is younger than minimumReleaseAge',
     waves: `${cluster}, of an earlier wave, has not taken this release or minor and soaked on it`,
     shared: `${cluster}, which shares a pin or a version file, must make its run first`,
+    notice: 'its users get less notice than kplan.yaml asks for',
+    announced: 'it was not announced',
   }[constraint];
   return finding('next-run-breaks-rule', {
     subject: constraint,

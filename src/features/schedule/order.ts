@@ -43,7 +43,12 @@ function breakCircle(circle: readonly Visit[]): Conflict {
     const awaited = circle[(index + 1) % circle.length]?.task;
     return through && awaited ? { task, through, awaited } : [];
   });
-  const link = links.find(({ through }) => through.rule === 'waves') ?? links[0];
+  // Where the order was announced, the wait that was dropped then is dropped again.
+  const passed = links.filter(
+    ({ task, awaited }) => (task.run.announced?.start ?? Infinity) < (awaited.run.announced?.end ?? -Infinity),
+  );
+  const choices = passed.length > 0 ? passed : links;
+  const link = choices.find(({ through }) => through.rule === 'waves') ?? choices[0];
   if (!link) throw new Error("A cluster's own runs wait for each other.");
   const { task, through, awaited } = link;
   const all = through.queue.slice(0, through.count);
@@ -52,12 +57,8 @@ function breakCircle(circle: readonly Visit[]): Conflict {
   return { task, rule: through.rule, passed: all.filter((other) => isAlike(other, awaited)) };
 }
 
-/** The order in which runs choose their slots. A later one may still find an earlier slot free. */
-export function orderRuns(members: readonly Member[], rules: Rules, priority: Priority): Order {
-  const all = tasksOf(members);
-  if (!rules.ignoresWaves) addWaveWaits(all, members);
-  if (!rules.ignoresSharing) addSharedWaits(all);
-
+/** Puts each task after all that it waits for, and drops a wait wherever they form a circle. */
+function sortTasks(all: readonly Task[]): Order {
   const ordered = new Set<Task>();
   const orderedOf = new Map<Wait['queue'], number>();
   const firstUnmet = ({ queue, count }: Wait): Task | undefined => {
@@ -67,7 +68,7 @@ export function orderRuns(members: readonly Member[], rules: Rules, priority: Pr
     return done < count ? queue[done] : undefined;
   };
   const conflicts: Conflict[] = [];
-  for (const task of all.sort((a, b) => compareBy(priority, a, b))) {
+  for (const task of all) {
     const path: Visit[] = [{ task }];
     for (let visit = path.at(-1); visit; visit = path.at(-1)) {
       const { previous, waits } = visit.task;
@@ -87,4 +88,16 @@ export function orderRuns(members: readonly Member[], rules: Rules, priority: Pr
     }
   }
   return { tasks: [...ordered], conflicts };
+}
+
+/** The order in which runs choose their slots. A later one may still find an earlier slot free. */
+export function orderRuns(members: readonly Member[], rules: Rules, priority: Priority): Order {
+  const all = tasksOf(members);
+  const byPriority = all.toSorted((a, b) => compareBy(priority, a, b));
+  if (!rules.ignoresSharing) addSharedWaits(all);
+  // Circles among the shares alone go first, or a wave's wait would be dropped for one that has to go anyway.
+  const { conflicts } = sortTasks(byPriority);
+  if (!rules.ignoresWaves) addWaveWaits(all, members);
+  const order = sortTasks(byPriority);
+  return { ...order, conflicts: [...conflicts, ...order.conflicts] };
 }

@@ -1,6 +1,6 @@
 import type { Knowledge } from '../../knowledge/knowledge.js';
-import type { Cluster, Window } from '../../repository/cluster.js';
-import type { Constraint, Freeze, ScheduleConfig } from '../../repository/config/config.js';
+import type { Cluster, Freeze, Window } from '../../repository/cluster.js';
+import type { Constraint, ScheduleConfig } from '../../repository/config/config.js';
 import type { ZonedWindow } from './time/calendar.js';
 import { DAY, HOUR } from '../../model/time/periods.js';
 import { Zone } from '../../model/time/zone.js';
@@ -30,11 +30,15 @@ export interface Rules extends Pick<Knowledge, 'kubernetesReleases'> {
   soak: number;
   concurrency: number;
   minimumReleaseAge: number | undefined;
+  notice: number;
   defaulted: Defaulted[];
   // The rest are set only to ask what a rule costs.
   widened?: 'every-day' | 'always';
   ignoresWaves?: boolean;
   ignoresSharing?: boolean;
+  ignoresFreezes?: boolean;
+  ignoresNotice?: boolean;
+  ignoresAnnounced?: boolean;
 }
 
 export function rulesOf(config: ScheduleConfig, { kubernetesReleases }: Knowledge): Rules {
@@ -47,6 +51,7 @@ export function rulesOf(config: ScheduleConfig, { kubernetesReleases }: Knowledg
     soak: Math.ceil(config.soak ?? DEFAULTS.soak),
     concurrency: config.concurrency ?? DEFAULTS.concurrency,
     minimumReleaseAge: minimumReleaseAge === undefined ? undefined : Math.ceil(minimumReleaseAge),
+    notice: Math.ceil(config.notice ?? 0),
     defaulted: (Object.keys(DEFAULTS) as Defaulted[]).filter((key) => config[key] === undefined),
   };
 }
@@ -65,4 +70,13 @@ export function windowsOf(cluster: Local, rules: Rules): ZonedWindow[] {
 /** The zone in which a cluster's times are shown. */
 export function zoneOf(cluster: Local, rules: Rules): Zone {
   return Zone.named(cluster.timezone ?? windowsOf(cluster, rules)[0]?.timezone ?? rules.zone.name);
+}
+
+/** The fleet's, and its own. */
+export function freezesOf({ freezes = [] }: Pick<Cluster, 'freezes'>, rules: Rules): Freeze[] {
+  return rules.ignoresFreezes ? [] : [...rules.freezes, ...freezes];
+}
+
+export function noticeOf({ notice }: Pick<Cluster, 'notice'>, rules: Rules): number {
+  return rules.ignoresNotice ? 0 : Math.ceil(notice ?? rules.notice);
 }

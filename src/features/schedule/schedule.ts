@@ -1,8 +1,10 @@
 import type { Finding, Report } from '../../findings/finding.js';
+import type { Announced } from '../../repository/announced.js';
+import type { Dropped, MoveCause } from './announced.js';
 import type { Stay } from './end-of-life.js';
 import type { FinishedRun, Member, MemberRun, Share } from './member.js';
 import type { Hold, Rules } from './rules.js';
-import { DAY, type Period } from '../../model/time/periods.js';
+import { DAY, instantOf, type Period } from '../../model/time/periods.js';
 import type { Zone } from '../../model/time/zone.js';
 import type { Cost, Scenario } from './what-if.js';
 
@@ -17,6 +19,8 @@ export interface Slot extends MemberRun, Period {
   /** `nextRun:` gave it its time. */
   isBooked: boolean;
   heldBy?: Hold;
+  /** Why it starts at another time than was announced, or ends later. */
+  movedBy?: MoveCause;
   /** Its unwaived blockers, and for a first run those of the cluster. */
   blockers: Finding[];
 }
@@ -57,6 +61,8 @@ export interface Schedule extends Report {
   /** The first decides the finish. Empty where no one rule does. */
   costs: Cost[];
   deadline?: Deadline;
+  /** Undefined where no schedule was saved before this one. */
+  announcement?: { slots: Announced; dropped: Dropped[] };
 }
 
 export interface Appointment {
@@ -69,6 +75,45 @@ export function appointmentsOf({ clusters }: Schedule): Appointment[] {
   return clusters
     .flatMap((cluster) => cluster.slots.map((slot) => ({ cluster, slot })))
     .sort((a, b) => a.slot.start - b.slot.start);
+}
+
+/** A run that starts at another time than was announced, or ends later. */
+export interface Move extends Appointment {
+  was: Period;
+  cause: MoveCause;
+}
+
+/** How a schedule differs from the announced one. */
+export interface Differences {
+  kept: number;
+  moved: Move[];
+  added: Appointment[];
+  dropped: Dropped[];
+}
+
+/** Undefined where none was announced. */
+export function differencesOf(schedule: Schedule): Differences | undefined {
+  if (!schedule.announcement) return undefined;
+  const all = appointmentsOf(schedule);
+  const moved = all.flatMap(({ cluster, slot }) =>
+    slot.announced && slot.movedBy ? { cluster, slot, was: slot.announced, cause: slot.movedBy } : [],
+  );
+  const added = all.filter(({ slot }) => !slot.announced);
+  return {
+    kept: all.length - moved.length - added.length,
+    moved: moved.sort((a, b) => a.was.start - b.was.start),
+    added,
+    dropped: schedule.announcement.dropped,
+  };
+}
+
+export function hasDifferences({ moved, added, dropped }: Differences): boolean {
+  return moved.length + added.length + dropped.length > 0;
+}
+
+export function isAsAnnounced(schedule: Schedule): boolean {
+  const differences = differencesOf(schedule);
+  return differences ? !hasDifferences(differences) : schedule.finish === undefined;
 }
 
 const RECENT = 90 * DAY;
@@ -91,4 +136,10 @@ export function findingsOfCluster({ findings, slots }: ScheduledCluster): Findin
 
 export function findingsOfSchedule({ findings, clusters }: Schedule): Finding[] {
   return [...findings, ...clusters.flatMap(findingsOfCluster)];
+}
+
+/** The start that its users were told before this one, whether or not the move has been saved yet. */
+export function earlierStartOf({ announced, start }: Slot): number | undefined {
+  if (announced && announced.start !== start) return announced.start;
+  return announced?.slot.movedFrom === undefined ? undefined : instantOf(announced.slot.movedFrom);
 }

@@ -65,7 +65,7 @@ export function addWaveWaits(tasks: readonly Task[], members: readonly Member[])
     let seen = 0;
     for (const task of queue) {
       const count = earlierThan(task, queue);
-      if (count > 0) task.waits.push({ rule: 'waves', queue, count });
+      if (count > 0) task.waits.unshift({ rule: 'waves', queue, count });
       for (const { member, end } of done.slice(seen, (seen = earlierThan(task, done))))
         if (end > (last?.end ?? -Infinity)) last = { cluster: member.name, end };
       if (last && last.end > (task.follows?.end ?? -Infinity)) task.follows = last;

@@ -1,6 +1,7 @@
 import { describeMinutes } from '../../model/words.js';
 import { type Constraint, CONSTRAINTS } from '../../repository/config/config.js';
-import type { Rules } from './rules.js';
+import type { Member } from './member.js';
+import { freezesOf, noticeOf, type Rules } from './rules.js';
 import { countLeading, DAY, HOUR } from '../../model/time/periods.js';
 
 /** A way to ease one rule. */
@@ -25,7 +26,7 @@ export interface Cost {
 
 export interface Trial {
   rules: Rules;
-  clusters: number;
+  members: readonly Member[];
   /** Schedules everything again. */
   finishUnder: (rules: Rules) => number;
 }
@@ -40,7 +41,8 @@ function shorter(minutes: number): number[] {
 }
 
 /** From the mildest to the one that lifts the rule. Empty for a rule that is not in force. */
-function stepsOf(constraint: Constraint, { rules, clusters }: Trial): [words: string, rules: Partial<Rules>][] {
+function stepsOf(constraint: Constraint, { rules, members }: Trial): [words: string, rules: Partial<Rules>][] {
+  const clusters = members.length;
   switch (constraint) {
     case 'soak':
       return (rules.soak > 0 ? [...shorter(rules.soak), 0] : []).map((soak) => [
@@ -63,7 +65,17 @@ function stepsOf(constraint: Constraint, { rules, clusters }: Trial): [words: st
         ['runs at any hour', { widened: 'always' }],
       ];
     case 'freezes':
-      return rules.freezes.length > 0 ? [['runs during the freeze', { freezes: [] }]] : [];
+      return members.some((member) => freezesOf(member, rules).length > 0)
+        ? [['runs during the freeze', { ignoresFreezes: true }]]
+        : [];
+    case 'notice':
+      return members.some((member) => noticeOf(member, rules) > 0)
+        ? [['runs without notice', { ignoresNotice: true }]]
+        : [];
+    case 'announced':
+      return members.some(({ runs }) => runs.some(({ announced }) => announced))
+        ? [['other slots than the announced ones', { ignoresAnnounced: true }]]
+        : [];
     case 'waves':
       return [['one wave for all clusters', { ignoresWaves: true }]];
     case 'shared':
@@ -110,7 +122,17 @@ export function waysToMeet(trial: Trial, limit: number): Scenario[] {
   if (!meets(needed)) return [];
 
   // What is hardest to give up is the first to be put back.
-  const hardestFirst: Constraint[] = ['waves', 'freezes', 'shared', 'releaseAge', 'windows', 'soak', 'concurrency'];
+  const hardestFirst: Constraint[] = [
+    'waves',
+    'freezes',
+    'announced',
+    'notice',
+    'shared',
+    'releaseAge',
+    'windows',
+    'soak',
+    'concurrency',
+  ];
   for (const constraint of hardestFirst) {
     const others = needed.filter((easing) => easing.constraint !== constraint);
     if (meets(others)) needed = others;

@@ -6,6 +6,7 @@ import { gauge, type Sample } from '../../render/prometheus.js';
 import { describeSettings } from '../../render/setting-words.js';
 import type { Summary } from '../../render/summary.js';
 import type { Colour } from '../../render/terminal.js';
+import { describeSlot } from './next-slot.js';
 import type { ClusterStatus, Status } from './result.js';
 
 interface Column {
@@ -69,6 +70,11 @@ const COLUMNS: readonly Column[] = [
     colour: ({ vulnerabilities }) => Boolean(vulnerabilities?.critical) && 'yellow',
   },
   { name: 'last run', text: (cluster) => lastRunOf(cluster)?.at.slice(0, 10) ?? '-' },
+  {
+    name: 'next slot',
+    text: ({ nextSlot: slot }) => (slot ? describeSlot(slot) + (slot.overdue ? ' overdue' : '') : ''),
+    colour: ({ nextSlot }) => Boolean(nextSlot?.overdue) && 'yellow',
+  },
 ];
 
 function columnsOf({ clusters }: Status): Column[] {
@@ -97,6 +103,7 @@ export function summariseStatus(status: Status, withHistory: boolean): Summary {
   const { verdict, clusters, notChecked } = status;
   const pending = clusters.filter((cluster) => cluster.pending).length;
   const past = clusters.filter(({ daysPastEndOfLife }) => daysPastEndOfLife).length;
+  const overdue = clusters.filter(({ nextSlot }) => nextSlot?.overdue).length;
   const columns = columnsOf(status);
   const rows = clusters.map((cluster) =>
     columns.map(({ text, colour }) => ({ text: text(cluster), colour: colour?.(cluster) || undefined })),
@@ -110,7 +117,7 @@ export function summariseStatus(status: Status, withHistory: boolean): Summary {
   return {
     verdict,
     title: plural(clusters.length, 'cluster'),
-    headline: `${pending} with a pending run, ${past} past end of life, ${countFindings(clusters.flatMap(({ findings }) => findings))}`,
+    headline: `${pending} with a pending run, ${overdue > 0 ? `${overdue} overdue, ` : ''}${past} past end of life, ${countFindings(clusters.flatMap(({ findings }) => findings))}`,
     labelled: [],
     sections: [
       { table: { head: columns.map(({ name }) => name), rows }, footnote },
@@ -165,6 +172,10 @@ export function statusForPrometheus({ clusters }: Status): string {
     ...metric('last_run_timestamp_seconds', 'When its last recorded run ended.', (cluster) =>
       seconds(lastRunOf(cluster)?.at),
     ),
+    ...metric('next_slot_timestamp_seconds', 'When its next announced slot starts.', ({ nextSlot }) =>
+      seconds(nextSlot?.start),
+    ),
+    ...metric('overdue', 'Whether that slot has ended with no run recorded.', ({ nextSlot }) => nextSlot?.overdue),
     ...gauge(
       'kplan_cluster_vulnerabilities',
       'Known vulnerabilities of what it runs.',

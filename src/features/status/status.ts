@@ -8,21 +8,24 @@ import {
   notCheckedOfClusters,
   verdictOf,
 } from '../../findings/finding.js';
-import { applyWaivers } from '../../findings/waivers.js';
+import { applyWaivers, type Waivers } from '../../findings/waivers.js';
 import { seenIn } from '../../live/seen.js';
 import type { Connection } from '../../live/snapshot/kubectl.js';
 import { KplanError } from '../../model/errors.js';
 import { plainState, type State } from '../../model/state.js';
+import { instantOf } from '../../model/time/periods.js';
 import type { Planning } from '../../plan/plan.js';
 import { isPending, reportOf } from '../../plan/summary.js';
+import { type AnnouncedSlot, readAnnounced, scheduleFileOf } from '../../repository/announced.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { type Counts, summariseVulnerabilities, vulnerabilitiesNotChecked } from '../../run/vulnerabilities.js';
 import { planFleet, unreadableCluster } from '../../workspace/fleet.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type Answer, askClusters, judgeAnswer } from './live.js';
+import { nextSlotOf, overdueRun } from './next-slot.js';
 import type { ClusterStatus, Status } from './result.js';
 
-type Row = Omit<ClusterStatus, 'incomplete'> & { notChecked: NotChecked[] };
+type Row = Omit<ClusterStatus, 'incomplete' | 'nextSlot'> & { notChecked: NotChecked[] };
 
 /** What the record says, which holds even for a cluster that cannot be planned. */
 function recordedPart(
@@ -77,6 +80,16 @@ function rowOf(workspace: Workspace, planning: Planning, answer: Answer | undefi
   };
 }
 
+function withNextSlot(
+  row: Row,
+  slots: readonly AnnouncedSlot[],
+  waivers: Waivers,
+): Row & Pick<ClusterStatus, 'nextSlot'> {
+  const nextSlot = nextSlotOf(slots, row, instantOf(new Date()));
+  const { findings } = applyWaivers({ findings: overdueRun(nextSlot) }, waivers, row.name);
+  return { ...row, nextSlot, findings: [...row.findings, ...findings] };
+}
+
 /** With a connection, each cluster is asked what it runs. */
 export async function readStatus(
   workspace: Workspace,
@@ -86,6 +99,7 @@ export async function readStatus(
   const { repository } = workspace;
   const chosen = isOne ? repository.select() : undefined;
   const clusters = chosen ? [chosen] : repository.clusters();
+  const announced = readAnnounced(repository.work, scheduleFileOf(repository));
   const answers = connection && (await askClusters(repository, clusters, connection));
   for (const [name, answer] of answers ?? [])
     if (!(answer instanceof KplanError)) workspace.addEvidence(name, { seen: seenIn(answer) });
@@ -117,7 +131,7 @@ export async function readStatus(
     });
   }
   const rows = clusters
-    .map(({ name }) => byName.get(name)!)
+    .map(({ name }) => withNextSlot(byName.get(name)!, announced?.get(name) ?? [], workspace.options.waivers))
     .sort((a, b) => (a.wave ?? Infinity) - (b.wave ?? Infinity) || 0);
   const gaps = [
     ...notCheckedOfClusters(rows),

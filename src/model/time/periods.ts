@@ -43,6 +43,15 @@ export class Periods {
     this.all.splice(first, touched.length, merged);
   }
 
+  remove({ start, end }: Period): void {
+    const first = countLeading(this.all, (period) => period.end <= start);
+    const cut = this.all.splice(first, countLeading(this.all, (period) => period.start < end) - first);
+    for (const period of cut) {
+      this.add({ start: period.start, end: start });
+      this.add({ start: end, end: period.end });
+    }
+  }
+
   firstOverlap(start: number, end: number): Period | undefined {
     const next = this.all[countLeading(this.all, (period) => period.end <= start)];
     return next && next.start < end ? next : undefined;

@@ -1,16 +1,19 @@
 import type { Definition } from '../../ansible/definition.js';
 import type { Waiver } from '../../findings/waivers.js';
-import type { Addon, Cluster, DurationEstimate, Pin, Window } from '../cluster.js';
-
-/** Both days are included, as YYYY-MM-DD. */
-export interface Freeze {
-  from: string;
-  to: string;
-  reason?: string;
-}
+import type { Addon, Cluster, DurationEstimate, Freeze, Pin, Window } from '../cluster.js';
 
 /** The kinds of rule that can hold a run back in a schedule. */
-export const CONSTRAINTS = ['freezes', 'releaseAge', 'concurrency', 'soak', 'waves', 'shared', 'windows'] as const;
+export const CONSTRAINTS = [
+  'freezes',
+  'releaseAge',
+  'concurrency',
+  'soak',
+  'waves',
+  'shared',
+  'windows',
+  'notice',
+  'announced',
+] as const;
 export type Constraint = (typeof CONSTRAINTS)[number];
 
 /** What kplan.yaml says, with no defaults filled in. Durations are minutes. */
@@ -21,6 +24,7 @@ export interface ScheduleConfig {
   soak?: number;
   concurrency?: number;
   minimumReleaseAge?: number;
+  notice?: number;
 }
 
 export interface ConfiguredCluster {

@@ -6,7 +6,7 @@ import { parseYaml } from '../../ansible/yaml.js';
 import { pick } from '../../model/collections.js';
 import type { FileTree } from '../../model/file-tree.js';
 import { withLineFeeds } from '../../model/text.js';
-import type { Addon, Pin, Window } from '../cluster.js';
+import type { Addon, Freeze, Pin, Window } from '../cluster.js';
 import { parentOf, readText, under } from '../files/paths.js';
 import { definitionsOf, valuesOfOption } from '../scripts/extra-vars.js';
 import { Traced } from '../scripts/traced.js';
@@ -94,6 +94,7 @@ function readCluster(document: ConfigDocument, tree: FileTree, written: WrittenC
   return {
     cluster: {
       ...pick(written, 'name', 'os', 'target', 'context', 'owner', 'wave', 'timezone', 'nextRun'),
+      ...pick(written, 'notice', 'freezes', 'replaces'),
       duration: written.duration && { ...written.duration, isOwn: true },
       inventory: written.inventory.map((source) => under(tree, folder, source)),
       extraVars: map ? [map.argument] : listed.map((argument) => rebase(argument.text)),
@@ -112,17 +113,27 @@ function readCluster(document: ConfigDocument, tree: FileTree, written: WrittenC
 }
 
 function refuseContradictions(document: ConfigDocument, { clusters = [], schedule }: WrittenConfig): void {
+  const refuseBackwards = (path: KeyPath, freezes: readonly Freeze[] = []): void =>
+    freezes.forEach(({ from, to }, at) => {
+      if (to < from)
+        throw document.mistake([...path, 'freezes', at, 'to'], `(${to}) is before from (${from}). Fix one of them.`);
+    });
   const names = new Set<string>();
-  clusters.forEach(({ name, inventory }, at) => {
+  clusters.forEach(({ name, inventory, freezes }, at) => {
     if (names.has(name))
       throw document.mistake(['clusters', at, 'name'], `"${name}" is taken. Give each cluster its own.`);
     if (inventory.length === 0) throw document.mistake(['clusters', at, 'inventory'], 'is empty. Name a hosts file.');
+    refuseBackwards(['clusters', at], freezes);
     names.add(name);
   });
-  schedule?.freezes?.forEach(({ from, to }, at) => {
-    if (to < from)
-      throw document.mistake(['schedule', 'freezes', at, 'to'], `(${to}) is before from (${from}). Fix one of them.`);
+  clusters.forEach(({ name, replaces }, at) => {
+    if (replaces !== undefined && (replaces === name || !names.has(replaces)))
+      throw document.mistake(
+        ['clusters', at, 'replaces'],
+        `names "${replaces}", which is no other cluster here. Correct it, or remove it if that cluster is gone.`,
+      );
   });
+  refuseBackwards(['schedule'], schedule?.freezes);
 }
 
 export function loadConfig(tree: FileTree, file: string): Config {

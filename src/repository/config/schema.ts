@@ -132,6 +132,8 @@ const windows = oneOrMore(
   }),
 );
 
+const freezes = oneOrMore(section({ from: date, to: date, reason: z.optional(text) }));
+
 const cluster = section({
   name: text,
   inventory: oneOrMore(text),
@@ -152,6 +154,9 @@ const cluster = section({
     typed(readMoment, 'Write it as 2027-03-01 or 2027-03-01 20:00.'),
     'The day, or the day and time, of its next run.',
   ),
+  notice: optional(duration, "Its lead time, which replaces the fleet's."),
+  freezes: optional(freezes, "Its own freezes, beside the fleet's. Both days are included."),
+  replaces: optional(text, 'The cluster that it is a rebuild of. The two may share no host or address.'),
 });
 
 const waiver = section({ code: text, cluster: z.optional(text), reason: text, until: z.optional(date) });
@@ -159,10 +164,11 @@ const waiver = section({ code: text, cluster: z.optional(text), reason: text, un
 const schedule = section({
   timezone: optional(timezone, 'The zone of windows and freezes, such as Europe/Berlin.'),
   windows: optional(windows, 'When runs may take place.'),
-  freezes: optional(oneOrMore(section({ from: date, to: date, reason: z.optional(text) })), 'Both days are included.'),
+  freezes: optional(freezes, 'Both days are included.'),
   soak: optional(duration, 'The wait between runs, and between waves.'),
   concurrency: optional(wholeNumber(1), 'How many clusters may upgrade at once.'),
   minimumReleaseAge: optional(duration, 'How old a release must be before it is used.'),
+  notice: optional(duration, 'The lead time: no new or moved slot comes sooner.'),
 });
 
 export const configSchema = section({

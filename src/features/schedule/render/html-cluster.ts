@@ -79,6 +79,7 @@ function runSection(page: words.SchedulePage, cluster: ScheduledCluster, slot: S
       <time datetime="${zone.spell(slot.start)}" title="${slot.basis}">${words.describeTime(slot, zone)}</time>
       <span class="quiet">${zone.name}${hold && ` · waits for ${hold}`}</span>
     </p>
+    ${slot.announced && slot.movedBy && html`<p class="quiet">It was announced for ${words.describeTime(slot.announced, zone)}.</p>`}
     ${slot.vulnerabilities && html`<p class="quiet">This run ${describeVulnerabilities(slot.vulnerabilities)}.</p>`}
     ${findingsForHtml(slot.findings, page.verbose)}
     <div class="columns">
@@ -130,7 +131,7 @@ export function clusterForHtml(
       <span class="quiet">${[owner, gist].filter(Boolean).join(' · ')}</span> ${findingBadges(cluster)}
     </summary>
     <p id="${anchor}">${facts.filter(Boolean).join(' ')}</p>
-    ${recentRuns(cluster, page.schedule.start).map((run) => html`<p class="quiet">Run ${run.number}: ${words.describeFinished(run)}, ${words.describeEndTime(run, zone)}. ${run.note}</p>`)}
+    ${recentRuns(cluster, page.schedule.start).map((run) => html`<p class="quiet">Run ${run.number}: ${words.describeFinished(run)}, ${words.describeInstant(run.end, zone)}. ${run.note}</p>`)}
     ${findingsForHtml(cluster.findings, page.verbose)} ${slots.map((slot) => runSection(page, cluster, slot, anchor))}
   </details>`;
 }

@@ -1,8 +1,9 @@
 import { groupBy } from '../../../model/collections.js';
+import { freezesOf } from '../rules.js';
 import type { Schedule, ScheduledCluster } from '../schedule.js';
 import { DAY, type Period } from '../../../model/time/periods.js';
 import { html, type Markup } from './markup.js';
-import { bandsOf, type EndOfLife, endsOfLife, freezesIn, rangeOf, type Tick, ticksOf } from './timeline.js';
+import { bandsOf, clip, type EndOfLife, endsOfLife, freezesIn, rangeOf, type Tick, ticksOf } from './timeline.js';
 import * as words from './words.js';
 
 const MOST_TICKS = 12;
@@ -62,9 +63,24 @@ function row(cluster: ScheduledCluster, anchor: string, scale: Scale, { rules }:
       >${label}</a
     >`;
   });
+  const shifts = cluster.slots.map(({ announced, start, number }) => {
+    if (!announced || announced.start === start) return false;
+    const title = `Run ${number} was announced for ${words.describeTime(announced, cluster.zone)}`;
+    const [span] = clip(
+      { start: Math.min(announced.start, start), end: Math.max(announced.start, start) },
+      scale.range,
+    );
+    const isShown = announced.start >= scale.range.start && announced.start < scale.range.end;
+    return html`${span && html`<span class="shift" style="${scale.over(span)}"></span>`}
+    ${isShown && html`<span class="was" style="${scale.at(announced.start)}" title="${title}"></span>`}`;
+  });
+  const freezes = freezesIn(scale.range, cluster.freezes ?? [], cluster.zone).map(
+    ({ freeze, ...period }) =>
+      html`<span class="freeze" style="${scale.over(period)}" title="Freeze ${words.describeFreeze(freeze)}"></span>`,
+  );
   return html`<div class="row">
     <a class="name" href="#${anchor}">${cluster.name}</a>
-    <div class="track">${bands}${runs}</div>
+    <div class="track">${bands}${freezes}${shifts}${runs}</div>
   </div>`;
 }
 
@@ -74,9 +90,10 @@ function legend({ clusters, rules, start }: Schedule, ends: readonly EndOfLife[]
     ['run', 'run', true],
     ['run pending', 'pending run', slots.some(({ pending }) => pending)],
     ['run blocked', 'blocked run', slots.some(({ blockers }) => blockers.length > 0)],
+    ['was', 'announced, then moved', slots.some((slot) => words.marksOf(slot).includes('moved'))],
     ['band', 'supported Kubernetes', true],
     ['band unsupported', 'past end of life', true],
-    ['freeze', 'freeze', rules.freezes.length > 0],
+    ['freeze', 'freeze', clusters.some((cluster) => freezesOf(cluster, rules).length > 0)],
   ];
   return html`<ul class="legend">
       ${keys.map(([kind, meaning, isUsed]) => isUsed && html`<li><i class="${kind}"></i>${meaning}</li>`)}
@@ -88,7 +105,7 @@ function legend({ clusters, rules, start }: Schedule, ends: readonly EndOfLife[]
 }
 
 function backdrop(schedule: Schedule, scale: Scale, ticks: readonly Tick[], lines: readonly Line[]): Markup {
-  const freezes = freezesIn(scale.range, schedule).map(({ freeze, ...period }) => {
+  const freezes = freezesIn(scale.range, schedule.rules.freezes, schedule.rules.zone).map(({ freeze, ...period }) => {
     const title = `Freeze ${words.describeFreeze(freeze)}`;
     return html`<div class="freeze" style="${scale.over(period)}" title="${title}"><b>Freeze</b></div>`;
   });

@@ -1,9 +1,10 @@
 import { readShipped } from '../../../model/package-root.js';
 import { describeState } from '../../../model/state.js';
-import type { Schedule, ScheduledCluster } from '../schedule.js';
+import { differencesOf, hasDifferences, type Schedule, type ScheduledCluster } from '../schedule.js';
 import { badge, clusterForHtml, findingBadges, findingsForHtml } from './html-cluster.js';
 import { timelineForHtml } from './html-timeline.js';
-import { html, Markup } from './markup.js';
+import { type Content, html, Markup } from './markup.js';
+import { describeAnnouncement, rowsOfDifferences } from './moves.js';
 import * as words from './words.js';
 
 /** A longer list starts folded. */
@@ -42,6 +43,36 @@ function clusterTable({ clusters }: Schedule, anchorOf: (cluster: ScheduledClust
       </tbody>
     </table>
     <p class="quiet">${words.explainEndOfLife(clusters)}</p>`;
+}
+
+function differenceSection(schedule: Schedule): Content {
+  const differences = differencesOf(schedule);
+  if (!differences || !hasDifferences(differences)) return false;
+  const rows = rowsOfDifferences(differences, schedule).map(
+    ([cluster, run, was, now, by = '', why]) =>
+      html`<tr>
+        <th>${cluster}, run ${run}</th>
+        <td>${was === '-' ? was : html`<s>${was}</s>`}</td>
+        <td>${now}</td>
+        <td>${badge('moved', by)} ${why}</td>
+      </tr>`,
+  );
+  return html`<section id="moved">
+    <h2>Since it was announced</h2>
+    <table class="clusters">
+      <thead>
+        <tr>
+          <th>Run</th>
+          <th>Announced</th>
+          <th>Now</th>
+          <th>Why</th>
+        </tr>
+      </thead>
+      <tbody>
+        ${rows}
+      </tbody>
+    </table>
+  </section>`;
 }
 
 function rulesSection(schedule: Schedule): Markup {
@@ -88,11 +119,15 @@ export function scheduleForHtml(page: words.SchedulePage): string {
         <header>
           <h1>Upgrade schedule</h1>
           <p class="headline">${words.describeHeadline(schedule)}</p>
-          <p>${words.describeFindingCounts(schedule)}. ${words.describeOutlook(schedule).join(' ')}</p>
+          <p>
+            ${words.describeFindingCounts(schedule)}.
+            ${[...describeAnnouncement(schedule), ...words.describeOutlook(schedule)].join(' ')}
+          </p>
           ${findingsForHtml(schedule.findings, verbose)}
         </header>
         <main>
           <section id="timeline" aria-label="Timeline">${timelineForHtml(schedule, anchorOf)}</section>
+          ${differenceSection(schedule)}
           <section id="clusters" aria-label="Clusters">${clusterTable(schedule, anchorOf)}</section>
           ${rulesSection(schedule)}
           <section>

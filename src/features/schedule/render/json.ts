@@ -1,11 +1,16 @@
 import { verdictOf } from '../../../findings/finding.js';
 import { pick } from '../../../model/collections.js';
+import { plainState } from '../../../model/state.js';
+import type { Period } from '../../../model/time/periods.js';
 import type { Window } from '../../../repository/cluster.js';
 import type { Result } from '../../../schemas/common.js';
 import type { scheduleSchema } from '../../../schemas/schedule.js';
+import { noticeOf, type Rules } from '../rules.js';
 import {
   type Appointment,
   appointmentsOf,
+  type Differences,
+  differencesOf,
   findingsOfSchedule,
   finishedOf,
   type Schedule,
@@ -13,6 +18,7 @@ import {
 } from '../schedule.js';
 import { WEEKDAYS } from '../time/words.js';
 import { spellClock, type Zone } from '../../../model/time/zone.js';
+import { describeCause } from './moves.js';
 
 type Json = Result<typeof scheduleSchema>;
 
@@ -25,7 +31,35 @@ function windowsJson(windows: readonly Window[], zone: Zone): Json['rules']['win
   }));
 }
 
-function clusterJson(cluster: ScheduledCluster): Json['clusters'][number] {
+function periodJson({ start, end }: Period, zone: Zone): { start: string; end: string } {
+  return { start: zone.spell(start), end: zone.spell(end) };
+}
+
+function differencesJson({ kept, moved, added, dropped }: Differences): Json['announced'] {
+  const runOf = ({ cluster: { name, zone }, slot }: Appointment): NonNullable<Json['announced']>['added'][number] => ({
+    cluster: name,
+    run: slot.number,
+    ...plainState(slot),
+    ...periodJson(slot, zone),
+  });
+  return {
+    kept,
+    moved: moved.map((move) => ({
+      ...runOf(move),
+      was: periodJson(move.was, move.cluster.zone),
+      minutes: move.slot.start - move.was.start,
+      cause: move.cause,
+      reason: describeCause(move),
+    })),
+    added: added.map(runOf),
+    dropped: dropped.map(({ cluster, slot }) => ({
+      cluster,
+      ...pick(slot, 'run', 'tag', 'kubeVersion', 'start', 'end'),
+    })),
+  };
+}
+
+function clusterJson(cluster: ScheduledCluster, rules: Rules): Json['clusters'][number] {
   const { zone, finish, windows } = cluster;
   return {
     ...pick(cluster, 'name', 'standing', 'basis', 'from', 'to', 'endsPastEndOfLife', 'findings'),
@@ -37,6 +71,8 @@ function clusterJson(cluster: ScheduledCluster): Json['clusters'][number] {
     moreDaysPastEndOfLife: cluster.moreDaysPastEndOfLife ?? null,
     timezone: zone.name,
     windows: windows ? windowsJson(windows, zone) : null,
+    freezes: cluster.freezes ?? [],
+    noticeMinutes: noticeOf(cluster, rules),
     shares: cluster.shares.map(({ kind, description }) => ({ kind, description })),
   };
 }
@@ -57,8 +93,8 @@ function slotJson({ cluster: { name, zone }, slot }: Appointment): Json['slots']
       'edits',
       'findings',
     ),
-    start: zone.spell(slot.start),
-    end: zone.spell(slot.end),
+    ...periodJson(slot, zone),
+    announced: slot.announced ? periodJson(slot.announced, zone) : null,
     run: slot.number,
     booked: slot.isBooked,
     estimatedMinutes: slot.minutes,
@@ -71,6 +107,7 @@ function slotJson({ cluster: { name, zone }, slot }: Appointment): Json['slots']
 export function scheduleJson(schedule: Schedule): Json {
   const { rules, start, finish, costs, deadline, unreadable, findings, notChecked } = schedule;
   const { zone } = rules;
+  const differences = differencesOf(schedule);
   const options = deadline?.ways.map((way) => ({
     changes: way.easings.map(({ constraint, words }) => ({ constraint, change: words })),
     finish: zone.spell(way.finish),
@@ -90,11 +127,13 @@ export function scheduleJson(schedule: Schedule): Json {
       windows: windowsJson(rules.windows, zone),
       freezes: rules.freezes,
       soakMinutes: rules.soak,
+      noticeMinutes: rules.notice,
       concurrency: rules.concurrency,
       minimumReleaseAgeMinutes: rules.minimumReleaseAge ?? null,
       defaults: rules.defaulted,
     },
-    clusters: schedule.clusters.map(clusterJson),
+    announced: differences ? differencesJson(differences) : null,
+    clusters: schedule.clusters.map((cluster) => clusterJson(cluster, rules)),
     unreadable,
     finished: finishedOf(schedule).map(({ cluster, run }) => ({
       cluster: cluster.name,

@@ -1,10 +1,19 @@
 import { describeState } from '../../../model/state.js';
-import { listWords, plural } from '../../../model/words.js';
+import { capitalise, listWords, plural } from '../../../model/words.js';
 import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
 import { markdownCode, markdownTable, markdownText } from '../../../render/markdown.js';
 import { editForMarkdown } from '../../../render/plan-markdown.js';
 import { describeVulnerabilities } from '../../../render/plan-words.js';
-import { appointmentsOf, finishedOf, type Schedule, type ScheduledCluster, type Slot } from '../schedule.js';
+import {
+  appointmentsOf,
+  differencesOf,
+  finishedOf,
+  hasDifferences,
+  type Schedule,
+  type ScheduledCluster,
+  type Slot,
+} from '../schedule.js';
+import { describeAnnouncement, MOVES_HEAD, rowsOfDifferences } from './moves.js';
 import * as words from './words.js';
 
 function nested(items: readonly string[]): string {
@@ -28,7 +37,7 @@ function clusterTable({ clusters }: Schedule): string {
 
 function runTable(schedule: Schedule): string {
   const done = finishedOf(schedule).map(({ cluster: { name, zone }, run }) =>
-    [words.describeEndTime(run, zone), name, String(run.number), words.describeFinished(run), ''].map(markdownText),
+    [words.describeInstant(run.end, zone), name, String(run.number), words.describeFinished(run), ''].map(markdownText),
   );
   const rows = appointmentsOf(schedule).map(({ cluster: { name, zone }, slot }) => [
     markdownText(words.describeTime(slot, zone) + (zone === schedule.rules.zone ? '' : ` ${zone.name}`)),
@@ -38,6 +47,13 @@ function runTable(schedule: Schedule): string {
     markdownText(words.describeHold(slot)),
   ]);
   return markdownTable(['When', 'Cluster', 'Run', 'To', 'Waits for'], [...done, ...rows]);
+}
+
+function differenceSection(schedule: Schedule): string[] {
+  const differences = differencesOf(schedule);
+  if (!differences || !hasDifferences(differences)) return [];
+  const rows = rowsOfDifferences(differences, schedule).map((row) => row.map(markdownText));
+  return ['## Since it was announced', markdownTable(MOVES_HEAD.map(capitalise), rows)];
 }
 
 function runNotice(page: words.SchedulePage, cluster: ScheduledCluster, slot: Slot): string[] {
@@ -89,8 +105,12 @@ export function scheduleForMarkdown(page: words.SchedulePage): string {
   const headline = markdownText(`${words.describeHeadline(schedule)}. ${words.describeFindingCounts(schedule)}.`);
   return [
     '# Upgrade schedule',
-    [`**${headline}**`, ...words.describeOutlook(schedule).map(markdownText)].join(' '),
+    [
+      `**${headline}**`,
+      ...[...describeAnnouncement(schedule), ...words.describeOutlook(schedule)].map(markdownText),
+    ].join(' '),
     shownFindings(schedule.findings, verbose).map(findingForMarkdown).join('\n'),
+    ...differenceSection(schedule),
     '## Clusters',
     clusterTable(schedule),
     ...(schedule.finish === undefined && finishedOf(schedule).length === 0 ? [] : ['## Runs', runTable(schedule)]),

@@ -27,6 +27,7 @@ export function timelineForTerminal(schedule: Schedule, { width, paint }: Termin
   const cellsOf = (cluster: ScheduledCluster): string[] => {
     const cells = blank();
     for (const band of bandsOf(cluster, range, rules)) draw(cells, band, band.unsupported ? '~' : '-');
+    for (const freeze of freezesIn(range, cluster.freezes ?? [], cluster.zone)) draw(cells, freeze, '#');
     for (const { start, number, blockers } of cluster.slots) {
       const column = columnOf(start);
       const isCrowded = /[\d*]/.test(cells[column] ?? '') || number > 9;
@@ -39,9 +40,15 @@ export function timelineForTerminal(schedule: Schedule, { width, paint }: Termin
     const fits = columnOf(at) >= text.length && columnOf(at) + label.length < columns;
     return fits ? `${text.padEnd(columnOf(at))}|${label}` : text;
   }, '');
-  const freezes = freezesIn(range, schedule);
+  const freezes = freezesIn(range, rules.freezes, rules.zone);
   const rows = clusters.map((cluster) => ({ name: plain(cluster.name), cells: cellsOf(cluster) }));
-  const legend = Object.entries({ '*': 'more runs', '!': 'blocked', '-': 'supported', '~': 'past end of life' })
+  const legend = Object.entries({
+    '*': 'more runs',
+    '!': 'blocked',
+    '-': 'supported',
+    '~': 'past end of life',
+    '#': 'own freeze',
+  })
     .filter(([mark]) => rows.some(({ cells }) => cells.includes(mark)))
     .map(([mark, meaning]) => `${mark} ${meaning}`);
   const margin = ' '.repeat(nameWidth + 4);

@@ -5,7 +5,16 @@ import { notCheckedForTerminal } from '../../../render/findings.js';
 import { findingsForTerminal } from '../../../render/plan-terminal.js';
 import { renderTable } from '../../../render/table.js';
 import { joinSections, plain, wrap, type Terminal } from '../../../render/terminal.js';
-import { appointmentsOf, findingsOfCluster, finishedOf, type Schedule } from '../schedule.js';
+import {
+  appointmentsOf,
+  type Differences,
+  differencesOf,
+  findingsOfCluster,
+  finishedOf,
+  hasDifferences,
+  type Schedule,
+} from '../schedule.js';
+import { describeAnnouncement, rowsOfDifferences } from './moves.js';
 import { timelineForTerminal } from './terminal-timeline.js';
 import * as words from './words.js';
 
@@ -34,7 +43,7 @@ function runTable(schedule: Schedule, terminal: Terminal): string {
   const hasZones = schedule.clusters.some(({ zone }) => zone !== schedule.rules.zone);
   const done = finishedOf(schedule).map(({ cluster: { name, zone }, run }) =>
     [
-      words.describeEndTime(run, zone),
+      words.describeInstant(run.end, zone),
       ...(hasZones ? [zone.name] : []),
       plain(name),
       String(run.number),
@@ -58,6 +67,15 @@ function runTable(schedule: Schedule, terminal: Terminal): string {
     [...done, ...rows],
     terminal,
   );
+}
+
+/** Two lines for each slot, as a table with the reasons would not fit the screen. */
+function differenceList(schedule: Schedule, differences: Differences, { paint, width }: Terminal): string[] {
+  const lines = rowsOfDifferences(differences, schedule).flatMap(([cluster, run, was, now, by, why]) => [
+    `  ${plain(`${cluster}, run ${run}`)}: ${[was, now].filter((time) => time !== '-').join(' -> ')}`,
+    paint('dim', wrap(plain(`${by}: ${why}`), width, '    ')),
+  ]);
+  return lines.length > 0 ? [paint('bold', 'Since it was announced'), ...lines] : [];
 }
 
 /** A fleet has too many warnings for one screen, so only blockers and those about the times are, unless `verbose`. */
@@ -91,6 +109,9 @@ function footer(page: words.SchedulePage, { paint }: Terminal): string[] {
   ];
   const lines =
     folded.length > 0 ? [paint('dim', `${counts.filter(Boolean).join(' and ')} not shown (--verbose).`)] : [];
+  const differences = differencesOf(schedule);
+  if (differences && hasDifferences(differences) && !page.isSaved)
+    lines.push('To announce these times, add --save, and send what --format notices prints.');
   const [first] = appointmentsOf(schedule);
   if (!first) return lines;
   const { apply, preflight } = page.commandsOf(first.cluster, first.slot);
@@ -102,15 +123,19 @@ export function scheduleForTerminal(page: words.SchedulePage, terminal: Terminal
   const { schedule, verbose } = page;
   const { paint, width } = terminal;
   const hasRuns = schedule.finish !== undefined;
+  const differences = differencesOf(schedule);
   const headline = plain(`${words.describeHeadline(schedule)}. ${words.describeFindingCounts(schedule)}.`);
   return joinSections([
     [
       ...wrap(headline, width)
         .split('\n')
         .map((line) => paint('bold', line)),
-      ...words.describeOutlook(schedule).map((sentence) => wrap(sentence, width)),
+      ...[...describeAnnouncement(schedule), ...words.describeOutlook(schedule)].map((sentence) =>
+        wrap(sentence, width),
+      ),
     ],
     findingsForTerminal(schedule.findings, verbose, terminal),
+    differences ? differenceList(schedule, differences, terminal) : [],
     words
       .describeRules(schedule)
       .map(([label, text]) => wrap(plain(text), width, `  ${paint('dim', label.padEnd(13))}`)),

@@ -1,6 +1,6 @@
 import { endOfLife } from '../../../knowledge/knowledge.js';
 import { minorOf } from '../../../model/version.js';
-import type { Freeze } from '../../../repository/config/config.js';
+import type { Freeze } from '../../../repository/cluster.js';
 import { supportEnds } from '../end-of-life.js';
 import type { Rules } from '../rules.js';
 import type { Schedule, ScheduledCluster } from '../schedule.js';
@@ -37,9 +37,10 @@ export function endsOfLife({ clusters, rules }: Schedule): EndOfLife[] {
     .sort((a, b) => a.at - b.at);
 }
 
-/** From the start's midnight to a little after the finish. */
-export function rangeOf({ start, finish = start, rules: { zone } }: Schedule): Period {
-  const from = zone.days(zone.dayAt(start)).start;
+/** From the midnight before the start, or before a run that is under way, to a little after the finish. */
+export function rangeOf({ start, finish = start, clusters, rules: { zone } }: Schedule): Period {
+  const first = clusters.reduce((earliest, { slots }) => Math.min(earliest, slots[0]?.start ?? start), start);
+  const from = zone.days(zone.dayAt(first)).start;
   return { start: from, end: Math.max(finish + Math.ceil((finish - from) / 20), from + WEEK) };
 }
 
@@ -48,8 +49,8 @@ export function clip<Part extends Period>(part: Part, range: Period): Part[] {
   return start < end ? [{ ...part, start, end }] : [];
 }
 
-export function freezesIn(range: Period, { rules }: Schedule): (Period & { freeze: Freeze })[] {
-  return rules.freezes.flatMap((freeze) => clip({ ...rules.zone.days(freeze.from, freeze.to), freeze }, range));
+export function freezesIn(range: Period, freezes: readonly Freeze[], zone: Zone): (Period & { freeze: Freeze })[] {
+  return freezes.flatMap((freeze) => clip({ ...zone.days(freeze.from, freeze.to), freeze }, range));
 }
 
 export function bandsOf({ stays }: ScheduledCluster, range: Period, rules: Rules): Band[] {

@@ -1,11 +1,13 @@
+import { groupBy } from '../../../model/collections.js';
 import { describeState } from '../../../model/state.js';
 import { describeMinutes, listWords, plural } from '../../../model/words.js';
 import { BASES, describeComponent, describeRelease, describeVerdict, isUnchanged } from '../../../render/plan-words.js';
-import type { Constraint, Freeze } from '../../../repository/config/config.js';
+import type { Freeze } from '../../../repository/cluster.js';
+import type { Constraint } from '../../../repository/config/config.js';
 import type { FinishedRun } from '../member.js';
-import type { Defaulted, Rules } from '../rules.js';
+import { type Defaulted, noticeOf, type Rules } from '../rules.js';
 import { findingsOfSchedule, type Schedule, type ScheduledCluster, type Slot } from '../schedule.js';
-import { DAY } from '../../../model/time/periods.js';
+import { DAY, type Period } from '../../../model/time/periods.js';
 import { describeDay, describeWindow } from '../time/words.js';
 import { spellWall, type Zone } from '../../../model/time/zone.js';
 
@@ -19,6 +21,8 @@ export interface RunCommands {
 export interface SchedulePage {
   schedule: Schedule;
   verbose: boolean;
+  /** `--save` has made it the announced one. */
+  isSaved?: boolean;
   commandsOf: (cluster: ScheduledCluster, slot: Slot) => RunCommands;
 }
 
@@ -31,8 +35,13 @@ function clockAt(instant: number, zone: Zone): string {
   return spellWall(zone.wallAt(instant)).slice(11);
 }
 
+/** Such as "Thu 2027-01-07 20:43". */
+export function describeInstant(instant: number, zone: Zone): string {
+  return `${describeDay(instant, zone)} ${clockAt(instant, zone)}`;
+}
+
 /** Such as "Thu 2027-01-07 20:00-20:43". */
-export function describeTime({ start, end }: Slot, zone: Zone): string {
+export function describeTime({ start, end }: Period, zone: Zone): string {
   const until = end - start < DAY ? '-' : ` to ${describeDay(end, zone)} `;
   return `${describeDay(start, zone)} ${clockAt(start, zone)}${until}${clockAt(end, zone)}`;
 }
@@ -59,13 +68,16 @@ export function describeConstraint(constraint: Constraint, rules: Rules): string
     freezes: rules.freezes.length > 1 ? 'the freezes' : 'the freeze',
     waves: 'the order of the waves',
     shared: 'the sharing of a pin or version file',
+    notice: 'the notice',
+    announced: 'the announced schedule',
   }[constraint];
 }
 
 /** Whole sentences on what decides the finish, and on a deadline that is met. One that is missed is a finding. */
-export function describeOutlook({ costs: [cost], rules, finish, deadline }: Schedule): string[] {
+export function describeOutlook({ costs: [cost], rules, finish, deadline, announcement }: Schedule): string[] {
   const met = deadline?.met ? [`The deadline, ${deadline.day}, is met.`] : [];
-  if (finish === undefined) return met;
+  // Announced slots stay when a rule is lifted, so that no rule would seem to matter.
+  if (finish === undefined || (!cost && announcement)) return met;
   if (!cost) return ['No single rule limits that date: removing any one of them would not make it earlier.', ...met];
   const [without, usual] = [describeFinish(cost.finishWithout, rules.zone), describeFinish(finish, rules.zone)];
   const sooner = without === usual ? `${describeMinutes(finish - cost.finishWithout)} sooner` : `on ${without}`;
@@ -94,13 +106,33 @@ export function describeRules({ rules, start, clusters }: Schedule): [label: str
   const marked = (key: Defaulted, text: string): string => (rules.defaulted.includes(key) ? `${text} (default)` : text);
   const windows = rules.windows.map((window) => describeWindow(window, zone.name)).join('; ') || 'none';
   const own = clusters.filter((cluster) => cluster.windows).map(({ name }) => name);
-  const freezes = rules.freezes.filter(({ to }) => to >= zone.dayAt(start));
+  const ahead = (some: readonly Freeze[] = []): string[] =>
+    some.filter(({ to }) => to >= zone.dayAt(start)).map(describeFreeze);
+  const ownFreezes = groupBy(
+    clusters.flatMap(({ name, freezes }) => ahead(freezes).map((text) => ({ name, text }))),
+    ({ text }) => text,
+  );
+  const freezes = [
+    ...ahead(rules.freezes),
+    ...[...ownFreezes].map(([text, group]) => `${text} for ${listWords(group.map(({ name }) => name))}`),
+  ];
+  const ownNotices = groupBy(
+    clusters.filter(({ notice }) => notice !== undefined),
+    (cluster) => noticeOf(cluster, rules),
+  );
+  const notices = [
+    ...(rules.notice > 0 ? [describeMinutes(rules.notice)] : []),
+    ...[...ownNotices].map(
+      ([minutes, group]) => `${describeMinutes(minutes)} for ${listWords(group.map(({ name }) => name))}`,
+    ),
+  ];
   const waveless = clusters.filter(({ wave }) => wave === undefined).map(({ name }) => name);
   const rows: [string, string | false][] = [
-    ['Start', `${describeDay(start, zone)} ${clockAt(start, zone)}`],
+    ['Start', describeInstant(start, zone)],
     ['Time zone', marked('timezone', zone.name)],
     ['Windows', marked('windows', windows) + (own.length > 0 ? `; own windows for ${listWords(own)}` : '')],
-    ['Freezes', freezes.length > 0 && freezes.map(describeFreeze).join('; ')],
+    ['Freezes', freezes.length > 0 && freezes.join('; ')],
+    ['Notice', notices.length > 0 && notices.join('; ')],
     ['Soak', marked('soak', describeMinutes(rules.soak))],
     ['Concurrency', marked('concurrency', `${plural(rules.concurrency, 'cluster')} at a time`)],
     ['Release age', minimumReleaseAge !== undefined && `at least ${describeMinutes(minimumReleaseAge)}`],
@@ -148,11 +180,6 @@ export function describePastEndOfLife(cluster: ScheduledCluster): string {
   return `${now}${ahead}${endsPastEndOfLife ? ', and its target is past its end of life when the schedule ends' : ''}`;
 }
 
-/** Such as "Thu 2027-01-07 20:43". */
-export function describeEndTime({ end }: FinishedRun, zone: Zone): string {
-  return `${describeDay(end, zone)} ${clockAt(end, zone)}`;
-}
-
 export function describeFinished(run: FinishedRun): string {
   const marks = [
     run.stands ? 'done' : 'undone',
@@ -166,10 +193,14 @@ export function describeEnd({ release, kubeVersion }: Slot): string {
   return `${describeRelease(release)} / ${kubeVersion}`;
 }
 
-export function marksOf({ blockers, kind, pending }: Slot): string[] {
-  return [blockers.length > 0 && 'blocked', pending && 'pending', kind === 'settings' && 'settings only'].filter(
-    (mark) => mark !== false,
-  );
+export function marksOf({ blockers, kind, pending, announced, start }: Slot): string[] {
+  const isMoved = announced !== undefined && announced.start !== start;
+  return [
+    blockers.length > 0 && 'blocked',
+    isMoved && 'moved',
+    pending && 'pending',
+    kind === 'settings' && 'settings only',
+  ].filter((mark) => mark !== false);
 }
 
 /** What a run waits for, in a few words. */
@@ -183,6 +214,8 @@ export function describeHold({ heldBy, isBooked }: Slot): string {
     freezes: 'freeze',
     waves: `${heldBy.cluster} (wave)`,
     shared: `${heldBy.cluster} (shared)`,
+    notice: 'notice',
+    announced: 'its announced slot',
   }[heldBy.constraint];
 }
 

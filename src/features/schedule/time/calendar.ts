@@ -1,5 +1,4 @@
-import type { Window } from '../../../repository/cluster.js';
-import type { Freeze } from '../../../repository/config/config.js';
+import type { Freeze, Window } from '../../../repository/cluster.js';
 import { DAY, type Period, Periods, WEEK } from '../../../model/time/periods.js';
 import { midnightOf, type Stretch, weekdayOf, Zone } from '../../../model/time/zone.js';
 

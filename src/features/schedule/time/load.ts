@@ -20,6 +20,15 @@ export class Load {
     });
   }
 
+  /** Takes back what `book` was given. */
+  release({ start, end }: Period): void {
+    if (this.#limit === Infinity) return;
+    const steps = this.#steps.slice(this.#stepAt(start), this.#stepAt(end));
+    steps.forEach((step, index) => {
+      if (step.count-- === this.#limit) this.full.remove({ start: step.from, end: steps[index + 1]?.from ?? end });
+    });
+  }
+
   /** The index of the step that begins at an instant, which is made if need be. */
   #stepAt(from: number): number {
     const index = countLeading(this.#steps, (step) => step.from < from);
