@@ -12,7 +12,8 @@ const SLOW = [
   'test/plan/hazards/samples.test.ts',
   'test/review/{action,apply,rules}.test.ts',
   'test/runbook/{ansible,check,os-reboot,script,upstream}.test.ts',
-  'test/schedule/{command,formats,page}.test.ts',
+  'test/schedule/{announcing,command,formats,page}.test.ts',
+  'test/rebuild/samples.test.ts',
   'test/verdicts/{agreement,histories,remedies,unreadable}.test.ts',
 ];
 

@@ -14,6 +14,7 @@ export class Apply extends Command {
       description: 'Move the pin for all of them',
       command: 'kplan apply --cluster lab --all',
     },
+    { description: 'A new cluster to replace it', command: 'kplan apply --cluster prod --rebuild prod2' },
   ];
   static override flags = {
     ...planFlags,
@@ -24,11 +25,18 @@ export class Apply extends Command {
       description: 'Leave a shared pin where it is, and give this cluster its own in kplan.yaml.',
     }),
     all: Flags.boolean({ description: 'Edit every cluster on a shared pin; with no --cluster, every cluster.' }),
+    rebuild: Flags.string({
+      helpValue: 'NAME',
+      exclusive: ['all', 'own-pin'],
+      description: "Write a new cluster at the target beside this one, and leave this one's files alone.",
+    }),
   };
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Apply);
     const format = chosenFormat(flags);
+    if (flags.rebuild !== undefined)
+      return (await import('./rebuilding.js')).applyRebuild(flags, flags.rebuild, format, flags['dry-run']);
     const { openWorkspace, hintsFor } = await import('./workspace.js');
     const { apply } = await import('../features/apply/apply.js');
     const { applyForTerminal, applyJson } = await import('../features/apply/render.js');

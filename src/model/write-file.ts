@@ -2,9 +2,9 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { KplanError, messageOf } from './errors.js';
 
-/** Creates a file with the owner and mode of `like`, and throws unless all of it has reached the disk. */
-export function writeNew(path: string, content: Buffer | string, like: fs.Stats | undefined): void {
-  const descriptor = fs.openSync(path, 'wx', like ? 0o600 : undefined);
+/** Creates a file with the owner and mode of `like`, or else with `mode`, and throws unless all of it has reached the disk. */
+export function writeNew(path: string, content: Buffer | string, like: fs.Stats | undefined, mode?: number): void {
+  const descriptor = fs.openSync(path, 'wx', like ? 0o600 : mode);
   try {
     fs.writeFileSync(descriptor, content);
     if (like && process.getuid?.() === 0) fs.fchownSync(descriptor, like.uid, like.gid);

@@ -26,7 +26,7 @@ const LONG_PLAN = 6;
 
 function longPlan(runs: readonly Run[]): Finding[] {
   if (runs.length < LONG_PLAN) return [];
-  const message = `This plan has ${runs.length} runs, each across every node. Building a new cluster at the target and moving the workloads may be less work.`;
+  const message = `This plan has ${runs.length} runs, each across every node. Building a new cluster at the target and moving the workloads may be less work: \`kplan path --rebuild\` compares the two.`;
   return [finding('long-plan', { message })];
 }
 

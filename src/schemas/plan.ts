@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { findingSchema } from '../findings/schema.js';
 import { changeSchema, commandSchema, componentSchema, editSchema, historySchema, judgedSchema, resultSchema, stateSchema, vulnerabilitiesSchema } from './common.js';
+import { comparedRebuildSchema, rebuildSchema } from './rebuild.js';
 
 const originSchema = z.object({ source: z.enum(['flag', 'record', 'repository', 'default']), description: z.string() });
 
@@ -43,12 +44,14 @@ export const pathSchema = judgedSchema.extend({
     endOfLife: z.object({ from: z.string().nullable(), to: z.string().nullable() }),
   }),
   runs: z.array(runSchema),
+rebuild: comparedRebuildSchema.optional().describe('With --rebuild.'),
 });
 
 export const applySchema = judgedSchema.extend({
   outcome: z.enum(['written', 'dry-run', 'unchanged', 'blocked']),
   files: z.array(z.string()),
   diff: z.string(),
+rebuild: rebuildSchema.optional().describe('With --rebuild. `clusters` is then empty.'),
   clusters: z.array(
     z.object({ name: z.string(), from: stateSchema, start: startSchema, run: runSchema.nullable(), waiting: z.boolean().describe('Its run still needs its own `kplan apply`.') }),
   ),

@@ -23,9 +23,19 @@ async function askAbout({ cwd }: Repository, args: readonly string[], paths: rea
 
 /** A rule in .gitignore or .gitattributes names a path, and does not follow the file to its new one. */
 export async function refuseExposure(repository: Repository, moves: readonly FileMove[]): Promise<void> {
-  const files = filesMoved(repository.work, moves).filter((file) => fromRoot(file, repository) !== undefined);
+  const files = filesMoved(repository.work, moves).map((from) => ({ from, to: afterMoves(from, moves) }));
+  await refuseExposedFiles(repository, files, 'this run moves');
+}
+
+/** The same for single files. `action` completes "which ... to where". */
+export async function refuseExposedFiles(
+  repository: Repository,
+  all: readonly FileMove[],
+  action: string,
+): Promise<void> {
+  const files = all.filter(({ from }) => fromRoot(from, repository) !== undefined);
   if (!repository.inGit || files.length === 0) return;
-  const paths = [...files, ...files.map((file) => afterMoves(file, moves))];
+  const paths = [...new Set(files.flatMap(({ from, to }) => [from, to]))];
   const ignored = new Set(await askAbout(repository, ['check-ignore'], paths));
   const filters = await askAbout(repository, ['check-attr', 'filter'], paths);
   const isFiltered = (path: string): boolean =>
@@ -35,12 +45,12 @@ export async function refuseExposure(repository: Repository, moves: readonly Fil
     ['.gitattributes', 'A git filter, such as git-crypt, covers', 'be committed as plain text', isFiltered],
   ] as const;
   for (const [rulesFile, subject, result, isCovered] of rules) {
-    const exposed = files.filter((file) => isCovered(file) && !isCovered(afterMoves(file, moves)));
+    const exposed = files.filter(({ from, to }) => isCovered(from) && !isCovered(to));
     if (exposed.length === 0) continue;
-    const targets = exposed.map((file) => afterMoves(file, moves));
+    const targets = exposed.map(({ to }) => to);
     throw new KplanError(
       'cannot-edit',
-      `${subject} ${listWords(exposed)}, which this run moves to where it would ${result}. Nothing was written. ` +
+      `${subject} ${listWords([...new Set(exposed.map(({ from }) => from))])}, which ${action} to where it would ${result}. Nothing was written. ` +
         `Add the same rule for ${listWords(targets)} to ${rulesFile} first.`,
     );
   }

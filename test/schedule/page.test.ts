@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { kplan } from '../support/kplan.js';
-import { scratch } from '../support/scratch.js';
+import { read, scratch, write } from '../support/scratch.js';
 import { CHROMIUM, launchChromium } from './browser.js';
 import { AWKWARD_NAME, awkwardFleet, exampleRepository, largeFleet } from './fleets.js';
 
@@ -52,6 +52,29 @@ describe.skipIf(!CHROMIUM)('the page in Chromium', () => {
       x < freeze.x ? 'before' : x > freeze.x + freeze.width && x < endOfLife.x ? 'after' : 'wrong';
     expect(middles.map(sideOf)).toEqual(['before', 'after', 'after', 'after']);
     expect(noises).toEqual([]);
+  });
+
+  test('shows where each slot that moved was announced, and why it moved', async () => {
+    const folder = exampleRepository();
+    kplan(folder, ['schedule', '--start', '2026-12-14', '--save']);
+    const freeze = '    freezes: { from: 2027-01-13, to: 2027-01-15 }\n';
+    write(folder, { 'kplan.yaml': read(folder, 'kplan.yaml').replace('schedule:', `${freeze}schedule:`) });
+    const { page, noises } = await open(folder);
+    expect(await page.locator('#moved tbody tr').allInnerTexts()).toEqual([
+      expect.stringMatching(/prod, run 3\s+Thu 2027-01-14 21:15\s+Tue 2027-01-19 20:00.*in a freeze/s),
+      expect.stringMatching(/prod, run 4.*the soak after run 3/s),
+    ]);
+    const row = page.locator('.row', { hasText: 'prod' });
+    const [was, frozen, now] = await Promise.all(
+      [row.locator('.was').first(), row.locator('.freeze'), row.locator('.run').nth(2)].map((each) =>
+        each.boundingBox(),
+      ),
+    );
+    const middle = was.x + was.width / 2;
+    expect([middle > frozen.x, middle < frozen.x + frozen.width, now.x > middle]).toEqual([true, true, true]);
+    await page.setViewportSize({ width: 360, height: 700 });
+    expect([await overflow(page), noises]).toEqual([0, []]);
+    expect(await page.evaluate(leastContrast)).toBeGreaterThan(4.5);
   });
 
   test('with 40 clusters, a run leads to its diffs and findings, and print shows them all', async () => {

@@ -13,6 +13,7 @@ import { isRoutine, recordChange } from './claims.js';
 import { type NextCommand, nextCommand, noCommand } from './next-command.js';
 import { isRevert, pendingRunFindings } from './pending-run.js';
 import { compareCluster, type Comparison, type ReviewContext } from './read-cluster.js';
+import { reviewRebuilds } from './rebuilt.js';
 import type { ClusterChange, ClusterReview, ReviewFinding } from './result.js';
 import { type ReviewedRun, reviewRun } from './run-review.js';
 import { reviewSettings, type SettingsReview } from './settings-review.js';
@@ -105,6 +106,7 @@ export async function reviewCluster(
   const { run, edits } = reviewed;
   const findings = withMistakes(reviewed.findings, settings.findings);
   const movedAt = findMove(change, comparison);
+  const rebuilds = await reviewRebuilds(change, after, declared.settings);
   const shown = ({ tag, kubeVersion }: State): State => ({
     tag: isReleaseUnread && !baseRecord ? 'unknown' : tag,
     kubeVersion: isVersionUnread || (isReleaseUnread && declared.status === 'unset') ? 'unknown' : kubeVersion,
@@ -127,6 +129,7 @@ export async function reviewCluster(
       findings: [
         ...recordChange(after.name, baseRecord, headRecord, isRoutine(baseRecord, headRecord, merged)),
         ...moveFindings(change, before, after),
+        ...rebuilds.findings,
         ...placed,
       ],
       vulnerabilities,
@@ -138,6 +141,7 @@ export async function reviewCluster(
     notChecked: [
       ...comparison.notChecked,
       ...settings.notChecked,
+      ...rebuilds.notChecked,
       ...(isReleaseUnread ? [RELEASE_NOT_KNOWN] : hasRun && !settings.isIdle ? run.notChecked : []),
       ...(isShown ? [vulnerabilitiesNotChecked(context.knowledge, context.waivers.today)] : []),
     ],

@@ -8,6 +8,7 @@ import { secretsNote } from '../../render/plan-words.js';
 import type { PlaybookCommand } from '../../run/command.js';
 import { hostChanges } from '../../run/host-changes.js';
 import { drainsOf } from '../../run/judge-run.js';
+import { withPlaybook } from '../../run/other-playbook.js';
 import { KUBESPRAY_DIR, leadingPin } from '../../run/playbook-folder.js';
 import type { Limit } from './limit.js';
 import type { Comparison } from './read-cluster.js';
@@ -24,15 +25,6 @@ function folderNote({ declared, wanted }: Comparison, { cwd }: PlaybookCommand):
     return `${KUBESPRAY_DIR} is a Kubespray checkout at ${wanted.tag}, and ${REPOSITORY_FOLDER} is this repository.`;
   if (pin?.kind === 'galaxy') return `With the collection installed at ${wanted.tag}.`;
   return pin?.kind === 'submodule' ? `With the submodule checked out at ${wanted.tag}.` : undefined;
-}
-
-function withPlaybook({ cwd, argv }: PlaybookCommand, name: string): PlaybookCommand {
-  return {
-    cwd,
-    argv: argv.map((word) =>
-      word.replace(/^(kubernetes_sigs\.kubespray\.)?upgrade[-_]cluster(?=(?:\.yml)?$)/, `$1${name}`),
-    ),
-  };
 }
 
 /** upgrade-cluster.yml neither adds a node nor removes one. */

@@ -15,4 +15,12 @@ export const SCHEDULE_CODES = {
   'earlier-soak': ['not checked'],
   'other-clusters': ['not checked'],
   'end-of-life-unknown': ['not checked'],
+  // Rebuild
+  'rebuild-shares-address': ['blocker', 'anyRelease', 'needsNoRelease', 'needsNoVersion'],
+  'rebuild-hosts-missing': ['warning'],
+  'rebuild-names-old-host': ['warning'],
+  'rebuild-not-carried': ['warning'],
+  'rebuild-setting-lost': ['warning'],
+  'rebuild-filter-renamed': ['info'],
+  'rebuild-not-compared': ['not checked'],
 } as const satisfies Record<string, Row>;

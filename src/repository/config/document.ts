@@ -77,6 +77,11 @@ export class ConfigDocument {
     throw new KplanError('invalid-config', lines.join('\n'), this.file);
   }
 
+  /** An entry of `clusters` as it is written, with every scalar as text. */
+  writtenCluster(at: number): Record<string, unknown> {
+    return (this.#toPlain() as { clusters?: Record<string, unknown>[] }).clusters?.[at] ?? {};
+  }
+
   mistake(path: KeyPath, message: string): KplanError {
     const key = path.findLast((each) => typeof each === 'string') ?? 'the file';
     return new KplanError('invalid-config', `${this.file}:${this.lineOf(path)}: ${key} ${message}`, this.file);

@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
-import { isMap, isNode, isScalar, type Pair, stringify, type YAMLMap } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, type Pair, stringify, type YAMLMap } from 'yaml';
+import { pick } from '../../model/collections.js';
 import { attempt, BAD_CONTENT, KplanError } from '../../model/errors.js';
 import type { Overlay } from '../../model/overlay.js';
 import { afterLine, CannotEdit, insertLines, lineStart, removeLines, type Splice } from '../../model/splice.js';
 import { withLineFeeds } from '../../model/text.js';
+import type { Cluster } from '../cluster.js';
 import { ConfigDocument } from './document.js';
 import { loadConfig } from './load.js';
 
@@ -26,19 +28,24 @@ function scalar(text: string): string {
     : JSON.stringify(text);
 }
 
+function fromConfig(file: string, path: string): string {
+  return posix.isAbsolute(path) ? path : posix.relative(posix.dirname(file), path) || '.';
+}
+
+function extraVarsFromConfig(file: string, extraVars: readonly string[]): string[] {
+  return extraVars.map((text) => (text.startsWith('@') ? `@${fromConfig(file, text.slice(1))}` : text));
+}
+
 /** The `clusters` key of the kplan.yaml at `file`. */
 export function clusterLines(clusters: readonly ListedCluster[], file: string): string[] {
-  const fromFile = (path: string): string =>
-    posix.isAbsolute(path) ? path : posix.relative(posix.dirname(file), path) || '.';
-  const argument = (text: string): string => scalar(text.startsWith('@') ? `@${fromFile(text.slice(1))}` : text);
   return [
     'clusters:',
     ...clusters.flatMap(({ name, inventory, kubespray, architectures, extraVars, comments = [] }) => [
       `  - name: ${scalar(name)}`,
-      `    inventory: [${inventory.map((source) => scalar(fromFile(source))).join(', ')}]`,
+      `    inventory: [${inventory.map((source) => scalar(fromConfig(file, source))).join(', ')}]`,
       ...(kubespray === undefined ? [] : [`    kubespray: ${scalar(kubespray)}`]),
       ...(architectures?.length ? [`    arch: [${architectures.join(', ')}]`] : []),
-      ...(extraVars?.length ? [`    extraVars: [${extraVars.map(argument).join(', ')}]`] : []),
+      ...(extraVars?.length ? [`    extraVars: [${extraVarsFromConfig(file, extraVars).map(scalar).join(', ')}]`] : []),
       ...comments.map((comment) => `    # ${comment.replace(/[\x00-\x1f\x7f-\x9f\u2028\u2029]+/g, ' ')}`),
     ]),
   ];
@@ -108,4 +115,43 @@ export function withClusters(tree: Overlay, file: string, clusters: readonly Lis
     file,
     clusters.map(({ kubespray }) => kubespray),
   );
+}
+
+/** What a rebuilt cluster takes over from the entry of the old one. The rest is about the old machines. */
+const INHERITED = ['target', 'owner', 'wave', 'timezone', 'windows', 'freezes', 'notice', 'duration'];
+
+/** Lists a cluster that replaces a listed one, after the last. */
+export function withRebuiltCluster(tree: Overlay, file: string, cluster: Cluster, kubespray: string): Overlay {
+  const real = tree.realPath(file);
+  const text = withLineFeeds(tree.text(real));
+  const document = new ConfigDocument(text, file);
+  const { clusters } = loadConfig(tree, file);
+  const { name, replaces, inventory, architectures: arch = [], extraVars, ansibleArgs } = cluster;
+  const old = document.writtenCluster(clusters.findIndex((each) => each.cluster.name === replaces));
+  const fields = Object.entries({
+    name,
+    inventory: inventory.map((source) => fromConfig(file, source)),
+    kubespray,
+    replaces,
+    arch,
+    extraVars: extraVarsFromConfig(file, extraVars),
+    ansibleArgs,
+    ...pick(old, ...INHERITED),
+  }).filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0));
+  const list = document.nodeAt(['clusters']);
+  if (!isSeq(list)) throw new CannotEdit('its clusters are not a list');
+  const [[start], [, end]] = [rangeOf(list), rangeOf(list.items.at(-1))];
+  const flow = (value: unknown): string => {
+    if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
+    if (typeof value === 'string') return /^\d\w*$/.test(value) ? value : scalar(value);
+    return `{ ${Object.entries(value as object)
+      .map(([key, item]) => `${key}: ${flow(item)}`)
+      .join(', ')} }`;
+  };
+  const indent = ' '.repeat(start - lineStart(text, start));
+  const lines = fields.map(([key, value], at) => `${indent}${at === 0 ? '-' : ' '} ${key}: ${flow(value)}`);
+  const splice = list.flow
+    ? { start: end, end, text: `, ${JSON.stringify(Object.fromEntries(fields))}` }
+    : insertLines(text, afterLine(text, text.slice(0, end).trimEnd().length), lines);
+  return confirmPins(tree.withSplices(real, [splice]), file, [...clusters.map(({ pin }) => pin?.ref), kubespray]);
 }

@@ -9,6 +9,8 @@ export interface FileWrite {
   /** What it held when it was read; undefined for a new file. */
   before: Buffer | undefined;
   after: Buffer;
+  /** For a new file: its permissions, before the umask. */
+  mode?: number;
 }
 
 export interface FileMove {
@@ -89,7 +91,7 @@ export function leftoversIn(folders: Iterable<string>): string[] {
 }
 
 /** Whether the new file can take the place of the old one with nothing lost. */
-function stage({ path, before, after }: FileWrite, undo: (() => void)[]): boolean {
+function stage({ path, before, after, mode }: FileWrite, undo: (() => void)[]): boolean {
   const [fresh, old] = [beside(path, 'new'), beside(path, 'old')];
   const madeFolder = fs.mkdirSync(dirname(path), { recursive: true });
   if (madeFolder !== undefined) undo.push(() => fs.rmSync(madeFolder, { recursive: true }));
@@ -98,7 +100,7 @@ function stage({ path, before, after }: FileWrite, undo: (() => void)[]): boolea
   undo.push(clear);
   const stats = before && fs.statSync(path);
   if (before) writeNew(old, before, stats);
-  writeNew(fresh, after, stats);
+  writeNew(fresh, after, stats, mode);
   const made = fs.statSync(fresh);
   return !stats || (stats.nlink === 1 && made.uid === stats.uid && made.gid === stats.gid);
 }
