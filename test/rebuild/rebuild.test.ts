@@ -172,6 +172,45 @@ describe('apply --rebuild', () => {
     ]);
   });
 
+  test('names a variable whose meaning changed on the way, though no run takes the new cluster there', async () => {
+    const variables = `kube_apiserver_admission_control_config_file: true\nkube_apiserver_enable_admission_plugins: [PodNodeSelector]\nkube_apiserver_admission_plugins_podnodeselector_default_node_selector: pool=apps\n`;
+    const { findings } = await judge(prod(24, variables), APPLY);
+    expect(findings).toContainEqual(
+      expect.objectContaining({
+        code: 'rebuild-meaning-changed',
+        message: expect.stringContaining('default-node-selector-takes-effect'),
+      }),
+    );
+  });
+
+  test('names what still points at an old node, and the files that its variables read', async () => {
+    const variables = `supplementary_addresses_in_ssl_keys: [192.0.2.11]\naudit_policy_custom_rules: "{{ lookup('file', inventory_dir + '/audit.yml') }}"\n`;
+    const { findings } = await judge(prod(30, variables, { 'inventory/prod/audit.yml': '' }), APPLY);
+    expect(findings).toContainEqual(
+      expect.objectContaining({ code: 'rebuild-names-old-host', file: NEW_VARS, line: 2 }),
+    );
+    expect(findings).toContainEqual(
+      expect.objectContaining({ code: 'rebuild-not-carried', message: 'Not carried over: inventory/prod/audit.yml.' }),
+    );
+  });
+
+  test('renames old groups and their variables, and the address filters of old samples', async () => {
+    const hosts = MACHINES.replaceAll('kube_control_plane', 'kube-master')
+      .replaceAll('kube_node', 'kube-node')
+      .replace('k8s_cluster', 'k8s-cluster');
+    const folder = scratchRepository({
+      ...configPinning({ prod: 'v2.24.3' }),
+      'inventory/prod/hosts.ini': hosts,
+      'inventory/prod/group_vars/k8s-cluster/main.yml': `kube_version: v1.28.6\nskydns_server: "{{ kube_service_addresses|ipaddr(3)|ipaddr('address') }}"\n`,
+    });
+    const { outcome } = await judge(folder, APPLY);
+    expect([outcome, changedFiles(folder)]).toEqual(['pass', ['kplan.yaml']]);
+    expect(read(folder, NEW_HOSTS)).toContain('[kube_control_plane]\nnext-cp1\n');
+    expect(read(folder, 'inventory/next/group_vars/k8s_cluster/main.yml')).toContain(
+      "|ansible.utils.ipaddr(3)|ansible.utils.ipaddr('address')",
+    );
+  });
+
   test('writes a blocker that remains where it can be fixed, in the new files', async () => {
     const folder = prod(30, 'kube_network_plugin: weave\n');
     const { status, findings } = await judge(folder, APPLY);

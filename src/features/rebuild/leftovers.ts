@@ -1,15 +1,18 @@
 import { sameValue, toText } from '../../ansible/value.js';
 import { allDefinitions } from '../../edit/confirm.js';
 import { type Finding, finding } from '../../findings/finding.js';
+import { FIXED } from '../../inventory/recorded-settings.js';
 import type { Settings } from '../../inventory/settings.js';
 import { groupBy } from '../../model/collections.js';
+import { listWords } from '../../model/words.js';
+import type { Plan } from '../../plan/plan.js';
 import type { Cluster } from '../../repository/cluster.js';
 import { folderOf, under } from '../../repository/files/paths.js';
 import { HOST_ADDRESSES } from '../../workspace/addresses.js';
 import { hostVariables, isOfMachine, type NewNames } from './hosts.js';
 
 /** The variables that a new host does not get as the old one did. Hosts in the same groups differ only in their own. */
-export function notCarried(carried: Settings, settings: Settings, names: NewNames): string[] {
+export function lostOnTheWay(carried: Settings, settings: Settings, names: NewNames): string[] {
   const { topology } = carried.draft;
   const kinds = groupBy(carried.clusterHosts, (host) => topology.hosts.get(host)?.groups.join());
   const differs = (host: string, name: string): boolean => {
@@ -66,4 +69,43 @@ export function namingOldHosts(settings: Settings, old: Settings, oldName: strin
       remedy: 'Name the new one, unless that is meant.',
     }),
   );
+}
+
+/**
+ * What the plan found where a release changed a variable's meaning. The checks of the new cluster cross no release, and so
+ * cannot find it again.
+ */
+export function changedOnTheWay({ runs }: Plan, settings: Settings): Finding[] {
+  const crossings = groupBy(
+    settings.knowledge.hazards.filter(({ fires }) => fires === 'crossing'),
+    ({ code }) => code,
+  );
+  const found = runs
+    .flatMap(({ findings }) => findings)
+    .filter(({ code, severity }) => crossings.has(code) && severity !== 'info');
+  // A migration that is still a finding is one that kplan could not make.
+  const isMigration = ({ code }: Finding): boolean =>
+    crossings.get(code)!.some(({ fix = [] }) => fix.some((rule) => !('keep' in rule)));
+  const changed = found.filter(
+    (each) =>
+      !isMigration(each) &&
+      each.severity === 'warning' &&
+      settings.isSet(each.variable ?? '') &&
+      !FIXED.includes(each.variable!),
+  );
+  const names = listWords([...new Set(changed.map(({ variable, code }) => `${variable} (${code})`))], 20);
+  const message = `At ${settings.tag} these act otherwise than on the old cluster: ${names}.`;
+  return [
+    ...found.filter(isMigration),
+    ...(changed.length > 0
+      ? [finding('rebuild-meaning-changed', { message, remedy: '`kplan path` for the old cluster explains each.' })]
+      : []),
+  ];
+}
+
+/** `missing` holds variables and files. */
+export function notCarried(missing: readonly string[]): Finding[] {
+  const message = `Not carried over: ${listWords([...new Set(missing)], 20)}.`;
+  const remedy = 'Add them by hand. kplan writes no secret in plain text, and copies no file but those of variables.';
+  return missing.length > 0 ? [finding('rebuild-not-carried', { message, remedy })] : [];
 }

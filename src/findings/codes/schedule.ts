@@ -21,6 +21,7 @@ export const SCHEDULE_CODES = {
   'rebuild-names-old-host': ['warning'],
   'rebuild-not-carried': ['warning'],
   'rebuild-setting-lost': ['warning'],
+  'rebuild-meaning-changed': ['warning'],
   'rebuild-filter-renamed': ['info'],
   'rebuild-not-compared': ['not checked'],
 } as const satisfies Record<string, Row>;

@@ -105,6 +105,7 @@ export function scheduleForHtml(page: words.SchedulePage): string {
   const { clusters } = schedule;
   const anchors = new Map(clusters.map((cluster, index) => [cluster, `cluster-${index + 1}`]));
   const anchorOf = (cluster: ScheduledCluster): string => anchors.get(cluster) ?? '';
+  const differences = differenceSection(schedule);
   const isOpen = clusters.length <= MOST_UNFOLDED;
   return html`<!doctype html>
     <html lang="en">
@@ -127,8 +128,10 @@ export function scheduleForHtml(page: words.SchedulePage): string {
         </header>
         <main>
           <section id="timeline" aria-label="Timeline">${timelineForHtml(schedule, anchorOf)}</section>
-          ${differenceSection(schedule)}
-          <section id="clusters" aria-label="Clusters">${clusterTable(schedule, anchorOf)}</section>
+          ${differences}
+          <section id="clusters" aria-label="Clusters">
+            ${differences && html`<h2>Clusters</h2>`}${clusterTable(schedule, anchorOf)}
+          </section>
           ${rulesSection(schedule)}
           <section>
             <h2>Runs by cluster</h2>
