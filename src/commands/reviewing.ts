@@ -21,5 +21,8 @@ export async function reviewChange(options: ReviewOptions): Promise<Review> {
   const review = await reviewClusters(options);
   if (!(await mayHaveSchedule(options, review))) return review;
   const { reviewSchedule } = await import('./review-schedule.js');
-  return { ...review, ...mergeReports([review, await reviewSchedule(options, review.clusters.length > 0)]) };
+  return {
+    ...review,
+    ...mergeReports([review, await reviewSchedule(options, new Set(review.clusters.map(({ name }) => name)))]),
+  };
 }

@@ -162,6 +162,15 @@ describe('review', () => {
     expect(await movesIn(folder)).toMatchObject([{ message: expect.stringContaining('prod fits no window') }]);
   });
 
+  test('names the slots that wait for a run which a change of settings adds', async () => {
+    const folder = await announced();
+    commit(folder, withRules(CLUSTERS, { notice: '5300w' }));
+    write(folder, { 'inventory/c1/group_vars/k8s_cluster/more.yml': 'kubelet_max_pods: 60\n' });
+    expect(await movesIn(folder)).toMatchObject([
+      { cluster: 'prod', message: expect.stringContaining('the soak after run 1') },
+    ]);
+  });
+
   test('says nothing of the announced run itself, nor of what had moved before the change', async () => {
     const folder = await announced();
     commit(folder, withRules(CLUSTERS, FREEZE));

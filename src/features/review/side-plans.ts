@@ -9,12 +9,13 @@ import type { Change, Side } from './change.js';
 import type { ReviewContext } from './read-cluster.js';
 import { REPOSITORY_FOLDER } from './run-review.js';
 
-/** Plans every cluster of one side of a change to its target. One that cannot be planned does not stop the others. */
+/** Plans the clusters of one side of a change to their targets. One that cannot be planned does not stop the others. */
 export async function planSide<Member>(
   change: Change,
   side: Side,
   context: Pick<ReviewContext, 'knowledge' | 'waivers'>,
   keep: (planning: Planning) => Member,
+  clusters: readonly Cluster[] = side.clusters,
 ): Promise<{ members: Member[]; unreadable: Unreadable[] }> {
   const { base, earlier } = change;
   const atBase = new Map(
@@ -32,7 +33,7 @@ export async function planSide<Member>(
   };
   const members: Member[] = [];
   const unreadable: Unreadable[] = [];
-  for (const cluster of side.clusters) {
+  for (const cluster of clusters) {
     const planning = await plan(cluster).catch(asKplanError);
     if (planning instanceof KplanError) unreadable.push({ name: cluster.name, error: planning });
     else members.push(keep(planning));

@@ -115,3 +115,9 @@ export function memberOf(planning: FleetPlanning): Member {
 export function waveOf({ wave }: Pick<Member, 'wave'>): number {
   return wave ?? Number.MAX_SAFE_INTEGER;
 }
+
+/** All of a member that the time of a slot can depend on. */
+export function timingOf(member: Member): object {
+  const runs = member.runs.map((run) => pick(run, 'from', 'tag', 'kubeVersion', 'minutes'));
+  return { ...pick(member, ...CLUSTER_KEYS, 'from', 'finished'), shares: member.shares.map(({ id }) => id), runs };
+}
