@@ -7,6 +7,7 @@ import { type Finding, isBlocking } from '../../findings/finding.js';
 import { applyWaivers, type Waiver } from '../../findings/waivers.js';
 import { groupBy } from '../../model/collections.js';
 import { type Arrangement, arranger, lastEnd } from './arrange.js';
+import { expiriesBySlot } from './certificates.js';
 import { moreDaysPastEndOfLife, staysOf, supportEnds } from './end-of-life.js';
 import { requireFit } from './fit.js';
 import type { Fleet } from './fleet.js';
@@ -48,11 +49,14 @@ function scheduledCluster(member: Member, placed: readonly Placed[], context: Co
       cluster: name,
     }));
   const own = asOf(placed[0]?.start ?? start, [...member.findings, ...passedBooking(member, rules, start)]);
-  const slots = placed.map(({ task, breaks, ...time }): Slot => {
+  const expiries = expiriesBySlot(member.certificates, placed);
+  const slots = placed.map(({ task, breaks, ...time }, index): Slot => {
     const { run, number } = task;
     const conflicts = context.conflicts.get(task)?.map(findings.orderConflict) ?? [];
     const found = asOf(time.start, [
       ...run.findings,
+      ...expiries[index]!,
+
       ...new Map(conflicts.map((each) => [each.message, each])).values(),
       ...(breaks ?? []).map((hold) => brokenRule(hold, rules)),
     ]);

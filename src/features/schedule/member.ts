@@ -17,6 +17,7 @@ import type { Cluster } from '../../repository/cluster.js';
 import type { HistoryEntry } from '../../repository/record/record-entry.js';
 import type { Run } from '../../run/run.js';
 import type { FleetPlanning } from '../../workspace/fleet.js';
+import { type Certificate, certificatesOf } from './certificates.js';
 
 /** A run with its estimated length. */
 export interface MemberRun extends Run {
@@ -56,6 +57,8 @@ export interface Member extends Report, Pick<Cluster, (typeof CLUSTER_KEYS)[numb
   shares: Share[];
   finished: FinishedRun[];
   runs: MemberRun[];
+  certificates: Certificate[];
+
   /** The nodes that take workloads. Undefined without hosts. */
   workers?: number;
 }
@@ -106,6 +109,7 @@ export function memberOf(planning: FleetPlanning): Member {
     basis: start.basis,
     shares: [...new Map([...pins, ...versionFiles(planning)].map((share) => [share.id, share])).values()],
     runs: plan.runs.map((run, index) => reduceRun(run, transitions[index]!.after, planning)),
+    certificates: certificatesOf(planning),
     findings,
     notChecked: [...reportOf(plan).notChecked, ...(plan.runs.length > 0 ? [plan.vulnerabilityData] : [])],
   };

@@ -1,6 +1,7 @@
 import { SEVERITIES } from '../../knowledge/projects.js';
 import { describeState, sameState } from '../../model/state.js';
 import { describeMinutes, plural } from '../../model/words.js';
+import { expiryGauges } from '../../render/expiry.js';
 import { countFindings } from '../../render/findings.js';
 import { gauge, type Sample } from '../../render/prometheus.js';
 import { describeSettings } from '../../render/setting-words.js';
@@ -39,6 +40,8 @@ function describePending({ pending, change, next, ran }: ClusterStatus): string 
   return ran && sameState(ran, next) ? 'settings' : describeState(next);
 }
 
+const RENEWED = { run: 'run renews', timer: 'timer renews', kubelet: 'kubelet renews', none: 'not renewed' };
+
 const COLUMNS: readonly Column[] = [
   { name: 'cluster', text: ({ name }) => name },
   { name: 'last ran', text: ({ ran, basis }) => (ran ? describeState(ran) + (basis === 'assumed' ? ' *' : '') : '?') },
@@ -68,6 +71,11 @@ const COLUMNS: readonly Column[] = [
     text: ({ vulnerabilities: counts }) =>
       counts ? `${counts.total}${counts.critical > 0 ? `, ${counts.critical} critical` : ''}` : '?',
     colour: ({ vulnerabilities }) => Boolean(vulnerabilities?.critical) && 'yellow',
+  },
+  {
+    name: 'certificate ends',
+    text: ({ certificates: [first] }) => (first ? `${first.ends.slice(0, 10)}, ${RENEWED[first.renewedBy]}` : ''),
+    colour: ({ findings }) => findings.some(({ code }) => code === 'certificate-expires') && 'yellow',
   },
   { name: 'last run', text: (cluster) => lastRunOf(cluster)?.at.slice(0, 10) ?? '-' },
   {
@@ -185,6 +193,7 @@ export function statusForPrometheus({ clusters }: Status): string {
           : [],
       ),
     ),
+    ...expiryGauges(clusters),
     ...metric('answered', 'Whether it showed what it runs.', ({ live }) => live && live.state !== 'unknown'),
     ...metric('drifted', 'Whether it runs something that no run explains.', ({ live }) =>
       live?.state === 'unknown' ? null : live && live.state === 'drifted',

@@ -9,12 +9,13 @@ import {
   verdictOf,
 } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
+import { expiriesOf, judgeExpiries } from '../../live/health/certificates.js';
 import { seenIn } from '../../live/seen.js';
 import type { Connection } from '../../live/snapshot/kubectl.js';
 import { KplanError } from '../../model/errors.js';
 import { plainState, type State } from '../../model/state.js';
 import { instantOf } from '../../model/time/periods.js';
-import type { Planning } from '../../plan/plan.js';
+import { afterFirstRun, type Planning } from '../../plan/plan.js';
 import { isPending, reportOf } from '../../plan/summary.js';
 import { type AnnouncedSlot, readAnnounced, scheduleFileOf } from '../../repository/announced.js';
 import type { Cluster } from '../../repository/cluster.js';
@@ -50,7 +51,7 @@ function countVulnerabilities({ plan, position: { before } }: Planning): Counts 
 function rowOf(workspace: Workspace, planning: Planning, answer: Answer | undefined): Row {
   const {
     plan,
-    position: { declared },
+    position: { declared, record, before },
   } = planning;
   const {
     cluster,
@@ -59,8 +60,13 @@ function rowOf(workspace: Workspace, planning: Planning, answer: Answer | undefi
   } = plan;
   const report = reportOf(plan);
   const seen = answer && applyWaivers(judgeAnswer(answer, planning), workspace.options.waivers, cluster.name);
+  const isOwn = answer && !(answer instanceof KplanError) && seen?.live.state !== 'unknown';
+  const certificates = expiriesOf(isOwn ? answer : undefined, record, before, afterFirstRun(planning));
+  const expiring = { findings: judgeExpiries(certificates, new Date()) };
   const findings = [
     ...(seen?.findings ?? []),
+    ...applyWaivers(expiring, workspace.options.waivers, cluster.name).findings,
+
     ...report.findings.filter((each) => each.severity === 'blocker' || codeHas(each.code, 'aboutRecord')),
   ];
   const isDeclared = declared.status !== 'unknown' && declared.inventory.view.pinProblem === undefined;
@@ -74,7 +80,9 @@ function rowOf(workspace: Workspace, planning: Planning, answer: Answer | undefi
     runsLeft: plan.runs.length,
     blockers: findings.filter(isBlocking).length,
     vulnerabilities: countVulnerabilities(planning),
+    certificates,
     live: seen?.live,
+
     findings,
     notChecked: [...(seen?.notChecked ?? []), ...gapsToList(report.notChecked)],
   };
@@ -124,6 +132,8 @@ export async function readStatus(
       next: record?.prepared ? plainState(record.prepared) : null,
       runsLeft: null,
       vulnerabilities: null,
+      certificates: [],
+
       blockers: findings.filter(isBlocking).length,
       live: answers && { state: 'unknown', kubeVersions: [] },
       findings,
