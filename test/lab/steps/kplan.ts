@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { FROM, KUBESPRAY, REPOSITORY, TO, WORK } from '../layout.js';
-import { put, remove } from '../programs.js';
+import { FROM, KUBESPRAY, TO, WORK } from '../layout.js';
+import { put } from '../programs.js';
 import { startOffline } from '../rig/controller.js';
 import type { Lab } from '../rig/lab.js';
 import type { Process } from '../rig/process.js';
@@ -28,6 +28,11 @@ export function rehearse(...args: string[]): Promise<Results['rehearse']> {
   return resultOf(startOffline(['kplan', 'rehearse', '--json', ...CLONE, ...TARGET, ...args]));
 }
 
+/** Such as `warning disk-too-full`. */
+export function alertsOf({ findings }: Results[keyof Results]): string[] {
+  return findings.filter(({ severity }) => severity !== 'info').map(({ severity, code }) => `${severity} ${code}`);
+}
+
 export function blockersOf({ findings }: Results[keyof Results]): string[] {
   return findings.filter(({ severity, waived }) => severity === 'blocker' && !waived).map(({ code }) => code);
 }
@@ -44,13 +49,19 @@ export async function prepare(lab: Lab): Promise<void> {
   await checkOutKubespray(lab, TO.tag);
 }
 
-/** Writes the runbook as a script, with one worker a batch, and starts it. A later one resumes where it stopped. */
-export async function startRunbook(lab: Lab, flags: string[] = [], ansibleArgs: string[] = []): Promise<Process> {
-  const script = join(WORK, 'upgrade.sh');
+const SCRIPT = join(WORK, 'upgrade.sh');
+
+/** Kubespray would try a blocked drain for 24 minutes. */
+const SHORT_DRAIN = ['-e', '{"drain_timeout": "90s", "drain_retries": 0}'];
+
+/** Writes the runbook as a script, with one worker a batch. */
+export async function writeRunbook(lab: Lab, flags: string[] = []): Promise<void> {
   const command = ['kplan', 'runbook', '--format=sh', '--batch-size=1', ...CLONE, ...TARGET, ...flags];
-  put(script, await lab.start([...command, '--', '-v', ...ansibleArgs], { isQuiet: true }).succeeds());
-  // A killed script leaves its process ID here. Each command has a PID namespace of its own, so the next gets that ID.
-  remove(join(REPOSITORY, '.kplan-runbook/lab/lock'));
-  // `rehearse` above does that step, away from the nodes.
-  return lab.start(['bash', script, '--yes', '--skip', 'rehearse']);
+  put(SCRIPT, await lab.start([...command, '--', '-v', ...SHORT_DRAIN], { isQuiet: true }).succeeds());
+}
+
+/** A later one resumes where it stopped. `rehearse` above does that step, away from the nodes. */
+export async function startRunbook(lab: Lab, flags: string[] = []): Promise<Process> {
+  await writeRunbook(lab, flags);
+  return lab.start(['bash', SCRIPT, '--yes', '--skip', 'rehearse']);
 }

@@ -17,6 +17,11 @@ export interface Change {
   restarts: string[];
 }
 
+interface Command {
+  cwd: string;
+  argv: string[];
+}
+
 interface Judged {
   verdict: 'pass' | 'incomplete' | 'fail';
   findings: Finding[];
@@ -29,10 +34,26 @@ interface Run extends Release {
 
 export interface Results {
   path: Judged & { runs: Run[] };
-  review: Judged;
+  review: Judged & {
+    clusters: {
+      command: Command;
+      commandBefore?: Command;
+      settingChanges: { variable: string; files: string[]; restarts: string[] }[];
+    }[];
+  };
+  diagnose: Omit<Judged, 'verdict'> & {
+    outcome: string;
+    failures: { task: string; hosts: string[] }[];
+    hosts: { name: string; state: string }[];
+    resume: { line: string }[];
+  };
   runbook: Judged & { runs: (Run & { recovery: { id: string; commands: string[] }[] })[] };
   downloads: Judged & { runs: { files: { url: string; new: boolean }[]; images: { name: string; new: boolean }[] }[] };
   rehearse: Judged & { changes: Change[] };
-  preflight: Judged & { progress: string; nodes: { name: string; drain: string; blockingBudgets: string[] }[] };
+  preflight: Judged & {
+    certificates: { kind: string; ends: string; renewedBy: string }[];
+    progress: string;
+    nodes: { name: string; drain: string; blockingBudgets: string[] }[];
+  };
   verify: Judged & { expected: Release; remainingNodes: string[]; nodes: { cordoned: string[] } | null };
 }

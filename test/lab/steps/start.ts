@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { isSaved, Lab, type State } from '../rig/lab.js';
 import { install } from './install.js';
 import { initialise, prepare } from './kplan.js';
-import { upgradeControlPlane } from './upgrade.js';
+import { upgrade } from './upgrade.js';
 
 /** Brings the lab to a saved state. A state that no earlier run has saved is made first. */
 export async function goTo(lab: Lab, state: State): Promise<void> {
@@ -11,7 +11,7 @@ export async function goTo(lab: Lab, state: State): Promise<void> {
     await lab.load('installed');
     await initialise(lab);
     await prepare(lab);
-    await (await upgradeControlPlane(lab)).kill();
+    await upgrade(lab);
   }
   await lab.load(state);
 }

@@ -1,17 +1,28 @@
 import { expect } from 'vitest';
 import { NODES, TO } from '../layout.js';
 import type { Lab } from '../rig/lab.js';
-import type { Process } from '../rig/process.js';
+
 import { clusterNodes, waitUntilSettled } from './cluster.js';
 import { ask, startRunbook } from './kplan.js';
+import { commit } from './operator.js';
 
-/** Starts the pending run's runbook, and saves the state `halfway` after its first batch. The runbook goes on. */
-export async function upgradeControlPlane(lab: Lab): Promise<Process> {
+/** Runs the pending run's runbook to its end, saves each state on the way, and gives its output. */
+export async function upgrade(lab: Lab): Promise<string> {
   const runbook = await startRunbook(lab);
+  // Ansible names kubeadm's own task only when it has ended.
+  await runbook.prints('Kubeadm | Check api is up');
+  await lab.runOn(
+    'node1',
+    `until grep -q ${TO.kubeVersion} /etc/kubernetes/manifests/kube-apiserver.yaml; do sleep 5; done`,
+  );
+  await lab.save('interrupted');
   await runbook.prints('## Upgrade workers');
   // That playbook is only starting, and waits for the nodes while they are paused.
   await lab.save('halfway');
-  return runbook;
+  const output = await runbook.succeeds();
+  await commit(lab, `Record ${TO.tag}`);
+  await lab.save('upgraded');
+  return output;
 }
 
 /** The nodes run the new version, and kplan's record says so. */
