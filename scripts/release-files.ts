@@ -53,7 +53,9 @@ export async function releaseFiles(clone: string, heads: readonly Head[]): Promi
       ),
     ],
   ]);
-  for (const { effects, ...release } of releases) {
+  for (const { effects, openBugs: _, ...release } of releases) {
+    // The ledger says which fixes a shipped tag has.
+    if (release.released) delete release.commitsSinceTag;
     files.set(`effects/${release.tag}.json.br`, `${JSON.stringify(effects)}\n`);
     const fields = Object.entries(release).map(([key, value]) => `"${key}":${JSON.stringify(value)}`);
     files.set(`${release.tag}.json`, lines('{', fields, '}'));

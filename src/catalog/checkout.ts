@@ -3,10 +3,13 @@ import { join } from 'node:path';
 import { KplanError, messageOf } from '../model/errors.js';
 import { compareVersions } from '../model/version.js';
 import { extractTables, galaxyVersion, type ReleaseTables } from './extract/extract.js';
+import type { SourceTree } from './extract/source-tree.js';
 import { GitSource } from './git-source.js';
+import { findOpenBugs } from './open-bugs.js';
 import { placeByContent, placeInHistory } from './placement.js';
 import { findRef, isSupportedTag, OLDEST_TAG, placeOfTag } from './refs.js';
 import type { IndexEntry, OpenCatalog, Release } from './release.js';
+import { isShipped, shippedIndex } from './shipped.js';
 
 export interface UnreadableTag {
   tag: string;
@@ -23,18 +26,49 @@ export function unreadableRelease(name: string, error: unknown): KplanError {
   return new KplanError('unreadable-release', `${name} cannot be read as a Kubespray release: ${cause}.`);
 }
 
-async function readTables(source: GitSource, name: string, commit: string): Promise<[ReleaseTables, galaxy?: string]> {
+async function readTables(source: GitSource, name: string, commit: string): Promise<[ReleaseTables, SourceTree]> {
   try {
     const snapshot = await source.snapshot(commit);
-    return [extractTables(snapshot), galaxyVersion(snapshot)];
+    return [extractTables(snapshot), snapshot];
   } catch (error) {
     throw unreadableRelease(name, error);
   }
 }
 
+/** The hazards speak for the commits that kplan ships. Any other is asked which of their fixes it has. */
+async function readFixes(
+  source: GitSource,
+  commit: string,
+  line: string,
+  tree: SourceTree,
+): Promise<Pick<Release, 'commitsSinceTag' | 'openBugs'>> {
+  if (isShipped(commit)) return {};
+  const log = await source.log(
+    commit,
+    shippedIndex().flatMap((ref) => (ref.released ? ref.commit : [])),
+  );
+  return {
+    commitsSinceTag: log.map(({ id }) => id.slice(0, 9)).sort(),
+    openBugs: findOpenBugs(
+      tree,
+      line,
+      log.map(({ subject }) => subject),
+    ),
+  };
+}
+
 async function readTag(source: GitSource, tag: string, commit: string): Promise<Release> {
-  const [[tables], date] = await Promise.all([readTables(source, tag, commit), source.dateOf(commit)]);
-  return { tag, ...placeOfTag(tag), released: true, commit, date, ...tables };
+  const [[tables, tree], date] = await Promise.all([readTables(source, tag, commit), source.dateOf(commit)]);
+  const place = placeOfTag(tag);
+  return {
+    tag,
+    ...place,
+    released: true,
+    commit,
+    date,
+    ...tables,
+    ...(await readFixes(source, commit, place.line, tree)),
+  };
 }
 
 /** One tag that cannot be read does not stop the others. */
@@ -57,10 +91,11 @@ export async function readNewTags(catalog: OpenCatalog, folder: string): Promise
 
 export async function readCommit(source: GitSource, commit: string, known: readonly IndexEntry[]): Promise<Release> {
   const tag = commit.slice(0, 12);
-  const [[tables, galaxy], date] = await Promise.all([readTables(source, tag, commit), source.dateOf(commit)]);
-  const content = { defaultKubeVersion: tables.defaultKubeVersion, galaxy, date };
+  const [[tables, tree], date] = await Promise.all([readTables(source, tag, commit), source.dateOf(commit)]);
+  const content = { defaultKubeVersion: tables.defaultKubeVersion, galaxy: galaxyVersion(tree), date };
   const place = (await placeInHistory(source, commit, content, known)) ?? placeByContent(content, known);
-  return { tag, ...place, released: false, commit, date, ...tables };
+  const { openBugs } = await readFixes(source, commit, place.line, tree);
+  return { tag, ...place, released: false, commit, date, ...tables, ...(openBugs && { openBugs }) };
 }
 
 /** `keep` is given a commit between tags whose history was there to place it. */

@@ -7,6 +7,9 @@ import { KplanError } from '../model/errors.js';
 import { isWanted, type SourceFile, type SourceTree } from './extract/source-tree.js';
 import { isReleaseTag } from './refs.js';
 
+/** More commits than upstream has made between two lines. */
+export const HISTORY_DEPTH = 600;
+
 /** Runs git in a folder, and turns its failures into errors about `shownAs`. */
 export async function readWithGit(
   folder: string,
@@ -67,6 +70,20 @@ export class GitSource {
   /** The commit and its ancestors, as far as they are here. */
   async history(commit: string): Promise<Set<string>> {
     return new Set((await this.run(['rev-list', commit, '--'])).trim().split('\n'));
+  }
+
+  /** The newest commits first, as far as they are here, without those that `known` commits have. */
+  async log(commit: string, known: readonly string[]): Promise<{ id: string; subject: string }[]> {
+    const args = [
+      'log',
+      '--no-show-signature',
+      '--format=%H %s',
+      `--max-count=${HISTORY_DEPTH}`,
+      '--ignore-missing',
+      '--stdin',
+    ];
+    const lines = await this.run(args, [commit, ...known.map((each) => `^${each}`), ''].join('\n'));
+    return [...lines.matchAll(/^(\w+) (.*)/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
   }
 
   async snapshot(commit: string): Promise<SourceTree> {

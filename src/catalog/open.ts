@@ -1,9 +1,10 @@
 import { KplanError } from '../model/errors.js';
+import { readShippedData } from '../model/package-root.js';
 import { compareVersions, minorOf } from '../model/version.js';
 import { keepCommit, readKeptCommit } from './kept-commits.js';
 import { compareReleases, findRef, indexEntry, OLDEST_TAG } from './refs.js';
 import type { Catalog, IndexEntry, OpenCatalog, Release } from './release.js';
-import { shippedEffects, shippedIndex, shippedRelease } from './shipped.js';
+import { isShipped, shippedEffects, shippedIndex, shippedRelease } from './shipped.js';
 import { defaultDataFolder, readStored, storedTags } from './store.js';
 
 /** The shipped releases and the synced ones. Nothing is read until it is needed. */
@@ -43,6 +44,15 @@ export function openCatalog(options: { dataFolder?: string } = {}): OpenCatalog 
     effectsOf: ({ tag, commit, effects }) =>
       effects ??
       (shippedIndex().some((each) => each.tag === tag && each.commit === commit) ? shippedEffects(tag) : undefined),
+    ships: ({ commit }) => isShipped(commit),
+    get announced() {
+      return (readShippedData('kubespray.json') as Partial<Catalog>).announced;
+    },
+    addShared(release) {
+      if (findRef(shipped, release.tag)) return;
+      sorted = [...refs().filter(({ tag }) => tag !== release.tag), indexEntry(release)].sort(compareReleases);
+      added.set(release.tag, release);
+    },
     load(name) {
       const ref = catalog.find(name);
       if (!ref) throw unknownRelease(name, catalog, unreadable.get(name) ?? unreadable.get(`v${name}`));
@@ -115,6 +125,6 @@ function unknownRelease(name: string, catalog: Catalog, why: string | undefined)
   return new KplanError(
     'unknown-release',
     `Kubespray ${name} is not in the catalog, which is from ${catalog.date} and ends at ${newest}. ` +
-      'Run `kplan catalog sync` for newer tags, or pass a checkout with --kubespray DIR. `kplan catalog list` shows the rest.',
+      'Run `kplan catalog sync` for newer tags (with --save, for everyone who uses the repository), or pass a checkout with --kubespray DIR. `kplan catalog list` shows the rest.',
   );
 }

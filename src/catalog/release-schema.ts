@@ -87,8 +87,10 @@ const requirement = z.object({
 
 /** The tables of one Kubespray tag or commit. No version here has a leading `v`. */
 export const releaseSchema = indexEntrySchema.extend({
-  /** For a commit between tags: those that it has and the tag before lacks, by their first 9 digits. */
+  /** For a commit between tags, or a tag that kplan does not ship: the commits after the last shipped tag, by their first 9 digits. */
   commitsSinceTag: names.optional(),
+  /** For a release that kplan does not ship: what it shows of the bugs that have no known fix, by their codes. */
+  openBugs: z.object({ fixed: names, standing: names }).optional(),
   minKubeVersion: version,
   /** Whether `kube_version` is spelled with a leading `v`. */
   leadingV: z.boolean(),

@@ -25,12 +25,18 @@ export interface Catalog {
   /** Like `find`, but loads the release, and throws a `KplanError` that says what to do about an unknown one. */
   load(ref: string): Release;
   effectsOf(release: Release): Effects | undefined;
+  /** Whether kplan comes with this commit, so that its hazards were written with that source at hand. */
+  ships(release: ReleaseRef): boolean;
+  /** A release that upstream has made, and whose source kplan's own catalog lacks. */
+  readonly announced: { tag: string; date: string; ansibleCore: string } | undefined;
 }
 
 export interface OpenCatalog extends Catalog {
   readonly refs: readonly IndexEntry[];
   /** Reads a tag or commit from a local git directory and makes it known. A known commit comes back as its tag. */
   readFrom(repository: string, ref: string): Promise<Release>;
+  /** Makes known a tag from the repository's own catalog. It outranks the data folder's, and never a shipped one. */
+  addShared(release: Release): void;
   /** Makes known a commit that an earlier call has read, if one has. */
   readKept(commit: string): Release | undefined;
   /** A copy with no git history: the tag whose tables it has, else an unreleased release. */

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { KplanError } from '../model/errors.js';
-import { GitSource, readWithGit } from './git-source.js';
+import { GitSource, HISTORY_DEPTH, readWithGit } from './git-source.js';
 import { isReleaseTag } from './refs.js';
 
 /** A server that has been silent this long will not answer. */
@@ -41,7 +41,7 @@ export async function withTagSource<Result>(
     await git(
       'fetch',
       '--progress',
-      '--depth=1',
+      `--depth=${HISTORY_DEPTH}`,
       '--no-tags',
       '--',
       repository,

@@ -1,8 +1,14 @@
 import { readShippedData, readShippedPacked } from '../model/package-root.js';
 import type { Effects, IndexEntry, Release } from './release.js';
 
+let index: readonly IndexEntry[] | undefined;
+
 export function shippedIndex(): readonly IndexEntry[] {
-  return readShippedData('releases/index.json') as IndexEntry[];
+  return (index ??= readShippedData('releases/index.json') as IndexEntry[]);
+}
+
+export function isShipped(commit: string): boolean {
+  return shippedIndex().some((ref) => ref.commit === commit);
 }
 
 export function shippedRelease(tag: string): Release {

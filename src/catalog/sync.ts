@@ -4,7 +4,7 @@ import { readTags } from './checkout.js';
 import { isSupportedTag, OLDEST_TAG, UPSTREAM } from './refs.js';
 import type { Release } from './release.js';
 import { withoutCredentials, withTagSource } from './remote.js';
-import { shippedEffects, shippedIndex, shippedRelease } from './shipped.js';
+import { isShipped, shippedEffects, shippedIndex, shippedRelease } from './shipped.js';
 import { defaultDataFolder, readStored, storedTags, storeRelease } from './store.js';
 
 export interface SyncRequest {
@@ -21,6 +21,8 @@ export interface SyncResult extends Report {
   added: string[];
   /** How many of the repository's tags the catalog had already. */
   known: number;
+  /** The repository's tags that the catalog now has, at the same commit. */
+  held: string[];
 }
 
 interface Known {
@@ -28,6 +30,10 @@ interface Known {
   load: () => Release;
   /** An older kplan synced it, and read less. */
   isOutdated?: boolean;
+}
+
+export function isReadInPart({ effects, openBugs, commit }: Release): boolean {
+  return !effects || (!openBugs && !isShipped(commit));
 }
 
 /** A damaged file counts as lacking, so that a sync fixes it. */
@@ -42,7 +48,7 @@ export function knownTags(dataFolder: string): { known: Map<string, Known>; dama
   for (const tag of storedTags(dataFolder).filter((each) => !known.has(each))) {
     try {
       const release = readStored(dataFolder, tag);
-      known.set(tag, { commit: release.commit, load: () => release, isOutdated: !release.effects });
+      known.set(tag, { commit: release.commit, load: () => release, isOutdated: isReadInPart(release) });
     } catch (error) {
       if (!(error instanceof KplanError) || error.code !== 'damaged-catalog') throw error;
       damaged.set(tag, error);
@@ -96,6 +102,7 @@ export function syncCatalog({ repository = UPSTREAM, all, progress }: SyncReques
     }
     for (const error of damaged.values()) throw error;
     const had = tags.filter(([tag]) => known.has(tag)).length;
-    return { repository: shownAs, dataFolder, added, known: had, findings, notChecked: [] };
+    const held = tags.flatMap(([tag, commit]) => (added.includes(tag) || known.get(tag)?.commit === commit ? tag : []));
+    return { repository: shownAs, dataFolder, added, known: had, held, findings, notChecked: [] };
   });
 }

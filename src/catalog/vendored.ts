@@ -4,6 +4,7 @@ import { LIMITS, tooLarge } from '../model/limits.js';
 import { refuseTooOld, unreadableRelease } from './checkout.js';
 import { extractTables, galaxyVersion, type ReleaseTables } from './extract/extract.js';
 import { fingerprintOf, isWanted, type SourceFile, type SourceTree, WANTED_FOLDERS } from './extract/source-tree.js';
+import { findOpenBugs } from './open-bugs.js';
 import { placeByContent } from './placement.js';
 import type { OpenCatalog, Release } from './release.js';
 
@@ -53,5 +54,8 @@ export function readVendored(catalog: OpenCatalog, folder: string): Release {
   const same = alike.map((ref) => catalog.load(ref.tag)).find((release) => tablesOf(release) === tablesOf(tables));
   const date = (alike[0] ?? catalog.refs.findLast((ref) => ref.line === place.line) ?? catalog).date;
   const tag = fingerprint.slice(0, 12);
-  return same ?? refuseTooOld({ tag, ...place, released: false, commit: fingerprint, date, ...tables }, folder);
+  const openBugs = findOpenBugs(snapshot, place.line);
+  return (
+    same ?? refuseTooOld({ tag, ...place, released: false, commit: fingerprint, date, ...tables, openBugs }, folder)
+  );
 }

@@ -35,7 +35,7 @@ export class Review extends Command {
     const reviewing = await import('./reviewing.js');
     try {
       const options = {
-        ...(await reviewing.repositoryOptions(flags)),
+        ...(await reviewing.repositoryOptions(flags, (await import('../catalog/open.js')).openCatalog())),
         evidence: await reviewing.readEvidence(flags),
         base,
         head,

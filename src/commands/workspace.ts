@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { maskArguments } from '../ansible/masking.js';
-import { loadFromCheckout, openCatalog } from '../catalog/open.js';
+import { loadFromCheckout } from '../catalog/open.js';
+import type { OpenCatalog } from '../catalog/release.js';
 import type { Waivers } from '../findings/waivers.js';
 import { attempt, KplanError } from '../model/errors.js';
 import { shellLine } from '../model/shell.js';
@@ -10,6 +11,7 @@ import type { RepositoryOptions } from '../repository/given.js';
 import { openFacts } from '../repository/node-facts.js';
 import { openRepository, viewsOf } from '../repository/repository.js';
 import { assignEvidence } from '../workspace/evidence.js';
+import { openRepositoryCatalog } from '../workspace/open-catalog.js';
 import { describeIdleWaivers } from '../workspace/waivers.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { PlanFlags } from './flags.js';
@@ -26,8 +28,9 @@ export function givenWaivers({ ignore = [] }: PlanFlags): Waivers {
   return { list: codes.map((code) => ({ code, reason: '--ignore' })), today: today() };
 }
 
-export async function repositoryOptions(flags: PlanFlags): Promise<RepositoryOptions> {
-  const catalog = openCatalog();
+/** A review passes a catalog without the work tree's releases, because it reads those of the change. */
+export async function repositoryOptions(flags: PlanFlags, given?: OpenCatalog): Promise<RepositoryOptions> {
+  const catalog = given ?? (await openRepositoryCatalog(flags.inventory?.at(-1)));
   if (flags.kubespray !== undefined) {
     await catalog.addCheckout(flags.kubespray);
     for (const name of [flags['from-tag'], flags['to-tag']])

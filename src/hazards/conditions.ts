@@ -1,3 +1,4 @@
+import { derivedGroups } from '../inventory/derived-groups.js';
 import type { Settings } from '../inventory/settings.js';
 import type { Condition } from '../knowledge/hazard-schema.js';
 import { either, holdingFor, type Matcher, NO_MATCH } from './matcher.js';
@@ -57,9 +58,12 @@ function matcherOf(condition: Condition): Matcher {
   }
   if ('after' in condition)
     return (hosts, { earlierSteps }) => (earlierSteps?.includes(condition.after) ? holdingFor(hosts) : NO_MATCH);
-  const { group, moreThan } = condition;
+  if ('derived' in condition)
+    return (hosts, { after }) =>
+      derivedGroups(after).some(([name]) => name === condition.derived) ? holdingFor(hosts) : NO_MATCH;
+  const { group, first, moreThan } = condition;
   return (hosts, { after }) => {
-    const members = after.hosts(group);
+    const members = first ? after.hosts(group).slice(0, 1) : after.hosts(group);
     if (moreThan === undefined) return holdingFor(after.variables.among(hosts, members));
     return after.hasHosts && members.length > moreThan ? holdingFor(hosts) : NO_MATCH;
   };

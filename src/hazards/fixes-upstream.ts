@@ -1,6 +1,7 @@
 import { compareReleases, findRef, isReleaseTag, UPSTREAM_PAGE } from '../catalog/refs.js';
-import type { Catalog, ReleaseRef } from '../catalog/release.js';
+import type { Catalog, Release, ReleaseRef } from '../catalog/release.js';
 import type { Hazard } from '../knowledge/hazard-schema.js';
+import { holdsFor, mayBeFixed } from './window.js';
 
 /** For `TAG:path`, a commit, `#number` or an https address. */
 export function evidenceUrl(item: string): string {
@@ -17,14 +18,15 @@ export function evidenceUrls({ evidence, fixedBy = [] }: Hazard): string[] {
 }
 
 /** Where a bug of this release is fixed: the first later tag without it, or else a commit. */
-export function findFix(
-  { until, fixedIn = {} }: Hazard,
-  release: ReleaseRef,
-  catalog: Catalog,
-): { fixedIn?: string; sentence: string } {
-  const tag = catalog.refs.find(
-    (ref) => ref.released && compareReleases(ref, release) > 0 && (ref.tag === until || ref.tag === fixedIn[ref.line]),
-  )?.tag;
+export function findFix(hazard: Hazard, release: Release, catalog: Catalog): { fixedIn?: string; sentence: string } {
+  if (mayBeFixed(hazard, release, catalog))
+    return { sentence: `It is not known to be fixed in ${release.tag}, which is newer than this entry.` };
+  const { until, fixedIn = {} } = hazard;
+  const isFixedIn = (ref: ReleaseRef): boolean =>
+    ref.tag === until ||
+    ref.tag === fixedIn[ref.line] ||
+    (!catalog.ships(ref) && holdsFor(hazard, catalog.load(ref.tag)) === false);
+  const tag = catalog.refs.find((ref) => ref.released && compareReleases(ref, release) > 0 && isFixedIn(ref))?.tag;
   const own = fixedIn[release.line];
   const branch = `release-${release.line}`;
   if (own !== undefined && !isReleaseTag(own) && findRef(catalog.refs, branch)) {
@@ -33,7 +35,7 @@ export function findFix(
   }
   if (tag) return { fixedIn: tag, sentence: `Fixed in ${tag}.` };
   const onMaster = Object.values(fixedIn).at(-1);
-  return onMaster
-    ? { fixedIn: onMaster, sentence: `Fixed by commit ${onMaster}, which no release has yet.` }
-    : { sentence: 'No fix is known.' };
+  if (onMaster)
+    return { fixedIn: onMaster, sentence: `Fixed by commit ${onMaster}, which no tag that kplan knows has.` };
+  return { sentence: 'No fix is known.' };
 }

@@ -9,7 +9,7 @@ import { allOf, hostsOf } from './conditions.js';
 import { evidenceUrls, findFix } from './fixes-upstream.js';
 import { type Match, NO_MATCH } from './matcher.js';
 import type { Transition } from './transition.js';
-import { breakagesOf } from './window.js';
+import { breakagesOf, mayBeFixed } from './window.js';
 
 export function matchHazard(hazard: Hazard, transition: Transition, kubeVersion?: string): Match {
   const { after, commandLines = [] } = transition;
@@ -34,6 +34,11 @@ function lastVariable(conditions: readonly Condition[]): string {
   return last && 'any' in last ? lastVariable(last.any) : last && 'all' in last ? lastVariable(last.all) : 'a setting';
 }
 
+function severityOf(hazard: Hazard, release: Release, catalog: Catalog): Finding['severity'] {
+  if (hazard.severity === 'not checked') return 'info';
+  return hazard.severity === 'blocker' && mayBeFixed(hazard, release, catalog) ? 'warning' : hazard.severity;
+}
+
 /** `name` is what the words call the release. */
 export function findingOf(
   hazard: Hazard,
@@ -54,7 +59,7 @@ export function findingOf(
   const fix = hazard.fires === 'bug' ? findFix(hazard, release, catalog) : undefined;
   return {
     code: hazard.code,
-    severity: hazard.severity === 'not checked' ? 'info' : hazard.severity,
+    severity: severityOf(hazard, release, catalog),
     message: fill(hazard.message),
     remedy: [hazard.remedy && fill(hazard.remedy), fix?.sentence].filter(Boolean).join(' ') || undefined,
     fixedIn: fix?.fixedIn,

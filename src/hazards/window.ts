@@ -33,7 +33,21 @@ function hasAny({ commitsSinceTag = [] }: Release, commits: readonly string[] = 
   return commits.some((commit) => commitsSinceTag.includes(commit));
 }
 
-function isFixed({ until, fixedIn, fixedBy }: Hazard, release: Release): boolean {
+/** A bug that upstream had not fixed when its entry was written. */
+export function isOpenBug({ fires, until, fixedBy = [] }: Hazard): boolean {
+  return fires === 'bug' && until === undefined && fixedBy.length === 0;
+}
+
+/** A release that is newer than the entry may have a fix that nothing in its source or its history gave away. */
+export function mayBeFixed(hazard: Hazard, release: Release, catalog: Catalog): boolean {
+  if (!isOpenBug(hazard) || catalog.ships(release) || release.openBugs?.standing.includes(hazard.code)) return false;
+  const master = catalog.find('master');
+  return release.released || (master !== undefined && compareReleases(release, master) > 0);
+}
+
+function isFixed(hazard: Hazard, release: Release): boolean {
+  const { code, until, fixedIn, fixedBy } = hazard;
+  if (release.openBugs?.fixed.includes(code) && isOpenBug(hazard)) return true;
   const isReached = (ref: string | undefined): boolean =>
     ref !== undefined && isReleaseTag(ref) && hasReached(release, ref) === true;
   return isReached(until) || isReached(fixedIn?.[release.line]) || hasAny(release, fixedBy);

@@ -43,8 +43,10 @@ const variableTest = z.strictObject({
 
 const simpleCondition = z.union([
   variableTest,
-  /** The hosts in a group, or with `moreThan` every host if the group is that large. */
-  z.strictObject({ group: z.string(), moreThan: z.int().optional() }),
+  /** The hosts in a group; with `first` only its first host; with `moreThan` every host if the group is that large. */
+  z.strictObject({ group: z.string(), first: yes, moreThan: z.int().optional() }),
+  /** The hosts file does not fill this group, so Kubespray does, from the hosts that the command reaches. */
+  z.strictObject({ derived: z.string() }),
   /** A regular expression that is looked for in the arguments of each of the run's playbook commands. */
   z.strictObject({ args: z.string() }),
   /** A runbook takes this step before the playbook. */
@@ -133,6 +135,11 @@ export const hazardSchema = z.strictObject({
   workaround: z.record(variable, json).optional(),
   beforeMinor: yes,
   oneTimeArgs: z.array(z.string()).optional(),
+  /** Skipping this Ansible tag avoids the harm, so every command that kplan gives for the run skips it. */
+  skipTag: z
+    .string()
+    .regex(/^[\w-]+$/)
+    .optional(),
   /** Variables about which the derived checks need say nothing more. */
   covers: z.array(variable).optional(),
   /** `TAG:path` in Kubespray, a commit, the `#number` of an issue or a pull request, or an https address. */

@@ -19,3 +19,6 @@ export function coveredNames({ covers = [], fix = [] }: Hazard): string[] {
     ),
   );
 }
+
+/** The first tag whose bugs are listed. For older ones there are only the changes that they meant. */
+export const FIRST_TAG_WITH_BUGS = 'v2.20.0';

@@ -87,3 +87,6 @@ export function projectNamed({ addons, otherNames }: ProjectNames, typed: string
     (Object.hasOwn(otherNames, name) ? otherNames[name]! : name)
   );
 }
+
+/** SHA-256 digests, by Kubespray's table, then version, then architecture. */
+export type Checksums = Partial<Record<string, Record<string, Partial<Record<string, string>>>>>;

@@ -25,6 +25,22 @@ export function checksummedText({ key, version, heading }: ChecksummedFormat, co
   return `${JSON.stringify({ ...heading, formatVersion: version, sha256: digestOf(content), [key]: content })}\n`;
 }
 
+/** The same for a file that people review: each entry of a field of the content is on a line of its own. */
+export function reviewableText({ key, version, heading }: ChecksummedFormat, content: object): string {
+  const spread = (value: unknown, depth: number): string => {
+    if (depth === 3 || typeof value !== 'object' || value === null) return JSON.stringify(value);
+    const isList = Array.isArray(value);
+    const lines = Object.entries(value)
+      .filter(([, item]) => item !== undefined)
+      .map(
+        ([name, item]) =>
+          `${'  '.repeat(depth + 1)}${isList ? '' : `${JSON.stringify(name)}: `}${spread(item, depth + 1)}`,
+      );
+    return `${isList ? '[' : '{'}\n${lines.join(',\n')}\n${'  '.repeat(depth)}${isList ? ']' : '}'}`;
+  };
+  return `${spread({ ...heading, formatVersion: version, sha256: digestOf(content), [key]: content }, 0)}\n`;
+}
+
 export function damagedFile({ remedy }: ChecksummedFormat, file: string, cause: string): KplanError {
   return new KplanError('damaged-catalog', `${file} is damaged: ${cause}. ${remedy}`);
 }

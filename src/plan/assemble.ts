@@ -16,7 +16,7 @@ import { hostsChanged } from '../run/host-changes.js';
 import type { JudgedRun } from '../run/judge-run.js';
 import type { Run } from '../run/run.js';
 import { vulnerabilitiesNotChecked } from '../run/vulnerabilities.js';
-import { catalogMayBeOld } from './catalog-age.js';
+import { catalogMayBeOld, newerReleaseExists } from './catalog-age.js';
 import { drift } from './drift.js';
 import type { Plan } from './plan.js';
 import type { PlanRequest } from './request.js';
@@ -81,6 +81,7 @@ export function assemble(
     },
     runs,
     findings: [
+      ...(request.pendingOnly ? [] : newerReleaseExists(knowledge.catalog, (runs.at(-1) ?? start).release)),
       ...position.findings,
       ...(runs.length === 0 ? tooFar : []),
       ...startFindings(position, runs[0]),

@@ -1,6 +1,7 @@
 import type { Catalog, Release } from '../catalog/release.js';
-import { notChecked, type NotChecked } from '../findings/finding.js';
+import { type Finding, finding, type NotChecked, notChecked } from '../findings/finding.js';
 import { daysBetween } from '../model/time/periods.js';
+import { compareVersions, minorOf, nextMinor } from '../model/version.js';
 
 const RECENT_LINES = 8;
 
@@ -17,8 +18,29 @@ function usualGap({ refs }: Catalog): number {
   return gaps[Math.floor(gaps.length / 2)] ?? Infinity;
 }
 
+/** The release that upstream has made and this catalog lacks. */
+function lacking({ announced, refs }: Catalog): Catalog['announced'] {
+  return announced && !refs.some(({ tag }) => tag === announced.tag) ? announced : undefined;
+}
+
+/** For a plan that ends where the catalog does, or on master, which is older than that release. */
+export function newerReleaseExists(catalog: Catalog, end: Release): Finding[] {
+  const next = lacking(catalog);
+  const isOnMaster = !end.released && end.line === minorOf(next?.tag ?? '');
+  if (!next || (!isOnMaster && nextMinor(end.line) !== minorOf(next.tag))) return [];
+  const needs = `It needs ansible-core ${next.ansibleCore}`;
+  const lags = isOnMaster && compareVersions(end.ansible.min, next.ansibleCore) < 0;
+  return [
+    finding('newer-release-exists', {
+      message: `Kubespray ${next.tag} has been out since ${next.date}, and this catalog lacks it.${lags ? ` ${needs}, unlike the older ${end.tag} that this plan ends at.` : ''}`,
+      remedy: 'Add it with `kplan catalog sync`.',
+    }),
+  ];
+}
+
 /** For a plan that ends at the newest tag, once upstream has usually made another. */
 export function catalogMayBeOld(catalog: Catalog, end: Release, today: string): NotChecked[] {
+  if (lacking(catalog)) return [];
   const tags = catalog.refs.filter(({ released }) => released);
   if (tags.at(-1)?.tag !== end.tag) return [];
   const began = tags.find(({ line }) => line === end.line)!.date.slice(0, 10);

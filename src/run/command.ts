@@ -7,6 +7,7 @@ import { RENAMED_GROUPS } from '../ansible/membership.js';
 import { holdsSecret } from '../ansible/secrets.js';
 import { Encrypted, mapScalars, sameValue, toJson, Unsafe, type Value } from '../ansible/value.js';
 import type { Finding } from '../findings/finding.js';
+import { tagsToSkip } from '../hazards/skipped-tags.js';
 import { spell } from '../inventory/roles.js';
 import type { Settings } from '../inventory/settings.js';
 import { withRealBooleans } from '../inventory/switches.js';
@@ -47,7 +48,13 @@ export function withoutGivenVersion<Extra extends string | Definition>(
   });
 }
 
-export function playbookCall(view: ClusterView, settings: Settings, invocation: Invocation): PlaybookCall {
+/** `before` is what the cluster runs with until then. */
+export function playbookCall(
+  view: ClusterView,
+  settings: Settings,
+  invocation: Invocation,
+  before: Settings = settings,
+): PlaybookCall {
   const { cluster, pins } = view;
   const { release, kubeVersion, variables, knowledge } = settings;
   const folder = playbookFolder(view, invocation);
@@ -86,6 +93,10 @@ export function playbookCall(view: ClusterView, settings: Settings, invocation: 
         ...[...new Set(extraVars)].filter((extra) => !ownArgs.includes(extra)).flatMap((extra) => ['-e', extra]),
         ...(hasInventory ? [] : ['-e', `kube_version=${spell(release, 'kube_version', kubeVersion)}`]),
         ...relocateArguments([...access, ...given], fromFolder),
+        ...tagsToSkip({ before, after: settings, commandLines: [cluster.ansibleArgs] }).flatMap((tag) => [
+          '--skip-tags',
+          tag,
+        ]),
       ],
       release,
     ),

@@ -41,7 +41,7 @@ function judgeTransition(request: RunRequest, edited: RunEdits, after: Settings)
   const late = lateFixes(request, edited);
   const keepsMinor = minorsBetween(before.kubeVersion, to.kubeVersion) <= 0;
   const { findings, notChecked, oneTimeArgs } = runChecks(transition);
-  const call = playbookCall(inventory.view, after, request.invocation);
+  const call = playbookCall(inventory.view, after, request.invocation, before);
   const run: Run = {
     ...stateAt(to.release, to.kubeVersion),
     kind: sameState(before, to) ? 'settings' : 'upgrade',

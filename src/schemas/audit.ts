@@ -7,11 +7,12 @@ const day = z.string().describe('YYYY-MM-DD.');
 const range = z.object({ min: z.string().nullable(), max: z.string().nullable(), url: z.string() });
 
 const wayOut = z.object({
-  kind: z.enum(['patch', 'pin', 'run']),
+  kind: z.enum(['patch', 'branch', 'pin', 'run']),
   description: z.string(),
   run: z.int().optional(),
   variable: z.string().optional(),
   version: z.string().optional(),
+  lines: z.array(z.string()).optional().describe('For a pin: the YAML to put into the inventory.'),
 });
 
 const advisory = z.object({

@@ -26,6 +26,8 @@ export const catalogShowSchema = resultSchema.extend({
   bugs: z.array(findingSchema).describe('Its known bugs, whichever cluster they affect.'),
 });
 
+const saved = z.object({ folder: z.string(), tags: z.array(z.string()) }).optional().describe('With --save: what the repository now holds of them.');
+
 const dataKind = z.enum(['vulnerabilities', 'endOfLife']);
 
 export const catalogSyncSchema = resultSchema.extend({
@@ -33,6 +35,7 @@ export const catalogSyncSchema = resultSchema.extend({
   dataFolder: z.string(),
   added: z.array(z.string()),
   known: z.int(),
+  saved,
   data: z.array(
     z.object({ kind: dataKind, source: z.string(), outcome: z.enum(['updated', 'unchanged', 'refused']), asOf: z.string(), reason: z.string().optional() }),
   ),
@@ -47,5 +50,6 @@ export const catalogImportSchema = resultSchema.extend({
   dataFolder: z.string(),
   added: z.array(z.string()),
   known: z.int(),
+  saved,
   data: carried.describe('What was newer than the data in use.'),
 });

@@ -1,4 +1,4 @@
-import { Args, Command } from '@oclif/core';
+import { Flags, Args, Command } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
 import { answer, terminal } from '../output.js';
 
@@ -9,12 +9,17 @@ export class CatalogImport extends Command {
   static override args = {
     file: Args.string({ required: true, ignoreStdin: true, description: 'The exported file.' }),
   };
-  static override flags = formatFlags('table', 'json');
+  static override flags = {
+    save: Flags.boolean({
+      description: 'Also write the releases to .kplan-catalog/ in this repository, for colleagues and CI.',
+    }),
+    ...formatFlags('table', 'json'),
+  };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(CatalogImport);
     const format = chosenFormat(flags);
-    const result = (await import('../../features/catalog/carry.js')).importCatalog(args.file);
+    const result = (await import('../../features/catalog/carry.js')).importCatalog(args.file, flags.save);
     const { importForTerminal } = await import('../../features/catalog/render.js');
     await answer(result, format, { table: () => importForTerminal(result, terminal()) });
   }

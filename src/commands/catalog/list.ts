@@ -9,9 +9,9 @@ export class CatalogList extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(CatalogList);
-    const { openCatalog } = await import('../../catalog/open.js');
+    const { openRepositoryCatalog } = await import('../../workspace/open-catalog.js');
     const { listCatalog } = await import('../../features/catalog/describe.js');
-    const catalog = openCatalog();
+    const catalog = await openRepositoryCatalog();
     if (flags.kubespray !== undefined) await catalog.addCheckout(flags.kubespray);
     const listing = listCatalog(catalog);
     const { listingForTerminal } = await import('../../features/catalog/render.js');

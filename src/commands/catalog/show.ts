@@ -20,9 +20,10 @@ export class CatalogShow extends Command {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(CatalogShow);
-    const { loadRelease, openCatalog } = await import('../../catalog/open.js');
+    const { loadRelease } = await import('../../catalog/open.js');
+    const { openRepositoryCatalog } = await import('../../workspace/open-catalog.js');
     const { describeRelease } = await import('../../features/catalog/describe.js');
-    const catalog = openCatalog();
+    const catalog = await openRepositoryCatalog();
     const knowledge = (await import('../../workspace/load-knowledge.js')).loadKnowledge(catalog);
     const release = describeRelease(await loadRelease(catalog, args.ref, flags.kubespray), knowledge);
     const { releaseForTerminal } = await import('../../features/catalog/render.js');

@@ -8,6 +8,7 @@ export class CatalogSync extends Command {
     'They are kept in $KPLAN_DATA_DIR, else in $XDG_DATA_HOME/kplan or ~/.local/share/kplan.';
   static override examples = [
     'kplan catalog sync',
+    'kplan catalog sync --save',
     'kplan catalog sync --repo ../kubespray',
     'kplan catalog sync --advisories',
     'kplan catalog sync --osv ../vulndb --end-of-life ../endoflife.date',
@@ -15,6 +16,9 @@ export class CatalogSync extends Command {
   static override flags = {
     repo: Flags.string({ helpValue: 'PATH_OR_URL', description: 'A Kubespray repository. Defaults to upstream.' }),
     all: Flags.boolean({ description: 'Read the known tags again too, and report any that differ.' }),
+    save: Flags.boolean({
+      description: 'Also write the tags to .kplan-catalog/ in this repository, for colleagues and CI.',
+    }),
     advisories: Flags.boolean({
       description: "Refresh vulnerabilities and ends of life too, from OSV's and endoflife.date's public addresses.",
     }),

@@ -1,10 +1,11 @@
 import { PROJECTS } from '../../advisories/modules.js';
 import { parseProjectVersion } from '../../advisories/release-order.js';
 import { loadProjectData } from '../../advisories/store.js';
+import { compareReleases } from '../../catalog/refs.js';
 import { defaultDataFolder } from '../../catalog/store.js';
 import { nodesOf } from '../../inventory/nodes.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
-import { projectNamed, type Severity } from '../../knowledge/projects.js';
+import { type Checksums, projectNamed, type Severity } from '../../knowledge/projects.js';
 import {
   type Finding,
   gapsToList,
@@ -25,9 +26,12 @@ import { seenIn } from '../../live/seen.js';
 import { type Snapshot, wasRead } from '../../live/snapshot/snapshot.js';
 import { didYouMean } from '../../model/did-you-mean.js';
 import { attempt, KplanError } from '../../model/errors.js';
+import { readShippedData } from '../../model/package-root.js';
 import { plainState } from '../../model/state.js';
+import { minorOf } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
 import { planCluster } from '../../plan/planner.js';
+import type { PlanRequest } from '../../plan/request.js';
 import { readNameAtVersion } from '../../repository/config/typed-values.js';
 import { checkCharts } from '../../run/checks/charts.js';
 import { checkRanges, judgeRange, rangesNotChecked } from '../../run/checks/ranges.js';
@@ -141,6 +145,15 @@ function runningOnNodes({ nodes }: Snapshot): Installed[] {
     );
 }
 
+/** Where the head of the line's branch takes the cluster, within its Kubernetes minor. */
+function endOfBranch(request: PlanRequest, { release, kubeVersion, knowledge }: Settings): Settings | undefined {
+  const head = knowledge.catalog.find(`release-${release.line}`);
+  if (!head || compareReleases(head, release) <= 0) return undefined;
+  const target = { tag: head.tag, kubeVersion: minorOf(kubeVersion) };
+  const planned = attempt(() => planCluster({ ...request, target }), 'no-legal-plan');
+  return planned instanceof KplanError ? undefined : planned.transitions.at(-1)?.after;
+}
+
 /** The present state and each run of the plan. With a source, the cluster tells its add-ons and its nodes' systems. */
 export async function auditCluster(
   workspace: Workspace,
@@ -165,6 +178,8 @@ export async function auditCluster(
   const request = await workspace.request(cluster);
   const { plan, position, transitions } = planCluster({ ...request, deferWaivers: true });
   const patch = attempt(() => planCluster({ ...request, target: { patch: true } }), 'no-legal-plan');
+  const onBranch = endOfBranch(request, position.before);
+  const checksums = readShippedData('projects/checksums.json') as Checksums;
   const states = [position.before, ...transitions.map(({ after }) => after)];
   const installed = states.map((settings, at) =>
     distinct([...everyVersionOn(settings, cluster.addons), ...(at === 0 && snapshot ? runningOnNodes(snapshot) : [])]),
@@ -173,7 +188,9 @@ export async function auditCluster(
     const later = states.map((each, number) => ({ number, settings: each })).slice(at + 1);
     const patched = at === 0 && !(patch instanceof KplanError) ? patch.transitions.at(-1)?.after : undefined;
     return installed[at]!.map((each) =>
-      auditComponent(data, each, (one, id) => waysOut({ settings, patched, later }, one, id)),
+      auditComponent(data, each, (one, id) =>
+        waysOut({ settings, patched, onBranch: at === 0 ? onBranch : undefined, later, checksums }, one, id),
+      ),
     );
   });
 

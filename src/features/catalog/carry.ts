@@ -2,7 +2,7 @@ import { parseExported, storeExported } from '../../advisories/carry.js';
 import { loadProjectData } from '../../advisories/store.js';
 import { isTaggedRelease } from '../../catalog/release-schema.js';
 import { defaultDataFolder, readStored, storedTags, storeRelease } from '../../catalog/store.js';
-import { differs, knownTags } from '../../catalog/sync.js';
+import { differs, isReadInPart, knownTags } from '../../catalog/sync.js';
 import { type ChecksummedFormat, checksummedText, damagedFile, parseChecksummed } from '../../model/checksummed.js';
 import { LIMITS } from '../../model/limits.js';
 import { readBounded } from '../../model/read-file.js';
@@ -11,6 +11,7 @@ import { compareVersions } from '../../model/version.js';
 import { saveOutput } from '../../model/write-file.js';
 import type { catalogExportSchema, catalogImportSchema } from '../../schemas/catalog.js';
 import type { Result } from '../../schemas/common.js';
+import { rootToSaveIn, saveReleases } from './share.js';
 
 export type Exported = Result<typeof catalogExportSchema>;
 export type Imported = Result<typeof catalogImportSchema>;
@@ -37,7 +38,8 @@ export function exportCatalog(file: string): Exported {
 }
 
 /** All of the file is checked before anything is stored. */
-export function importCatalog(file: string): Imported {
+export function importCatalog(file: string, save: boolean = false): Imported {
+  const root = save ? rootToSaveIn(process.cwd()) : undefined;
   const content = parseChecksummed(FORMAT, file, decodeText(readBounded(file, LIMITS.fileBytes), file)) as {
     releases?: unknown;
   };
@@ -52,10 +54,10 @@ export function importCatalog(file: string): Imported {
 
   const dataFolder = defaultDataFolder();
   const { known } = knownTags(dataFolder);
-  const fresh = releases.filter(
-    ({ tag, commit, effects }) =>
-      !known.has(tag) || (effects && known.get(tag)?.isOutdated && known.get(tag)?.commit === commit),
-  );
+  const fresh = releases.filter((release) => {
+    const had = known.get(release.tag);
+    return !had || (had.isOutdated && had.commit === release.commit && !isReadInPart(release));
+  });
   const moved = releases.filter(({ tag, commit }) => (known.get(tag)?.commit ?? commit) !== commit);
   for (const release of fresh) storeRelease(dataFolder, release);
   return {
@@ -63,6 +65,14 @@ export function importCatalog(file: string): Imported {
     dataFolder,
     added: fresh.map(({ tag }) => tag),
     known: releases.length - fresh.length,
+    saved:
+      root === undefined
+        ? undefined
+        : saveReleases(
+            root,
+            dataFolder,
+            releases.filter((each) => !moved.includes(each)).map(({ tag }) => tag),
+          ),
     data: storeExported(dataFolder, data).map((kind) => ({ kind, asOf: data[kind]!.asOf })),
     findings: moved.map(({ tag, commit }) =>
       differs(`${tag} is commit ${commit.slice(0, 12)} in ${file}, not the catalog's.`),

@@ -99,8 +99,17 @@ export function releaseForTerminal(
   ].join('\n');
 }
 
+function describeSaved({ added, saved }: Pick<Synced, 'added' | 'saved'>): string[] {
+  if (!saved)
+    return added.length > 0
+      ? ['To share that with colleagues and CI, run this again in your repository, with --save.']
+      : [];
+  if (saved.tags.length === 0) return ['Nothing to save: kplan ships all of these tags.'];
+  return [plain(`Saved ${listWords(saved.tags, 10)} in ${saved.folder}. Commit that folder.`)];
+}
+
 export function syncForTerminal(
-  { repository, dataFolder, added, known, data, findings }: Synced,
+  { repository, dataFolder, added, known, saved, data, findings }: Synced,
   terminal: Terminal,
 ): string {
   const summary =
@@ -110,6 +119,7 @@ export function syncForTerminal(
   const refreshed = data.map(({ kind, outcome, asOf }) => `The ${DATA_NAMES[kind]} are ${outcome}, as of ${asOf}.`);
   return [
     ...(repository ? [plain(summary)] : []),
+    ...describeSaved({ added, saved }),
     ...refreshed,
     ...findings.map((finding) => findingForTerminal(finding, terminal)),
   ].join('\n');
@@ -125,10 +135,14 @@ export function exportForTerminal({ file, releases, data }: Exported): string {
   return plain(`Wrote ${describeCarried(releases, data)} to ${file}.${none}`);
 }
 
-export function importForTerminal({ added, data, dataFolder, findings }: Imported, terminal: Terminal): string {
+export function importForTerminal({ added, saved, data, dataFolder, findings }: Imported, terminal: Terminal): string {
   const summary =
     added.length + data.length > 0
       ? `Added ${describeCarried(added, data)} to ${dataFolder}.`
       : 'Nothing added: the file holds nothing newer.';
-  return [plain(summary), ...findings.map((finding) => findingForTerminal(finding, terminal))].join('\n');
+  return [
+    plain(summary),
+    ...describeSaved({ added, saved }),
+    ...findings.map((finding) => findingForTerminal(finding, terminal)),
+  ].join('\n');
 }

@@ -4,6 +4,7 @@ import { finding } from '../../findings/finding.js';
 import { KplanError } from '../../model/errors.js';
 import type { catalogSyncSchema } from '../../schemas/catalog.js';
 import type { Result } from '../../schemas/common.js';
+import { rootToSaveIn, saveReleases } from './share.js';
 
 export type Synced = Result<typeof catalogSyncSchema>;
 
@@ -14,6 +15,8 @@ interface Request extends SyncRequest {
   advisories: boolean;
   osv?: string;
   endOfLife?: string;
+  /** Keep the tags in the repository around the working folder too. */
+  save?: boolean;
 }
 
 async function refreshData(request: Request): Promise<Synced['data']> {
@@ -27,10 +30,12 @@ async function refreshData(request: Request): Promise<Synced['data']> {
 /** With only a source of data named, upstream is not asked for tags. */
 export async function sync(request: Request): Promise<Synced> {
   const namesData = (request.osv ?? request.endOfLife) !== undefined;
-  const wantsTags = !namesData || request.advisories || request.all || request.repository !== undefined;
-  const tags = wantsTags
+  const wantsTags = !namesData || request.advisories || request.all || request.save || request.repository !== undefined;
+  const root = request.save ? rootToSaveIn(process.cwd()) : undefined;
+  const { held, ...tags } = wantsTags
     ? await syncCatalog(request)
-    : { repository: '', dataFolder: defaultDataFolder(), added: [], known: 0, findings: [], notChecked: [] };
+    : { repository: '', dataFolder: defaultDataFolder(), added: [], known: 0, held: [], findings: [], notChecked: [] };
+  const saved = root === undefined ? undefined : saveReleases(root, tags.dataFolder, held);
   const data = namesData || request.advisories ? await refreshData(request) : [];
   const refused = data.filter(({ outcome }) => outcome === 'refused');
   if (refused.length > 0) {
@@ -40,5 +45,5 @@ export async function sync(request: Request): Promise<Synced> {
   const doubts = data.flatMap(({ reason }) =>
     reason === undefined ? [] : finding('data-not-refreshed', { message: reason }),
   );
-  return { ...tags, data, findings: [...tags.findings, ...doubts] };
+  return { ...tags, saved, data, findings: [...tags.findings, ...doubts] };
 }

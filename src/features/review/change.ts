@@ -1,10 +1,13 @@
 import { realpathSync } from 'node:fs';
+import type { OpenCatalog } from '../../catalog/release.js';
+import { addSharedReleases, sharedTags } from '../../catalog/shared-folder.js';
 import { notChecked, type NotChecked } from '../../findings/finding.js';
 import { Blobs, type CommitListing, differingPaths, listCommit, type Listing } from '../../git/objects.js';
 import { findMergeBase, refuseOptionLike, resolveCommit } from '../../git/refs.js';
 import { readWorkStatus } from '../../git/work-status.js';
 import { Cache } from '../../model/cache.js';
-import { attempt, BAD_CONTENT, KplanError } from '../../model/errors.js';
+import { asKplanError, attempt, BAD_CONTENT, KplanError } from '../../model/errors.js';
+import type { FileTree } from '../../model/file-tree.js';
 import { type Cluster, existsIn } from '../../repository/cluster.js';
 import { Layout } from '../../repository/discovery/layout.js';
 import { selectByInventory, selectCluster, type Selection } from '../../repository/discovery/selection.js';
@@ -121,6 +124,14 @@ function chosenIn(layout: Layout, options: ChangeOptions): Selection | undefined
   return options.cluster === undefined ? undefined : selectCluster(layout, options.cluster);
 }
 
+/** The base may still pin a release whose file the change removes. A file that is damaged there must not bar its own removal. */
+async function addReleasesOf(catalog: OpenCatalog, base: FileTree, head: FileTree): Promise<void> {
+  const kept = sharedTags(head);
+  for (const tag of sharedTags(base).filter((each) => !kept.includes(each)))
+    await addSharedReleases(catalog, base, [tag]).catch(asKplanError);
+  await addSharedReleases(catalog, head, kept);
+}
+
 export async function openChange(options: ChangeOptions): Promise<Change> {
   refuseOptionLike('--base', options.base);
   refuseOptionLike('--head', options.head ?? 'HEAD');
@@ -128,6 +139,7 @@ export async function openChange(options: ChangeOptions): Promise<Change> {
   const root = findGitRoot(options, cwd);
   const place = { cwd: root, root };
   const { before, after, listing, changed, present } = await readVersions(place, options);
+  await addReleasesOf(options.catalog, before.tree, after.tree);
   const reading = { inGit: true, start: isWithin(cwd, root) ? cwd : root };
   const head = await Layout.read(after.tree, place, reading);
   const earlier = new Earlier('the base', before.tree, after.tree);

@@ -10,7 +10,7 @@ import { assignEvidence } from '../../workspace/evidence.js';
 import { loadKnowledge } from '../../workspace/load-knowledge.js';
 import { describeIdleWaivers, withWaiversOf } from '../../workspace/waivers.js';
 import { type Change, type ChangeOptions, openChange } from './change.js';
-import { addedWaivers, recordChange } from './claims.js';
+import { addedWaivers, catalogChanges, recordChange } from './claims.js';
 import { reviewCluster, type Reviewed, reviewRemoval } from './cluster-review.js';
 import { hasSameRecord, isAltered, type Pair, pairClusters } from './pairs.js';
 import type { ReviewContext } from './read-cluster.js';
@@ -120,6 +120,7 @@ export async function reviewChange(options: ReviewOptions): Promise<Review> {
   const own = {
     findings: [
       ...addedWaivers(change.earlier.sharedStandIns.has(baseConfig.file ?? '') ? NO_CONFIG : baseConfig, config),
+      ...catalogChanges(change, options.catalog),
       ...strayRecordChanges(change, pairs),
       ...unlistedClusters(change),
     ],

@@ -87,12 +87,14 @@ export const PLANNING_CODES = {
   'default-changed': ['info'],
   'kubernetes-options-unchecked': ['not checked'],
   'past-curation': ['not checked'],
+  'bugs-not-listed': ['not checked'],
 
   // Review
   'previous-run-pending': ['blocker'],
   'revert-of-pending-run': ['blocker'],
   'waiver-added': ['warning', 'claim', 'neverWaived'],
   'record-changed': ['warning', 'claim', 'neverWaived'],
+  'catalog-changed': ['warning', 'claim', 'neverWaived'],
   'cluster-removed': ['warning'],
   'cluster-moved': ['info'],
   'cluster-not-listed': ['warning'],

@@ -55,12 +55,16 @@ export function versionsWithChecksum(variable: string, settings: Settings, used:
   return common && [...new Set(common)].sort(compareVersions);
 }
 
-/** What an inventory sets to supply the checksums of a version that the release does not list. */
-export function checksumVariable(variable: string, settings: Settings): string | undefined {
-  const needs = settings.release.checksumNeeds.filter(
+/** The look-ups that depend on this version variable, with this cluster's settings. */
+export function checksumNeedsOf(variable: string, settings: Settings): ChecksumNeed[] {
+  return settings.release.checksumNeeds.filter(
     (need) => decidedBy(need, settings) === variable && ONLY_WHEN[need.table]?.(settings) !== false,
   );
-  const names = [...new Set(needs.map(({ via, table }) => via ?? table))];
+}
+
+/** What an inventory sets to supply the checksums of a version that the release does not list. */
+export function checksumVariable(variable: string, settings: Settings): string | undefined {
+  const names = [...new Set(checksumNeedsOf(variable, settings).map(({ via, table }) => via ?? table))];
   return names.length > 0 ? listWords(names, names.length) : undefined;
 }
 

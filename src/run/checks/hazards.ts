@@ -1,10 +1,12 @@
 import { isUnknown, type Reading } from '../../ansible/reading.js';
-import { finding, type Finding, mergeReports, notChecked } from '../../findings/finding.js';
+import { type Finding, finding, mergeReports, type NotChecked, notChecked } from '../../findings/finding.js';
 import type { Match } from '../../hazards/matcher.js';
 import { describeNodes, nodesWithSystem } from '../../hazards/node-systems.js';
 import { architecturesOf } from '../../inventory/architectures.js';
 import { nodesOf } from '../../inventory/nodes.js';
 import type { Hazard, NodeCondition } from '../../knowledge/hazard-schema.js';
+import { FIRST_TAG_WITH_BUGS } from '../../knowledge/hazards.js';
+import { compareVersions, minorOf } from '../../model/version.js';
 import { workaroundFor } from '../fixes/workarounds.js';
 import { findingOf, matchHazard } from '../../hazards/match.js';
 import type { Transition } from '../../hazards/transition.js';
@@ -89,6 +91,12 @@ function describeTags({ fires, since, until }: Hazard): string {
   return until === undefined ? `Kubespray from ${since}` : `Kubespray before ${until}`;
 }
 
+/** The run's command avoids the harm, so nothing is left to block it. */
+function skipped(found: Finding, tag: string): Finding {
+  const remedy = `kplan's command therefore has --skip-tags ${tag}, and any command of your own needs that too. ${found.remedy}`;
+  return { ...found, severity: 'warning', remedy };
+}
+
 function judgeMatch(hazard: Hazard, match: Match, transition: Transition): CheckResult {
   const { after } = transition;
   const { hosts, subjects, unknown, change } = match;
@@ -97,6 +105,7 @@ function judgeMatch(hazard: Hazard, match: Match, transition: Transition): Check
     return {};
   const found = findingOf(hazard, match, after.release, after.knowledge.catalog);
   const { code, severity, message } = found;
+  if (hazard.skipTag !== undefined) return { findings: [skipped(found, hazard.skipTag)] };
   const blocks = severity === 'blocker' && !hazard.onNodes;
   if (change?.isCertain === false) return { findings: blocks ? [notCompared(found, change)] : [] };
   if (unknown.length > 0) return { notChecked: unknown.map((reading) => unknownValue(reading, blocks)) };
@@ -128,10 +137,19 @@ export function judgeHazards(transition: Transition, hazards: readonly Hazard[])
   };
 }
 
+function outsideCuration(after: Settings): NotChecked[] {
+  if (compareVersions(after.release.line, minorOf(FIRST_TAG_WITH_BUGS)) < 0) {
+    // With no tag in its words, it is listed once for all such runs.
+    const message = `The bugs of Kubespray before ${FIRST_TAG_WITH_BUGS}: kplan lists none, so such a run can fail without a warning. Read its release notes, and try it on a test cluster.`;
+    return [notChecked('bugs-not-listed', message)];
+  }
+  if (!isPastCuration(after)) return [];
+  const message = `Hazards that are new in ${after.tag}, beyond what its tree shows: the curated list goes up to v${after.knowledge.kubespray.curatedThrough}. Read its release notes.`;
+  return [notChecked('past-curation', message)];
+}
+
 export function checkHazards(transition: Transition): CheckResult {
   const { after } = transition;
   const result = judgeHazards(transition, hazardsOnRun(transition));
-  if (!isPastCuration(after)) return result;
-  const message = `Hazards that are new in ${after.tag}, beyond what its tree shows: the curated list goes up to v${after.knowledge.kubespray.curatedThrough}. Read its release notes.`;
-  return { ...result, notChecked: [...result.notChecked, notChecked('past-curation', message)] };
+  return { ...result, notChecked: [...result.notChecked, ...outsideCuration(after)] };
 }

@@ -42,6 +42,9 @@ function atLeast(version: string | null | undefined, floor: string): boolean {
   return compareVersions(version ?? '0', floor) >= 0;
 }
 
+/** From this version kubeadm's own check of the kernel is a warning. */
+const KERNEL_ONLY_WARNS = '1.34';
+
 const RULES: readonly Rule[] = [
   {
     code: 'el8-python-too-old',
@@ -75,7 +78,8 @@ const RULES: readonly Rule[] = [
       if (
         !kernelVersion ||
         atLeast(minorOf(kernelVersion), limits.oldestKernel) ||
-        !atLeast(run.kubeVersion, limits.joinChecksKernel)
+        !atLeast(run.kubeVersion, limits.joinChecksKernel) ||
+        atLeast(run.kubeVersion, KERNEL_ONLY_WARNS)
       )
         return false;
       if (/\b(all|SystemVerification)\b/i.test(toText(value('kubeadm_ignore_preflight_errors') ?? ''))) return false;
@@ -83,7 +87,7 @@ const RULES: readonly Rule[] = [
       return isControlPlane && atLeast(run.kubeVersion, limits.upgradeChecksKernel) ? 'blocker' : 'warning';
     },
     message: (nodes, { kubeVersion, knowledge }) =>
-      `kubeadm ${minorOf(kubeVersion)} refuses a kernel before ${knowledge.nodes.limits.oldestKernel}, as on ${nodes}: when a node joins, and from ${knowledge.nodes.limits.upgradeChecksKernel} when it upgrades the control plane.`,
+      `kubeadm ${minorOf(kubeVersion)} refuses a kernel before ${knowledge.nodes.limits.oldestKernel}, as on ${nodes}: when a node joins, and in ${knowledge.nodes.limits.upgradeChecksKernel} when it upgrades the control plane.`,
     remedy: 'Upgrade the kernel, or add SystemVerification to kubeadm_ignore_preflight_errors.',
   },
   {

@@ -110,6 +110,12 @@ export function rangesNotChecked(knowledge: Knowledge, installed: readonly Insta
     : [];
 }
 
+/** A component that may not skip a minor, and that this run takes as far as it can go. */
+function isStepping({ components }: Knowledge, { variable, version }: Installed, was: Installed | undefined): boolean {
+  const isLimited = components.some((kind) => kind.variable === variable && kind.oneMinorAtATime);
+  return isLimited && !!version && !!was?.version && minorsBetween(was.version, version) === 1;
+}
+
 /** The versions that the user chose. Kubespray's own are in `ownPairings`. */
 export function checkRanges({ before, after, addons }: Transition): CheckResult {
   const { knowledge } = after;
@@ -117,15 +123,13 @@ export function checkRanges({ before, after, addons }: Transition): CheckResult 
   if (chosen.length === 0) return {};
   const earlier = installedOn(before, addons);
   return {
-    findings: chosen.flatMap((each) =>
-      judgeRange(
-        knowledge,
-        each,
-        earlier.find(({ project }) => project === each.project),
-        before.kubeVersion,
-        after.kubeVersion,
-      ),
-    ),
+    findings: chosen.flatMap((each) => {
+      const was = earlier.find(({ project }) => project === each.project);
+      const found = judgeRange(knowledge, each, was, before.kubeVersion, after.kubeVersion);
+      const remedy =
+        'It can move only one minor in a run, and this run moves it. Take it to the next minor in the run after this.';
+      return isStepping(knowledge, each, was) ? found.map((one) => ({ ...one, remedy: one.remedy && remedy })) : found;
+    }),
     notChecked: rangesNotChecked(
       knowledge,
       chosen.filter(

@@ -2,7 +2,7 @@ import { groupBy } from '../../../model/collections.js';
 import { describeState } from '../../../model/state.js';
 import { capitalise, listWords } from '../../../model/words.js';
 import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
-import { markdownTable, markdownText } from '../../../render/markdown.js';
+import { markdownBlock, markdownTable, markdownText } from '../../../render/markdown.js';
 import { summaryForMarkdown } from '../../../render/summary.js';
 import type { AuditedComponent } from '../result.js';
 import * as words from './words.js';
@@ -54,6 +54,7 @@ export function auditForMarkdown({ audit, today, verbose }: words.AuditPage): st
     [name, listWords(nodes), words.describeDay(endOfLife, today)].map(markdownText),
   );
   const last = runs.at(-1);
+  const pins = words.linesToPaste(words.rowsOf(components));
   return [
     summaryForMarkdown(words.summariseAudit(audit), verbose),
     words.CAVEAT,
@@ -62,6 +63,7 @@ export function auditForMarkdown({ audit, today, verbose }: words.AuditPage): st
     componentTable(components),
     systems.length > 0 && markdownTable(['System', 'Nodes', 'End of life'], systemRows),
     ...advisoryTables(components),
+    pins.length > 0 && `${words.PASTE}\n\n${markdownBlock(pins.join('\n'), 'yaml')}`,
     ...words.describeSetAside(components).map(markdownText),
     ...runs.flatMap((run, at) => [
       `## Run ${at + 1}: ${describeState(run)}`,

@@ -48,10 +48,12 @@ export function auditForTerminal({ audit, today, verbose }: words.AuditPage, ter
     ]),
   ];
   const last = runs.at(-1);
+  const pins = words.linesToPaste(words.rowsOf(components));
   return joinSections([
     [summaryForTerminal(words.summariseAudit(audit), terminal, verbose)],
     [renderTable(table, 2)],
     section('Affected now', words.rowsOf(components)),
+    pins.length > 0 ? [wrap(words.PASTE, width), ...pins] : [],
     ...runs.map((run, at) => [
       paint('bold', `Run ${at + 1}: ${describeState(run)}`),
       labelled('Security', words.describeRun(run), terminal),

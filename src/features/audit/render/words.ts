@@ -1,6 +1,7 @@
 import { SEVERITIES } from '../../../knowledge/projects.js';
 import { groupBy } from '../../../model/collections.js';
 import { describeState } from '../../../model/state.js';
+import { compareVersions } from '../../../model/version.js';
 import { capitalise } from '../../../model/words.js';
 import { countFindings } from '../../../render/findings.js';
 import { describeCounts, describeVulnerabilities } from '../../../render/plan-words.js';
@@ -105,3 +106,15 @@ export function describeSetAside(components: readonly AuditedComponent[]): strin
     ([why, group]) => `Set aside (${why}): ${group.map(({ id }) => id).join(', ')}.`,
   );
 }
+
+/** The YAML of the pins among the ways out that are shown. One version of a component serves all of its advisories. */
+export function linesToPaste(rows: readonly Row[]): string[] {
+  const pins = seriousOf(rows).flatMap(({ advisory }) => (advisory.waysOut ?? []).slice(0, 2));
+  const forNow = pins
+    .filter(({ lines, run }) => lines && run === undefined)
+    .sort((a, b) => compareVersions(a.version!, b.version!));
+  return [...new Map(forNow.map(({ variable, lines }) => [variable, lines!])).values()].flat();
+}
+
+export const PASTE =
+  'To pin the fixed versions, put this into group_vars/all, in place of any such lines. Remove it once a release has newer ones.';

@@ -64,3 +64,9 @@
   variables: {}
   ansibleArgs: [--limit, w1]
   twin: { ansibleArgs: [--limit, 'w1,w2'] }
+
+- code: limit-needs-fact-cache
+  run: 2.29 2.30
+  variables: {}
+  ansibleArgs: ['--limit', w1]
+  twin: { hosts: "[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1\n" }

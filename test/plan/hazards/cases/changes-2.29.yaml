@@ -136,3 +136,10 @@
   run: 2.31 master
   variables: 'system_upgrade: true; system_upgrade_reboot: always'
   twin: { variables: 'system_upgrade: true' }
+
+- code: kubelet-static-pod-path-removed
+  run: 2.30 2.31
+  variables: {}
+  hosts: "[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1 kubelet_static_pod_path=/srv/pods\n"
+  edits: { 'kubelet_static_pod_path@w1': null }
+  twin: { hosts: "[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1\n" }
