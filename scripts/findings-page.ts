@@ -56,5 +56,7 @@ export function findingsPage(): string {
     '<!-- `npm run generate` writes this section from data/hazards. -->',
     `Upstream's changes were read up to v${kubespray.curatedThrough}. Entries for later tags were read from master. \`kplan catalog show TAG\` lists the bugs of a release.`,
     markdownTable(['Code', 'Severity', 'When', 'Meaning', 'Evidence'], changes.map(hazardRow)),
+    '### Bugs',
+    [...new Set(hazards.filter(({ fires }) => fires === 'bug').map(({ code }) => `\`${code}\``))].sort().join(',\n'),
   ].join('\n\n')}\n`;
 }

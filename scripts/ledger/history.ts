@@ -1,3 +1,4 @@
+import { FIRST_TAG_WITH_BUGS } from '../../src/knowledge/hazards.js';
 import { execFileSync } from 'node:child_process';
 import { isReleaseTag } from '../../src/catalog/refs.js';
 import { shippedIndex } from '../../src/catalog/shipped.js';
@@ -6,14 +7,12 @@ import type { Hazard } from '../../src/knowledge/hazard-schema.js';
 import { groupBy } from '../../src/model/collections.js';
 import { compareVersions, nextMinor } from '../../src/model/version.js';
 
-export const FIRST_TAG = 'v2.23.0';
-
 type Tags = Pick<Hazard, 'since' | 'backports' | 'until' | 'fixedIn'>;
 
 /** What a clone of Kubespray tells of the releases in the catalog. Commits go by their first 9 digits. */
 export class History {
   /** From the first line that the ledger covers, oldest first. */
-  readonly refs: IndexEntry[] = shippedIndex().filter(({ line }) => compareVersions(line, FIRST_TAG) >= 0);
+  readonly refs: IndexEntry[] = shippedIndex().filter(({ line }) => compareVersions(line, FIRST_TAG_WITH_BUGS) >= 0);
   readonly #clone: string;
   readonly #commits = new Map<string, Set<string>>();
 
@@ -35,7 +34,7 @@ export class History {
       '--reverse',
       '--format=%H %s',
       ...heads,
-      `^${FIRST_TAG}`,
+      `^${FIRST_TAG_WITH_BUGS}`,
       '--',
       'roles',
       'playbooks',
@@ -45,7 +44,7 @@ export class History {
 
   branchHeads(): string[] {
     const branches = this.#git('for-each-ref', '--format=%(refname:short)', 'refs/remotes/origin/release-2.*');
-    return ['origin/master', ...branches.filter((name) => compareVersions(name, FIRST_TAG) >= 0)];
+    return ['origin/master', ...branches.filter((name) => compareVersions(name, FIRST_TAG_WITH_BUGS) >= 0)];
   }
 
   /** The first of the commits that a release has. */

@@ -1,6 +1,7 @@
 import { derivedGroups } from '../inventory/derived-groups.js';
 import type { Settings } from '../inventory/settings.js';
 import type { Condition } from '../knowledge/hazard-schema.js';
+import { compareVersions } from '../model/version.js';
 import { either, holdingFor, type Matcher, NO_MATCH } from './matcher.js';
 import { variableMatcher } from './variable-tests.js';
 
@@ -58,6 +59,9 @@ function matcherOf(condition: Condition): Matcher {
   }
   if ('after' in condition)
     return (hosts, { earlierSteps }) => (earlierSteps?.includes(condition.after) ? holdingFor(hosts) : NO_MATCH);
+  if ('ansibleFrom' in condition)
+    return (hosts, { after }) =>
+      compareVersions(after.release.ansible.min, condition.ansibleFrom) >= 0 ? holdingFor(hosts) : NO_MATCH;
   if ('derived' in condition)
     return (hosts, { after }) =>
       derivedGroups(after).some(([name]) => name === condition.derived) ? holdingFor(hosts) : NO_MATCH;

@@ -1,8 +1,9 @@
 import { isTemplate } from '../ansible/jinja/render.js';
 import { isUnknown, type Reading, type UnknownReading } from '../ansible/reading.js';
 import { isTrue, toText, type Value } from '../ansible/value.js';
+import { templatesIn } from '../catalog/extract/roles.js';
 import type { VariableTest } from '../knowledge/hazard-schema.js';
-import { nameMatches } from '../knowledge/hazards.js';
+import { nameMatches, shortFilterCalls } from '../knowledge/hazards.js';
 import { isEmpty, isNewlyIgnored, variablesReadBy } from '../inventory/readings.js';
 import type { Settings } from '../inventory/settings.js';
 import { compareVersions, minorsBetween } from '../model/version.js';
@@ -25,16 +26,25 @@ function readersOf(name: string, settings: Settings): Set<string> {
   return new Set(templates.filter((each) => variablesReadBy(each).includes(name)).map((each) => each.name));
 }
 
+/** The variables with a template that calls one of these filters by its short name. */
+function callersOf(filters: readonly string[], settings: Settings): Set<string> {
+  const calls = shortFilterCalls(filters);
+  const templates = settings.once('templates', () => settings.templates());
+  return new Set(
+    templates.filter(({ value }) => templatesIn(value).some((text) => text.search(calls) >= 0)).map(({ name }) => name),
+  );
+}
+
 export function variableMatcher(test: VariableTest): Matcher {
   if (test.var === 'kube_version') return versionMatcher(test);
-  const { before: isBefore, changes, set, reads } = test;
+  const { before: isBefore, changes, set, reads, filters } = test;
   const patterns = [test.var].flat();
   const hasWildcard = patterns.some((pattern) => pattern.includes('*'));
   const matchReading = readingMatcher(test);
   return (hosts, question) => {
     const { before, after } = question;
     const settings = isBefore ? before : after;
-    const readers = reads === undefined ? undefined : readersOf(reads, settings);
+    const readers = reads === undefined ? filters && callersOf(filters, settings) : readersOf(reads, settings);
     if (readers?.size === 0) return NO_MATCH;
     const matches: Match[] = [];
     for (const name of hasWildcard ? expandNames(patterns, settings) : patterns) {

@@ -24,6 +24,8 @@ const variableTest = z.strictObject({
   ignored: yes,
   /** The inventory's template for it mentions this variable. */
   reads: variable.optional(),
+  /** The inventory's template for it calls one of these filters by its short name. */
+  filters: z.array(z.string()).optional(),
   /** Whether the inventory sets it. */
   set: z.boolean().optional(),
   true: z.boolean().optional(),
@@ -49,6 +51,8 @@ const simpleCondition = z.union([
   z.strictObject({ derived: z.string() }),
   /** A regular expression that is looked for in the arguments of each of the run's playbook commands. */
   z.strictObject({ args: z.string() }),
+  /** The release needs this version of ansible-core, or a later one. */
+  z.strictObject({ ansibleFrom: z.string() }),
   /** A runbook takes this step before the playbook. */
   z.strictObject({ after: z.enum(['facts', 'groups']) }),
 ]);
@@ -75,6 +79,8 @@ const fixRule = z.union([
   z.strictObject({ rename: variable, to: variable, group: z.string().optional() }),
   /** In every template of the inventory. */
   z.strictObject({ substitute: variable, with: variable }),
+  /** In every template of the inventory, these filters get their collection's name. */
+  z.strictObject({ qualify: z.array(z.string()), collection: z.string() }),
   z.strictObject({ translate: variable, values: z.record(z.string(), json) }),
   z.strictObject({
     reshape: z.enum([

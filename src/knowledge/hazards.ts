@@ -22,3 +22,8 @@ export function coveredNames({ covers = [], fix = [] }: Hazard): string[] {
 
 /** The first tag whose bugs are listed. For older ones there are only the changes that they meant. */
 export const FIRST_TAG_WITH_BUGS = 'v2.20.0';
+
+/** Finds each call of one of these filters by its short name. The first group is the bar before it. */
+export function shortFilterCalls(filters: readonly string[]): RegExp {
+  return new RegExp(`(\\|\\s*)(?=(?:${filters.join('|')})\\b(?![.\\w]))`, 'g');
+}

@@ -12,7 +12,7 @@ import { judge, run } from '../support/in-process.js';
 import { FIXTURES, kplan, kplanJson } from '../support/kplan.js';
 import { nodesAt, outside, prod, prodFiles, replace } from '../support/prod.js';
 import { findProgram } from '../support/programs.js';
-import { scratch, scratchRepository } from '../support/scratch.js';
+import { scratch, scratchRepository, write } from '../support/scratch.js';
 
 const idsOf = (component) => component.advisories.map(({ id }) => id);
 const named = (components, name: string) => components.find((each) => each.name === name);
@@ -70,13 +70,33 @@ describe('a cluster', () => {
         ({ id }) => id === 'CVE-2025-1974',
       )?.waysOut;
     const ways = await waysOf();
-    expect(ways.map(({ kind }) => kind)).toEqual(['patch', 'run', 'pin']);
-    commit(
-      folder,
-      prodFiles('v2.27.0', 'v1.31.4', `ingress_nginx_enabled: true\n${/set (.*) \(/.exec(ways[2].description)[1]}`),
-    );
+    expect(ways.map(({ kind }) => kind)).toEqual(['patch', 'pin', 'run']);
+    commit(folder, prodFiles('v2.27.0', 'v1.31.4', `ingress_nginx_enabled: true\n${ways[1].lines.join('\n')}`));
     expect(await waysOf()).toBeUndefined();
   });
+
+  test.each([
+    ['v2.28.1', '1.32.8', '', ['branch', 'pin'], /^runc_binary_checksum: "sha256:\{\{ \{'amd64': 'b21fda1d\w{56}', /],
+    ['v2.28.1', '1.32.8', 'image_arch: amd64', ['branch', 'pin'], /^runc_binary_checksum: "sha256:b21fda1d\w{56}"$/],
+    ['v2.27.1', 'v1.31.9', 'image_arch: amd64', ['pin', 'run'], /^runc_binary_checksum: "b21fda1d\w{56}"$/],
+  ])(
+    'on %s at %s with %j, runc is fixed within the line, and the pasted lines plan',
+    async (tag, version, own, kinds, checksum) => {
+      const folder = prod(tag, version, own);
+      const waysOf = async () =>
+        named((await judge(folder, 'audit')).json.components, 'runc').advisories.find(
+          ({ id }) => id === 'CVE-2025-31133',
+        )?.waysOut;
+      const ways = await waysOf();
+      expect(ways.slice(0, 2).map(({ kind }) => kind)).toEqual(kinds);
+      const { lines } = ways.find(({ kind }) => kind === 'pin');
+      expect(lines).toEqual([expect.stringMatching(/^runc_version: v?1\.2\.9$/), expect.stringMatching(checksum)]);
+      write(folder, prodFiles(tag, version, [own, ...lines].join('\n')));
+      expect((await judge(folder, 'review --base HEAD')).json.verdict).toBe('pass');
+      commit(folder);
+      expect(await waysOf()).toBeUndefined();
+    },
+  );
 
   test('an add-on that Kubespray drops is not called fixed', async () => {
     const { runs } = (await judge(prod('v2.30.0', '1.34.3', 'ingress_nginx_enabled: true'), 'audit')).json;

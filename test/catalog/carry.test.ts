@@ -5,7 +5,8 @@ import { expect, test, vi } from 'vitest';
 import { importCatalog } from '../../src/features/catalog/carry.js';
 import { attempt, KplanError } from '../../src/model/errors.js';
 import { FIXTURES, kplanJson } from '../support/kplan.js';
-import { clusterFiles, planIn } from '../support/planning.js';
+import { catalogMayBeOld } from '../../src/plan/catalog-age.js';
+import { catalog, clusterFiles, planIn } from '../support/planning.js';
 import { read, scratch, write } from '../support/scratch.js';
 import { miniature, taggedRepository } from './miniature.js';
 
@@ -58,12 +59,22 @@ test('a file that is cut short or changed imports nothing', () => {
 });
 
 test.each([
-  ['2026-05-01', {}, false],
-  ['2026-12-29', {}, true],
-  ['2026-12-29', { tag: 'v2.30.0' }, false],
-])('on %s with the target %j, a newer release probably exists: %s', async (today, target, isSaid) => {
-  const plan = await planIn(scratch(clusterFiles('kube_version: 1.33.7\n')), { fromTag: 'v2.29.1', today, target });
-  expect(plan.notChecked.some(({ code }) => code === 'catalog-may-be-old')).toBe(isSaid);
+  [{}, /v2\.32\.0 has been out[^]*lacks it\.$/],
+  [{ tag: 'master' }, /needs ansible-core 2\.19/],
+  [{ tag: 'v2.30.0' }, undefined],
+])('with the target %j, a plan first says that a newer release exists: %s', async (target, words) => {
+  const { findings } = await planIn(scratch(clusterFiles('kube_version: 1.33.7\n')), { fromTag: 'v2.29.1', target });
+  expect(findings[0]?.code === 'newer-release-exists' ? findings[0].message : undefined).toEqual(
+    words && expect.stringMatching(words),
+  );
+});
+
+test.each([
+  ['2026-05-01', 'v2.31.0', 0],
+  ['2026-12-29', 'v2.31.0', 1],
+  ['2026-12-29', 'v2.30.0', 0],
+])('with no release announced, on %s a plan to %s guesses at a newer one %d times', (today, tag, count) => {
+  expect(catalogMayBeOld({ ...catalog, announced: undefined }, catalog.load(tag), today)).toHaveLength(count);
 });
 
 test('a synced release that needs ansible-core 2.19 gets booleans, and text in a file is a warning', () => {

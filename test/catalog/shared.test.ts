@@ -93,7 +93,7 @@ test('a review reads the releases of the change, even where that is not checked 
   const { json } = elsewhere(folder, 'review --base HEAD --head next --ignore catalog-changed');
   expect(json.findings).toMatchObject([{ code: 'catalog-changed', severity: 'warning', file: FILE }]);
   expect(json.findings[0].waived).toBeUndefined();
-  expect(json.clusters[0].to.tag).toBe('v2.32.0');
+  expect(json.clusters[0].after.tag).toBe('v2.32.0');
 });
 
 test('data on a shipped release lifts no finding, and the next save removes it', () => {

@@ -7,6 +7,7 @@ import { expandNames } from '../../hazards/variable-tests.js';
 import type { Transition } from '../../hazards/transition.js';
 import { variablesReadBy } from '../../inventory/readings.js';
 import type { FixRule } from '../../knowledge/hazard-schema.js';
+import { shortFilterCalls } from '../../knowledge/hazards.js';
 import { RESHAPERS } from './reshapes.js';
 import { moveToGroup, setFor } from './writes.js';
 
@@ -30,6 +31,7 @@ function actionsOf(rule: FixRule, hosts: readonly string[], transition: Transiti
     return definitions.map((definition) => ({ kind: 'remove', definition }));
   }
   if ('substitute' in rule) return substitute(rule.substitute, rule.with, transition);
+  if ('qualify' in rule) return qualify(rule.qualify, rule.collection, transition);
   if ('translate' in rule) {
     return after.read(rule.translate, hosts).flatMap((reading) => {
       const { definition } = reading;
@@ -48,15 +50,26 @@ function actionsOf(rule: FixRule, hosts: readonly string[], transition: Transiti
   return definitions.every(isRepeated) ? definitions.map((definition) => ({ kind: 'remove', definition })) : undefined;
 }
 
+/** Rewrites what stands between the braces of these definitions. */
+function rewriteTemplates(definitions: readonly Definition[], inTag: (tag: string) => string): FixAction[] {
+  const rewrite = (scalar: Value): Value =>
+    typeof scalar === 'string' ? scalar.replace(/\{[{%][^]*?[}%]\}/g, inTag) : scalar;
+  return definitions.flatMap((definition): FixAction[] => {
+    const value = mapScalars(definition.value, rewrite);
+    return sameValue(value, definition.value) ? [] : [{ kind: 'set', definition, value }];
+  });
+}
+
 function substitute(old: string, replacement: string, { after }: Transition): FixAction[] {
   const readers = after
     .names()
     .flatMap((name) => after.definitions(name))
     .filter((each) => variablesReadBy(each).includes(old));
-  const inTag = (tag: string): string => tag.replace(new RegExp(`(?<![\\w.'"])${old}\\b`, 'g'), replacement);
-  const rewrite = (scalar: Value): Value =>
-    typeof scalar === 'string' ? scalar.replace(/\{[{%][^]*?[}%]\}/g, inTag) : scalar;
-  return readers.map((definition) => ({ kind: 'set', definition, value: mapScalars(definition.value, rewrite) }));
+  return rewriteTemplates(readers, (tag) => tag.replace(new RegExp(`(?<![\\w.'"])${old}\\b`, 'g'), replacement));
+}
+
+function qualify(filters: readonly string[], collection: string, { after }: Transition): FixAction[] {
+  return rewriteTemplates(after.templates(), (tag) => tag.replace(shortFilterCalls(filters), `$1${collection}.`));
 }
 
 function keep(

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { read } from '../../support/files.js';
-import { HOSTS, judge } from './support.js';
+import { catalog, HOSTS, judge } from './support.js';
 
 /** A map, or lines of YAML with `; ` between them. They go into group_vars/all. */
 type Variables = string | object;
@@ -17,6 +17,8 @@ interface Example {
   /** A hosts file, in place of a layout. */
   hosts?: string;
   ansibleArgs?: string[];
+  /** The ansible-core that the run's release is taken to need. */
+  ansibleCore?: string;
 }
 
 export interface Case extends Example {
@@ -54,10 +56,14 @@ export function judgeCase({
   layout = 'stacked',
   hosts = LAYOUTS[layout],
   ansibleArgs,
+  ansibleCore,
 }: Example) {
+  const to = catalog.load(run.split(' ')[1].split('@')[0]);
   return judge(run, textOf(variables), {
     earlier: earlier === undefined ? undefined : textOf(earlier),
     hosts,
     ansibleArgs,
+    releases:
+      ansibleCore === undefined ? undefined : [undefined, { ...to, ansible: { ...to.ansible, min: ansibleCore } }],
   });
 }

@@ -166,3 +166,24 @@ test('with no inventory a flipped default is a warning, because there is nothing
     expect.objectContaining({ code: 'container-manager-default-containerd', severity: 'warning' }),
   );
 });
+
+test("the command skips cert-manager's tasks where they would delete its namespace, and only there", () => {
+  const skipsOf = (options = {}) => {
+    const { run, found } = judge('2.30 2.31', 'cert_manager_enabled: true', options);
+    return [
+      run.command.argv.filter((word) => word === 'cert-manager').length,
+      found('cert-manager-namespace-deleted')[0]?.severity,
+    ];
+  };
+  expect(skipsOf()).toEqual([1, 'warning']);
+  expect(skipsOf({ ansibleArgs: ['--skip-tags', 'cert-manager'] })).toEqual([1, undefined]);
+  expect(skipsOf({ earlier: 'cert_manager_enabled: false' })).toEqual([0, undefined]);
+});
+
+test('a plan through lines whose bugs are not listed says so once', () => {
+  const count = (from: string) =>
+    kplanJson(scratch(), `path --from-tag ${from} --to-tag v2.21`.split(' ')).json.notChecked.filter(
+      ({ code }) => code === 'bugs-not-listed',
+    ).length;
+  expect([count('v2.16.0'), count('v2.19.1')]).toEqual([1, 0]);
+});

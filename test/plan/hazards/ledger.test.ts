@@ -35,7 +35,7 @@ describe.skipIf(!KUBESPRAY_CLONE)("against Kubespray's history", () => {
   test('the ledger has every commit to roles and playbooks that a release of the catalog has', () => {
     const judged = new Set(ledger.map(({ commit }) => commit));
     const changes = [...history.changes().keys()];
-    expect(changes.length).toBeGreaterThan(1100);
+    expect(changes.length).toBeGreaterThan(1500);
     expect(changes.filter((commit) => !judged.has(commit))).toEqual([]);
   });
 

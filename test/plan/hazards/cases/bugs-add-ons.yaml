@@ -130,3 +130,28 @@
   run: 2.22.2 2.23.3
   variables: { helm_enabled: true }
   twin: { variables: { helm_enabled: false } }
+
+- code: helm-copy-needs-ssh-key
+  run: 2.19 2.20.0
+  variables: { helm_enabled: true, ansible_password: invented }
+  twin: { variables: { helm_enabled: true } }
+
+- code: cert-manager-ca-breaks-manifest
+  run: 2.20 2.21.0
+  variables: { cert_manager_enabled: true, cert_manager_nodeselector: { a: b }, cert_manager_trusted_internal_ca: x }
+  twin: { variables: { cert_manager_enabled: true, cert_manager_trusted_internal_ca: x } }
+
+- code: metrics-server-takes-kubelet-port
+  run: 2.21 2.22.2
+  variables: { metrics_server_enabled: true, metrics_server_host_network: true }
+  edits: { metrics_server_container_port: 4443 }
+  twin:
+    {
+      variables:
+        { metrics_server_enabled: true, metrics_server_host_network: true, metrics_server_container_port: 4443 },
+    }
+
+- code: argocd-password-needs-passlib
+  run: 2.30 2.31
+  variables: { argocd_enabled: true, argocd_admin_password: invented }
+  twin: { variables: { argocd_enabled: true } }

@@ -142,3 +142,18 @@
   run: 2.26.1 2.27.1
   variables: { typha_enabled: true, typha_secure: true, calico_ipam_host_local: true }
   twin: { variables: { typha_enabled: true, typha_secure: false, calico_ipam_host_local: true } }
+
+- code: calico-controllers-not-upgraded
+  run: 2.19 2.20.0
+  variables: {}
+  twin: { variables: { calico_datastore: etcd } }
+
+- code: calico-apiserver-cannot-read-ipamconfigs
+  run: 2.20 2.21.0
+  variables: { calico_apiserver_enabled: true }
+  twin: { variables: { calico_apiserver_enabled: false } }
+
+- code: calico-vxlan-checksum-offload
+  run: 2.26 2.27
+  variables: {}
+  twin: { variables: { calico_feature_detect_override: 'ChecksumOffloadBroken=true' } }

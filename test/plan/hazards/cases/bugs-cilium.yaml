@@ -334,3 +334,118 @@
           cilium_hubble_tls_generate: true,
         },
     }
+
+- code: cilium-config-wrongly-indented
+  run: 2.19 2.20.0
+  variables: { kube_network_plugin: cilium, cilium_native_routing_cidr: '10.0.0.0/8' }
+  twin: { variables: { kube_network_plugin: cilium, cilium_native_routing_cidr: '' } }
+
+- code: hubble-certificate-ignores-cluster-name
+  run: 2.19 2.20.0
+  variables:
+    {
+      kube_network_plugin: cilium,
+      cilium_enable_hubble: true,
+      cilium_hubble_install: true,
+      cilium_hubble_tls_generate: true,
+      cilium_cluster_name: east,
+    }
+  twin:
+    {
+      variables:
+        {
+          kube_network_plugin: cilium,
+          cilium_enable_hubble: true,
+          cilium_hubble_install: true,
+          cilium_hubble_tls_generate: true,
+          cilium_cluster_name: default,
+        },
+    }
+
+- code: hubble-relay-needs-missing-tls-secret
+  run: 2.21 2.22.2
+  variables: { kube_network_plugin: cilium, cilium_enable_hubble: true, cilium_hubble_install: true }
+  twin:
+    {
+      variables:
+        {
+          kube_network_plugin: cilium,
+          cilium_enable_hubble: true,
+          cilium_hubble_install: true,
+          cilium_hubble_tls_generate: true,
+        },
+    }
+
+- code: cilium-pin-installs-no-cni-binary
+  run: 2.20 2.21.0
+  variables: { kube_network_plugin: cilium, cilium_version: v1.13.2 }
+  twin: { variables: { kube_network_plugin: cilium, cilium_version: v1.12.5 } }
+
+- code: hubble-ui-gets-envoy-configuration
+  run: 2.20 2.21.0
+  variables: { kube_network_plugin: cilium, cilium_enable_hubble: true, cilium_hubble_install: true }
+  twin: { variables: { kube_network_plugin: cilium, cilium_enable_hubble: true, cilium_hubble_install: false } }
+
+- code: hubble-certificate-job-has-old-flags
+  run: 2.20 2.21.0
+  variables:
+    {
+      kube_network_plugin: cilium,
+      cilium_enable_hubble: true,
+      cilium_hubble_install: true,
+      cilium_hubble_tls_generate: true,
+    }
+  twin:
+    {
+      variables:
+        {
+          kube_network_plugin: cilium,
+          cilium_enable_hubble: true,
+          cilium_hubble_install: true,
+          cilium_hubble_tls_generate: false,
+        },
+    }
+
+- code: cilium-wireguard-needs-kernel-support
+  run: 2.28 2.29
+  variables:
+    {
+      kube_network_plugin: cilium,
+      cilium_encryption_enabled: true,
+      cilium_encryption_type: wireguard,
+      cilium_wireguard_userspace_fallback: true,
+    }
+  twin:
+    {
+      variables:
+        {
+          kube_network_plugin: cilium,
+          cilium_encryption_enabled: true,
+          cilium_encryption_type: wireguard,
+          cilium_wireguard_userspace_fallback: false,
+        },
+    }
+
+- code: cilium-takes-lowest-mtu
+  run: 2.27 2.28
+  variables: { kube_network_plugin: cilium }
+  earlier: { kube_network_plugin: cilium, cilium_version: v1.16.5 }
+  twin: { variables: { kube_network_plugin: cilium, cilium_mtu: '1450' } }
+
+- code: cilium-policies-select-local-cluster
+  run: 2.30 2.31
+  variables: { kube_network_plugin: cilium, cilium_cluster_id: 3, cilium_cluster_name: east }
+  twin: { variables: { kube_network_plugin: cilium, cilium_cluster_name: east } }
+
+- code: cilium-partial-replacement-removed
+  run: 2.30 2.31
+  variables: { kube_network_plugin: cilium, cilium_config_extra_vars: { enable-host-port: 'true' } }
+  twin:
+    {
+      variables:
+        {
+          kube_network_plugin: cilium,
+          cilium_config_extra_vars: { enable-host-port: 'true' },
+          cilium_kube_proxy_replacement: true,
+        },
+    }

@@ -60,3 +60,13 @@
   run: 2.25.1 2.26.1
   variables: { vsphere_csi_enabled: true }
   twin: { variables: { vsphere_csi_enabled: true, gcr_image_repo: r.example.org } }
+
+- code: cinder-plugin-needs-cloud-init-folder
+  run: 2.19 2.20.0
+  variables: { cinder_csi_enabled: true }
+  twin: { variables: { cinder_csi_enabled: false } }
+
+- code: cinder-snapshotter-cannot-patch
+  run: 2.19 2.20.0
+  variables: { cinder_csi_enabled: true }
+  twin: { variables: { cinder_csi_enabled: false } }

@@ -152,3 +152,33 @@
             ],
         },
     }
+
+- code: containerd-insecure-https-still-verified
+  run: 2.19 2.20.0
+  variables:
+    { container_manager: containerd, containerd_insecure_registries: { r.example.test: 'https://r.example.test' } }
+  twin:
+    {
+      variables:
+        { container_manager: containerd, containerd_insecure_registries: { r.example.test: 'http://r.example.test' } },
+    }
+
+- code: containerd-insecure-registries-fail
+  run: 2.20 2.21.0
+  variables: { containerd_insecure_registries: { 'r.example.test:5000': 'http://r.example.test:5000' } }
+  twin: { variables: {} }
+
+- code: containerd-insecure-endpoint-needs-scheme
+  run: 2.21 2.22.2
+  variables: { containerd_insecure_registries: { r.example.test: r.example.test } }
+  twin: { variables: { containerd_insecure_registries: { r.example.test: 'https://r.example.test' } } }
+
+- code: containerd-2-drops-old-interfaces
+  run: 2.27 2.28
+  variables: {}
+  twin: { variables: { container_manager: crio } }
+
+- code: containerd-2-lacks-aufs
+  run: 2.27 2.28
+  variables: { containerd_snapshotter: aufs }
+  twin: { variables: { containerd_snapshotter: overlayfs } }

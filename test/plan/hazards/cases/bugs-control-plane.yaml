@@ -169,3 +169,8 @@
   run: 2.30.0 2.31.0
   variables: { kube_apiserver_enable_admission_plugins: [NodeRestriction, PersistentVolumeLabel] }
   twin: { variables: { kube_apiserver_enable_admission_plugins: [NodeRestriction] } }
+
+- code: certificate-renewal-waits-on-6443
+  run: 2.19 2.20.0
+  variables: { auto_renew_certificates: true, kube_apiserver_port: 8443 }
+  twin: { variables: { auto_renew_certificates: true, kube_apiserver_port: 6443 } }

@@ -59,3 +59,34 @@
   run: 2.22.2 2.23.3
   variables: {}
   twin: { variables: { remove_default_searchdomains: false } }
+
+- code: commented-nameservers-come-back
+  run: 2.19 2.20.0
+  variables: { resolvconf_mode: host_resolvconf }
+  twin: { variables: { resolvconf_mode: none } }
+
+- code: nameserver-with-comment-not-seen
+  run: 2.20 2.21.0
+  variables: {}
+  twin: { variables: { upstream_dns_servers: ['192.0.2.53'] } }
+
+- code: coredns-too-new-for-kubeadm
+  run: 2.20@1.24.6 2.21.0@1.24.6
+  variables: {}
+  edits: { coredns_version: v1.8.6 }
+  twin: { run: '2.20 2.21.0' }
+
+- code: nodes-resolve-through-pod-network
+  run: 2.23 2.24
+  variables: { resolvconf_mode: host_resolvconf, enable_nodelocaldns: false }
+  twin: { variables: { resolvconf_mode: none, enable_nodelocaldns: false } }
+
+- code: coredns-cannot-bind-port-53
+  run: 2.24 2.25
+  variables: { container_manager: docker }
+  twin: { variables: { container_manager: crio } }
+
+- code: coredns-cannot-bind-port-53
+  run: 2.24 2.25
+  variables: {}
+  twin: { variables: { containerd_enable_unprivileged_ports: true } }

@@ -70,3 +70,13 @@
   variables: {}
   ansibleArgs: [--tags=network]
   twin: { ansibleArgs: ['--tags=download,network'] }
+
+- code: coredns-image-not-copied-to-workers
+  run: 2.19 2.20.0
+  variables: { download_run_once: true }
+  twin: { variables: { download_run_once: false } }
+
+- code: mirror-check-needs-sudo-on-controller
+  run: 2.20 2.21.0
+  variables: { download_localhost: true }
+  twin: { variables: { download_localhost: false } }

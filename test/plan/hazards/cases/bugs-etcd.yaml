@@ -62,3 +62,18 @@
         },
     }
   edits: { kube_reserved_cgroups_for_service_slice: kube.slice }
+
+- code: etcd-certificates-need-default-route
+  run: 2.19 2.20.0
+  variables: { kube_network_plugin: cilium, etcd_deployment_type: kubeadm }
+  twin: { variables: { kube_network_plugin: cilium, etcd_deployment_type: host } }
+
+- code: etcdctl-copy-needs-cp-in-image
+  run: 2.21 2.22.2
+  variables: { etcd_deployment_type: kubeadm, etcd_version: v3.5.7 }
+  twin: { variables: { etcd_deployment_type: kubeadm } }
+
+- code: etcd-pin-too-old-for-kubeadm
+  run: 2.31 master
+  variables: { etcd_deployment_type: kubeadm, etcd_version: '3.5.29' }
+  twin: { variables: { etcd_deployment_type: kubeadm } }

@@ -56,3 +56,23 @@
   run: 2.23.3 2.24.3
   variables: { supplementary_addresses_in_ssl_keys: ['*.k8s.example.com'] }
   twin: { variables: { supplementary_addresses_in_ssl_keys: [api.k8s.example.com] } }
+
+- code: later-control-planes-not-retried
+  run: 2.20 2.21.0
+  variables: {}
+  twin: { layout: single }
+
+- code: upgrade-drops-kubeadm-patches
+  run: 2.20 2.21.0
+  variables: { kubeadm_patches: { enabled: true } }
+  twin: { variables: { kubeadm_patches: { enabled: false } } }
+
+- code: kubeadm-feature-gate-removed
+  run: 2.31 master
+  variables: { kubeadm_feature_gates: ['ControlPlaneKubeletLocalMode=true'] }
+  twin: { variables: { kubeadm_feature_gates: [] } }
+
+- code: health-check-job-times-out
+  run: 2.29 2.30
+  variables: {}
+  twin: { variables: { kubeadm_ignore_preflight_errors: [CreateJob] } }

@@ -124,3 +124,23 @@
   run: 2.25.1 2.26.1
   variables: { kubelet_fail_swap_on: false, kubelet_swap_behavior: UnlimitedSwap }
   twin: { variables: { kubelet_fail_swap_on: false } }
+
+- code: kubelet-hardening-needs-ansible-host
+  run: 2.19 2.20.0
+  variables: { kubelet_systemd_hardening: true }
+  twin: { variables: { kubelet_systemd_hardening: true, kubelet_secure_addresses: '192.0.2.1' } }
+
+- code: enforce-node-allocatable-not-split
+  run: 2.20 2.21.0
+  variables: { kubelet_enforce_node_allocatable: 'pods,kube-reserved' }
+  twin: { variables: { kubelet_enforce_node_allocatable: pods } }
+
+- code: kubelet-assumes-reserved-slice
+  run: 2.20 2.21.0
+  variables: {}
+  twin: { variables: { kube_reserved: true } }
+
+- code: csr-approver-comes-too-late
+  run: 2.21 2.22.2
+  variables: { kubelet_rotate_server_certificates: true }
+  twin: { variables: { kubelet_rotate_server_certificates: true, kubelet_csr_approver_enabled: false } }

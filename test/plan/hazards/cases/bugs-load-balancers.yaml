@@ -245,3 +245,23 @@
   variables: { loadbalancer_apiserver: { address: 192.0.2.10, port: 6443 } }
   earlier: {}
   twin: { earlier: { loadbalancer_apiserver: { address: 192.0.2.10, port: 6443 } } }
+
+- code: kube-vip-ignores-apiserver-port
+  run: 2.19 2.20.0
+  variables: { kube_vip_enabled: true, kube_apiserver_port: 8443 }
+  twin: { variables: { kube_vip_enabled: true, kube_apiserver_port: 6443 } }
+
+- code: metallb-wait-too-short
+  run: 2.21 2.22.2
+  variables: { metallb_enabled: true }
+  twin: { variables: { metallb_enabled: false } }
+
+- code: kube-vip-prefix-takes-effect
+  run: 2.29 2.30
+  variables: { kube_vip_enabled: true, kube_vip_arp_enabled: true, kube_vip_address: '2001:db8::1' }
+  twin: { variables: { kube_vip_enabled: true, kube_vip_arp_enabled: true, kube_vip_address: '192.0.2.1' } }
+
+- code: metallb-pin-outruns-manifest
+  run: 2.30 2.31
+  variables: { metallb_enabled: true, metallb_version: '0.14.9' }
+  twin: { variables: { metallb_enabled: true } }

@@ -88,3 +88,23 @@
   run: 2.22.2 2.23.3
   variables: { ntp_enabled: true }
   twin: { variables: { ntp_enabled: true, ntp_package: chrony } }
+
+- code: ping-package-fails-on-immutable-os
+  run: 2.19 2.20.0
+  variables: { access_ip: '192.0.2.1' }
+  twin: { variables: { access_ip: '192.0.2.1', ping_access_ip: false } }
+
+- code: ntp-package-fails-on-immutable-os
+  run: 2.20 2.21.0
+  variables: { ntp_enabled: true }
+  twin: { variables: { ntp_enabled: false } }
+
+- code: oracle-linux-9-gets-centos-extras
+  run: 2.19 2.20.0
+  variables: {}
+  twin: { variables: { use_oracle_public_repo: false } }
+
+- code: flatcar-ntp-service-name-wrong
+  run: 2.21 2.22.2
+  variables: { ntp_enabled: true }
+  twin: { variables: { ntp_enabled: false } }

@@ -34,3 +34,13 @@
   run: 2.27.1 2.28.1
   variables: { kube_network_plugin: weave, enable_dual_stack_networks: true }
   twin: { variables: { kube_network_plugin: weave, enable_dual_stack_networks: false } }
+
+- code: flannel-init-image-has-one-architecture
+  run: 2.19 2.20.0
+  variables: { kube_network_plugin: flannel }
+  twin: { variables: { kube_network_plugin: calico } }
+
+- code: limit-fails-in-multus-role
+  run: 2.20 2.21.0
+  variables: { kube_network_plugin_multus: true }
+  twin: { variables: { kube_network_plugin_multus: false } }

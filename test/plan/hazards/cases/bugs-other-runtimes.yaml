@@ -152,3 +152,8 @@
   run: 2.30.0 2.31.0
   variables: { container_manager: crio, youki_enabled: true }
   twin: { variables: { container_manager: crio, youki_enabled: true, youki_bin_dir: /usr/local/bin } }
+
+- code: crio-reserved-slice-lacks-quote
+  run: 2.20 2.21.0
+  variables: { container_manager: crio, kube_reserved: true }
+  twin: { variables: { container_manager: crio, kube_reserved: false } }

@@ -70,3 +70,13 @@
   variables: {}
   ansibleArgs: ['--limit', w1]
   twin: { hosts: "[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1\n" }
+
+- code: failed-drain-leaves-renamed-node-cordoned
+  run: 2.19 2.20.0
+  variables: { kube_override_hostname: other }
+  twin: { variables: {} }
+
+- code: short-ipaddr-filter
+  run: 2.23 2.24
+  variables: {}
+  twin: { run: '2.24 2.25' }

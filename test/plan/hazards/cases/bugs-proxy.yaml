@@ -84,3 +84,13 @@
   variables: {}
   earlier: { http_proxy: http://proxy.example.org:3128 }
   twin: { variables: { http_proxy: http://proxy.example.org:8080 } }
+
+- code: rhel-subscription-gets-proxy-scheme
+  run: 2.21 2.22.2
+  variables: { http_proxy: 'http://proxy.example.test:3128' }
+  twin: { variables: {} }
+
+- code: crio-key-removal-ignores-proxy
+  run: 2.20 2.21.0
+  variables: { container_manager: crio, http_proxy: 'http://proxy.example.test:3128' }
+  twin: { variables: { container_manager: crio } }

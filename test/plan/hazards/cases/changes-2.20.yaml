@@ -168,3 +168,43 @@
   run: 2.22 2.23
   variables: 'containerd_registries: {a: b}; containerd_registries_mirrors: []'
   twin: { variables: 'containerd_registries: {}' }
+
+- code: crio-packages-to-binaries
+  run: 2.20 2.21.0
+  variables: { container_manager: crio }
+  twin: { variables: { container_manager: containerd } }
+
+- code: containers-get-open-file-limit
+  run: 2.20 2.21.0
+  variables: {}
+  twin: { variables: { containerd_base_runtime_spec_rlimit_nofile: 1048576 } }
+
+- code: upcloud-volumes-no-longer-retained
+  run: 2.20 2.21.0
+  variables: { persistent_volumes_enabled: true, upcloud_csi_enabled: true }
+  twin: { variables: { persistent_volumes_enabled: true, upcloud_csi_enabled: false } }
+
+- code: nodelocaldns-label-renamed
+  run: 2.21 2.22.2
+  variables: {}
+  twin: { variables: { enable_nodelocaldns: false } }
+
+- code: cilium-probe-mode-removed
+  run: 2.21 2.22.2
+  variables: { kube_network_plugin: cilium }
+  twin: { variables: { kube_network_plugin: cilium, cilium_kube_proxy_replacement: strict } }
+
+- code: cilium-probe-mode-removed
+  run: 2.21 2.22.2
+  variables: { kube_network_plugin: cilium, cilium_kube_proxy_replacement: probe }
+  twin: { variables: { kube_network_plugin: cilium, cilium_kube_proxy_replacement: partial } }
+
+- code: rhel-repositories-get-disabled
+  run: 2.21 2.22.2
+  variables: { rhel_enable_repos: false }
+  twin: { variables: { rhel_enable_repos: true } }
+
+- code: runtime-pin-lacks-cri-v1
+  run: 2.21 2.22.2
+  variables: { containerd_version: '1.5.13' }
+  twin: { variables: { containerd_version: '1.6.15' } }

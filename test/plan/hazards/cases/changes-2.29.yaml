@@ -143,3 +143,36 @@
   hosts: "[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1 kubelet_static_pod_path=/srv/pods\n"
   edits: { 'kubelet_static_pod_path@w1': null }
   twin: { hosts: "[kube_control_plane]\ncp1\n[etcd]\ncp1\n[kube_node]\nw1\n" }
+
+- code: short-ipaddr-filter
+  run: 2.31 master
+  variables: { skydns_server: "{{ kube_service_addresses|ipaddr('net') | ipaddr(3) }}" }
+  edits: { skydns_server: "{{ kube_service_addresses|ansible.utils.ipaddr('net') | ansible.utils.ipaddr(3) }}" }
+  twin: { variables: { skydns_server: '{{ kube_service_addresses | ansible.utils.ipaddr(3) }}' } }
+
+- code: ipv6-checks-fail-with-ansible-2-19
+  run: 2.31 master
+  variables: { ipv6_stack: true }
+  ansibleCore: '2.19'
+  twin: { ansibleCore: '2.18' }
+
+- code: any-errors-fatal-renamed
+  run: 2.31 master
+  variables: { any_errors_fatal: false }
+  twin: { variables: { any_errors_fatal: true } }
+
+- code: own-templates-meet-ansible-2-19
+  run: 2.31 master
+  variables: {}
+  ansibleCore: '2.19'
+  twin: { ansibleCore: '2.18' }
+
+- code: flannel-moves-to-nftables
+  run: 2.31 master
+  variables: { kube_network_plugin: flannel, kube_proxy_mode: nftables }
+  twin: { variables: { kube_network_plugin: flannel, kube_proxy_mode: ipvs } }
+
+- code: old-volume-types-removed
+  run: 2.31 master
+  variables: {}
+  twin: { run: '2.31 master@1.35.4' }
