@@ -81,7 +81,6 @@ export function assemble(
     },
     runs,
     findings: [
-      ...(request.pendingOnly ? [] : newerReleaseExists(knowledge.catalog, (runs.at(-1) ?? start).release)),
       ...position.findings,
       ...(runs.length === 0 ? tooFar : []),
       ...startFindings(position, runs[0]),
@@ -89,6 +88,7 @@ export function assemble(
       ...drift(position, runs[0]),
       ...present.findings,
       ...ownPairings(transitions),
+      ...(request.pendingOnly ? [] : newerReleaseExists(knowledge.catalog, (runs.at(-1) ?? start).release)),
     ],
     notChecked: [
       ...position.notChecked,

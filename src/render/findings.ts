@@ -1,3 +1,4 @@
+import { codeHas } from '../findings/codes.js';
 import {
   countOf,
   type Finding,
@@ -20,8 +21,12 @@ function explain({ message, remedy, waiverReason }: Finding): string {
 }
 
 /** Info is left out unless `verbose`. */
+function isHiddenNote({ severity, code }: Finding): boolean {
+  return severity === 'info' && !codeHas(code, 'alwaysListed');
+}
+
 export function shownFindings(findings: readonly Finding[], verbose: boolean): Finding[] {
-  return worstFirst(findings).filter((finding) => verbose || finding.severity !== 'info');
+  return worstFirst(findings).filter((finding) => verbose || !isHiddenNote(finding));
 }
 
 export function findingForTerminal(finding: Finding, { paint, width }: Terminal): string {
@@ -110,7 +115,7 @@ export function countFindings(findings: readonly Finding[]): string {
 }
 
 export function notesNotShown(findings: readonly Finding[], verbose: boolean, { paint }: Terminal): string[] {
-  const count = verbose ? 0 : findings.filter(({ severity }) => severity === 'info').length;
+  const count = verbose ? 0 : findings.filter(isHiddenNote).length;
   return count > 0 ? [paint('dim', `${plural(count, 'note')} not shown (--verbose).`)] : [];
 }
 

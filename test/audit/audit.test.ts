@@ -76,13 +76,23 @@ describe('a cluster', () => {
   });
 
   test.each([
-    ['v2.28.1', '1.32.8', '', ['branch', 'pin'], /^runc_binary_checksum: "sha256:\{\{ \{'amd64': 'b21fda1d\w{56}', /],
-    ['v2.28.1', '1.32.8', 'image_arch: amd64', ['branch', 'pin'], /^runc_binary_checksum: "sha256:b21fda1d\w{56}"$/],
-    ['v2.27.1', 'v1.31.9', 'image_arch: amd64', ['pin', 'run'], /^runc_binary_checksum: "b21fda1d\w{56}"$/],
+    [
+      'v2.28.1',
+      '1.32.8',
+      '[amd64, arm64]',
+      ['branch', 'pin'],
+      /^runc_binary_checksum: "sha256:\{\{ \{'amd64': 'b21fda1d\w{56}', /,
+    ],
+    ['v2.28.1', '1.32.8', 'amd64', ['branch', 'pin'], /^runc_binary_checksum: "sha256:b21fda1d\w{56}"$/],
+    ['v2.27.1', 'v1.31.9', 'amd64', ['pin', 'run'], /^runc_binary_checksum: "b21fda1d\w{56}"$/],
   ])(
-    'on %s at %s with %j, runc is fixed within the line, and the pasted lines plan',
-    async (tag, version, own, kinds, checksum) => {
-      const folder = prod(tag, version, own);
+    'on %s at %s for %s, runc is fixed within the line, and the pasted lines plan',
+    async (tag, version, arch, kinds, checksum) => {
+      const filesWith = (variables: string) => {
+        const files = prodFiles(tag, version, variables);
+        return { ...files, 'kplan.yaml': String(files['kplan.yaml']).replace('amd64', arch) };
+      };
+      const folder = scratchRepository(filesWith(''));
       const waysOf = async () =>
         named((await judge(folder, 'audit')).json.components, 'runc').advisories.find(
           ({ id }) => id === 'CVE-2025-31133',
@@ -91,7 +101,7 @@ describe('a cluster', () => {
       expect(ways.slice(0, 2).map(({ kind }) => kind)).toEqual(kinds);
       const { lines } = ways.find(({ kind }) => kind === 'pin');
       expect(lines).toEqual([expect.stringMatching(/^runc_version: v?1\.2\.9$/), expect.stringMatching(checksum)]);
-      write(folder, prodFiles(tag, version, [own, ...lines].join('\n')));
+      write(folder, filesWith(lines.join('\n')));
       expect((await judge(folder, 'review --base HEAD')).json.verdict).toBe('pass');
       commit(folder);
       expect(await waysOf()).toBeUndefined();

@@ -62,9 +62,9 @@ test.each([
   [{}, /v2\.32\.0 has been out[^]*lacks it\.$/],
   [{ tag: 'master' }, /needs ansible-core 2\.19/],
   [{ tag: 'v2.30.0' }, undefined],
-])('with the target %j, a plan first says that a newer release exists: %s', async (target, words) => {
+])('with the target %j, a plan says that a newer release exists: %s', async (target, words) => {
   const { findings } = await planIn(scratch(clusterFiles('kube_version: 1.33.7\n')), { fromTag: 'v2.29.1', target });
-  expect(findings[0]?.code === 'newer-release-exists' ? findings[0].message : undefined).toEqual(
+  expect(findings.find(({ code }) => code === 'newer-release-exists')?.message).toEqual(
     words && expect.stringMatching(words),
   );
 });

@@ -48,7 +48,7 @@ describe('the start', () => {
 
   test.each(['v1.35.4', 'V1.35.4'])('is doubted where the release fails on the spelling %s', async (version) => {
     const { findings } = await planIn(repositoryAt('v2.31.0', `kube_version: ${version}\n`));
-    expect(findings).toMatchObject([{ code: 'start-misspelt', file: VARS, line: 1 }]);
+    expect(findings).toMatchObject([{ code: 'start-misspelt', file: VARS, line: 1 }, { code: 'newer-release-exists' }]);
   });
 
   test('names a kube_version that Ansible never loads', async () => {
@@ -114,7 +114,7 @@ describe('a repository that is ahead', () => {
 
 test("a repository that is behind is a warning, and the first run's edits update it", async () => {
   const plan = await planIn(repositoryAt('v2.28.1', 'kube_version: 1.32.8\n', record('v2.29.1', '1.33.7')));
-  expect(codes(plan.findings)).toEqual(['repository-behind', 'repository-behind']);
+  expect(codes(plan.findings)).toEqual(['repository-behind', 'repository-behind', 'newer-release-exists']);
   expect(plan.runs[0]?.edits).toMatchObject([
     { from: '1.32.8', to: '1.34.3' },
     { from: 'v2.28.1', to: 'v2.30.0' },

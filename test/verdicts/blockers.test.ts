@@ -183,7 +183,8 @@ describe('the command line', () => {
       ...withConfig('    ansibleArgs: [--limit, kube_node]\n'),
       ...derived,
     });
-    expect((await judge(limited, 'path')).codes).toEqual(expect.arrayContaining(seen));
+    // Kubespray's check of the cache looks only at k8s_cluster, which then holds no host outside the limit.
+    expect((await judge(limited, 'path')).codes.filter((code) => seen.includes(code))).toEqual(['limit-hides-groups']);
     const { codes } = await judge(prod('v2.28.1', '1.32.8', '', derived), 'runbook --batch-size 1');
     expect(codes.filter((code) => seen.includes(code))).toEqual([]);
   });

@@ -14,6 +14,6 @@ export const CATALOG_CODES = {
   'tag-unreadable': ['warning'],
   'tag-differs': ['warning'],
   'data-not-refreshed': ['warning'],
-  'newer-release-exists': ['warning'],
+  'newer-release-exists': ['info', 'alwaysListed'],
   'catalog-may-be-old': ['not checked', 'alwaysListed'],
 } as const satisfies Record<string, Row>;

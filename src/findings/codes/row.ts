@@ -18,7 +18,7 @@ export type Trait =
   /** An operating system that a later run needs takes time to roll out, so `preflight` shows it early. */
   | 'aboutNodeSystem'
   | 'aboutRecord'
-  /** Also listed by the commands that leave out what cannot affect their verdict. */
+  /** Also listed where what cannot affect the verdict is left out, as notes are without --verbose. */
   | 'alwaysListed';
 
 export type Row = readonly [severity: 'blocker' | 'warning' | 'info' | 'not checked', ...Trait[]];

@@ -182,3 +182,8 @@
   run: 2.27 2.28
   variables: { containerd_snapshotter: aufs }
   twin: { variables: { containerd_snapshotter: overlayfs } }
+
+- code: containerd-runsc-defined-twice
+  run: 2.30 2.31
+  variables: { gvisor_enabled: true, containerd_additional_runtimes: [{ name: runsc }] }
+  twin: { variables: { gvisor_enabled: false, containerd_additional_runtimes: [{ name: runsc }] } }

@@ -265,3 +265,13 @@
   run: 2.30 2.31
   variables: { metallb_enabled: true, metallb_version: '0.14.9' }
   twin: { variables: { metallb_enabled: true } }
+
+- code: metallb-controller-tolerations-ignored
+  run: 2.30 2.31
+  variables: { metallb_enabled: true, metallb_controller_tolerations: [{ operator: Exists }] }
+  twin: { variables: { metallb_enabled: true, metallb_controller_tolerations: [] } }
+
+- code: kube-vip-lacks-ipvs-modules
+  run: 2.30 2.31
+  variables: { kube_vip_enabled: true, kube_vip_lb_enable: true, kube_proxy_mode: iptables }
+  twin: { variables: { kube_vip_enabled: true, kube_vip_lb_enable: false, kube_proxy_mode: iptables } }

@@ -44,3 +44,9 @@
   run: 2.20 2.21.0
   variables: { kube_network_plugin_multus: true }
   twin: { variables: { kube_network_plugin_multus: false } }
+
+- code: custom-cni-forced-into-kube-system
+  run: 2.30 2.31
+  variables: { kube_network_plugin: custom_cni, custom_cni_manifests: [new.yaml] }
+  earlier: { kube_network_plugin: custom_cni, custom_cni_manifests: [old.yaml] }
+  twin: { variables: { kube_network_plugin: custom_cni, custom_cni_manifests: [old.yaml] } }
