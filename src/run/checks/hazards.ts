@@ -2,6 +2,7 @@ import { isUnknown, type Reading } from '../../ansible/reading.js';
 import { type Finding, finding, mergeReports, type NotChecked, notChecked } from '../../findings/finding.js';
 import type { Match } from '../../hazards/matcher.js';
 import { describeNodes, nodesWithSystem } from '../../hazards/node-systems.js';
+import { tagToSkip } from '../../hazards/skipped-tags.js';
 import { architecturesOf } from '../../inventory/architectures.js';
 import { nodesOf } from '../../inventory/nodes.js';
 import type { Hazard, NodeCondition } from '../../knowledge/hazard-schema.js';
@@ -105,7 +106,8 @@ function judgeMatch(hazard: Hazard, match: Match, transition: Transition): Check
     return {};
   const found = findingOf(hazard, match, after.release, after.knowledge.catalog);
   const { code, severity, message } = found;
-  if (hazard.skipTag !== undefined) return { findings: [skipped(found, hazard.skipTag)] };
+  const tag = tagToSkip(hazard, transition);
+  if (tag !== undefined) return { findings: [skipped(found, tag)] };
   const blocks = severity === 'blocker' && !hazard.onNodes;
   if (change?.isCertain === false) return { findings: blocks ? [notCompared(found, change)] : [] };
   if (unknown.length > 0) return { notChecked: unknown.map((reading) => unknownValue(reading, blocks)) };

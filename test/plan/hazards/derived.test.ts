@@ -177,6 +177,7 @@ test("the command skips cert-manager's tasks where they would delete its namespa
   };
   expect(skipsOf()).toEqual([1, 'warning']);
   expect(skipsOf({ ansibleArgs: ['--skip-tags', 'cert-manager'] })).toEqual([1, undefined]);
+  expect(skipsOf({ ansibleArgs: ['--tags', 'cert-manager'] })).toEqual([1, 'blocker']);
   expect(skipsOf({ earlier: 'cert_manager_enabled: false' })).toEqual([0, undefined]);
 });
 
