@@ -24,6 +24,8 @@ const variableTest = z.strictObject({
   ignored: yes,
   /** The inventory's template for it mentions this variable. */
   reads: variable.optional(),
+  /** The inventory's template for it calls one of these filters by its short name. */
+  filters: z.array(z.string()).optional(),
   /** Whether the inventory sets it. */
   set: z.boolean().optional(),
   true: z.boolean().optional(),
@@ -43,10 +45,14 @@ const variableTest = z.strictObject({
 
 const simpleCondition = z.union([
   variableTest,
-  /** The hosts in a group, or with `moreThan` every host if the group is that large. */
-  z.strictObject({ group: z.string(), moreThan: z.int().optional() }),
+  /** The hosts in a group; with `first` only its first host; with `moreThan` every host if the group is that large. */
+  z.strictObject({ group: z.string(), first: yes, moreThan: z.int().optional() }),
+  /** The hosts file does not fill this group, so Kubespray does, from the hosts that the command reaches. */
+  z.strictObject({ derived: z.string() }),
   /** A regular expression that is looked for in the arguments of each of the run's playbook commands. */
   z.strictObject({ args: z.string() }),
+  /** The release needs this version of ansible-core, or a later one. */
+  z.strictObject({ ansibleFrom: z.string() }),
   /** A runbook takes this step before the playbook. */
   z.strictObject({ after: z.enum(['facts', 'groups']) }),
 ]);
@@ -73,6 +79,8 @@ const fixRule = z.union([
   z.strictObject({ rename: variable, to: variable, group: z.string().optional() }),
   /** In every template of the inventory. */
   z.strictObject({ substitute: variable, with: variable }),
+  /** In every template of the inventory, these filters get their collection's name. */
+  z.strictObject({ qualify: z.array(z.string()), collection: z.string() }),
   z.strictObject({ translate: variable, values: z.record(z.string(), json) }),
   z.strictObject({
     reshape: z.enum([
@@ -133,6 +141,11 @@ export const hazardSchema = z.strictObject({
   workaround: z.record(variable, json).optional(),
   beforeMinor: yes,
   oneTimeArgs: z.array(z.string()).optional(),
+  /** Skipping this Ansible tag avoids the harm, so every command that kplan gives for the run skips it. */
+  skipTag: z
+    .string()
+    .regex(/^[\w-]+$/)
+    .optional(),
   /** Variables about which the derived checks need say nothing more. */
   covers: z.array(variable).optional(),
   /** `TAG:path` in Kubespray, a commit, the `#number` of an issue or a pull request, or an https address. */

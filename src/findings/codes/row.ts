@@ -20,7 +20,7 @@ export type Trait =
   | 'aboutRecord'
   /** It may end by itself as pods start, so `verify --wait` asks again. */
   | 'passesWithTime'
-  /** Also listed by the commands that leave out what cannot affect their verdict. */
+  /** Also listed where what cannot affect the verdict is left out, as notes are without --verbose. */
   | 'alwaysListed';
 
 export type Row = readonly [severity: 'blocker' | 'warning' | 'info' | 'not checked', ...Trait[]];
