@@ -81,10 +81,10 @@ describe('a cluster', () => {
       '1.32.8',
       '[amd64, arm64]',
       ['branch', 'pin'],
-      /^runc_binary_checksum: "sha256:\{\{ \{'amd64': 'b21fda1d\w{56}', /,
+      /"sha256:b21fda1d\w{56}" {2}# for amd64\n# In .* arm64 hosts: .*"sha256:c155ae47\w{56}"$/,
     ],
-    ['v2.28.1', '1.32.8', 'amd64', ['branch', 'pin'], /^runc_binary_checksum: "sha256:b21fda1d\w{56}"$/],
-    ['v2.27.1', 'v1.31.9', 'amd64', ['pin', 'run'], /^runc_binary_checksum: "b21fda1d\w{56}"$/],
+    ['v2.28.1', '1.32.8', 'amd64', ['branch', 'pin'], /^runc_binary_checksum: "sha256:b21fda1d\w{56}" {2}# for amd64$/],
+    ['v2.27.1', 'v1.31.9', 'amd64', ['pin', 'run'], /^runc_binary_checksum: "b21fda1d\w{56}" {2}# for amd64$/],
   ])(
     'on %s at %s for %s, runc is fixed within the line, and the pasted lines plan',
     async (tag, version, arch, kinds, checksum) => {
@@ -100,7 +100,10 @@ describe('a cluster', () => {
       const ways = await waysOf();
       expect(ways.slice(0, 2).map(({ kind }) => kind)).toEqual(kinds);
       const { lines } = ways.find(({ kind }) => kind === 'pin');
-      expect(lines).toEqual([expect.stringMatching(/^runc_version: v?1\.2\.9$/), expect.stringMatching(checksum)]);
+      expect([lines[0], lines.slice(1).join('\n')]).toEqual([
+        expect.stringMatching(/^runc_version: v?1\.2\.9$/),
+        expect.stringMatching(checksum),
+      ]);
       write(folder, filesWith(lines.join('\n')));
       expect((await judge(folder, 'review --base HEAD')).json.verdict).toBe('pass');
       commit(folder);

@@ -1,5 +1,5 @@
 import { acceptedVersions } from '../../inventory/accepted.js';
-import { architecturesOf, statedArchitectures } from '../../inventory/architectures.js';
+import { architecturesOf } from '../../inventory/architectures.js';
 import { type Installed, installedByKubespray } from '../../inventory/installed.js';
 import { spell } from '../../inventory/roles.js';
 import type { Settings } from '../../inventory/settings.js';
@@ -45,14 +45,14 @@ function pinWay(settings: Settings, variable: string, version: string, why: stri
 }
 
 /** Releases that write versions with a `v` add `sha256:` themselves, and the later ones need it written. */
-function checksumLine(name: string, digests: Partial<Record<string, string>>, settings: Settings): string | undefined {
+function checksumLines(name: string, digests: Partial<Record<string, string>>, settings: Settings): string[] {
   const prefix = settings.release.leadingV ? '' : 'sha256:';
-  // Where nothing says which architectures the nodes have, the line has to suit each.
-  const wanted: readonly string[] =
-    statedArchitectures(settings).length > 0 ? architecturesOf(settings) : Object.keys(digests);
-  if (wanted.some((each) => digests[each] === undefined)) return undefined;
-  if (wanted.length === 1) return `${name}: "${prefix}${digests[wanted[0]!]}"`;
-  return `${name}: "${prefix}{{ {${wanted.map((each) => `'${each}': '${digests[each]}'`).join(', ')}}[image_arch] }}"`;
+  const architectures = architecturesOf(settings);
+  if (architectures.some((each) => digests[each] === undefined)) return [];
+  return architectures.map((each, at) => {
+    const line = `${name}: "${prefix}${digests[each]}"`;
+    return at === 0 ? `${line}  # for ${each}` : `# In the variables of the ${each} hosts: ${line}`;
+  });
 }
 
 /** A version that only a later Kubespray lists, so that the inventory has to bring its checksum. */
@@ -65,14 +65,9 @@ function pinWithChecksum(
   const [need, ...others] = checksumNeedsOf(variable, settings);
   const rows = need && others.length === 0 ? (checksums[need.table] ?? {}) : {};
   const version = Object.keys(rows).find(fixes);
-  const line = version && need?.via && checksumLine(need.via, rows[version]!, settings);
-  return line
-    ? [
-        pinWay(settings, variable, version, `a later Kubespray lists it, and ${settings.tag} was not tested with it`, [
-          line,
-        ]),
-      ]
-    : [];
+  const lines = version && need?.via ? checksumLines(need.via, rows[version]!, settings) : [];
+  const why = `a later Kubespray lists it, and ${settings.tag} was not tested with it`;
+  return version && lines.length > 0 ? [pinWay(settings, variable, version, why, lines)] : [];
 }
 
 /** A later patch of the same minor, which needs no migration. An image has no checksum, so its first fixed patch will do. */
