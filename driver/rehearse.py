@@ -1,6 +1,6 @@
 """Evaluates a playbook in real Ansible with nothing run. The request comes on standard input as JSON.
 
-Each line of standard output is JSON: `{"play": ...}` as it goes, then `{"report": ...}` or `{"error": ...}`.
+Each line of standard output is JSON: `{"play", "step"}` as it goes, then `{"report": ...}` or `{"error": ...}`.
 """
 
 import gc
@@ -14,6 +14,14 @@ import guards
 # It replaces private parts of Ansible, which any minor release may change.
 SUPPORTED = ((2, 15), (2, 20))
 
+plays: list[Any] = []
+
+
+def step_of(play: Any) -> dict[str, int]:
+    """Its place in the playbook. A play that is run is a copy, which keeps the id."""
+    ids = [each._uuid for each in plays]
+    return {"done": ids.index(play._uuid) if play._uuid in ids else 0, "of": len(ids)}
+
 
 def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     from ansible.release import __version__
@@ -25,6 +33,7 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     from ansible.cli.playbook import PlaybookCLI
     from ansible.executor.playbook_executor import PlaybookExecutor
     from ansible.parsing.vault import VaultSecret
+    from ansible.playbook import Playbook
 
     import knowledge
     import shortcuts
@@ -38,14 +47,18 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     knowledge.watch_reads()
     shortcuts.take_all()
     strategy.replace_workers(rehearsal)
-    strategy.skip_passive_hosts(rehearsal, lambda play: say(play=play))
+    strategy.skip_passive_hosts(rehearsal, lambda play: say(play=play.get_name(), step=step_of(play)))
 
     def open_vault(loader: Any, **_: object) -> Any:
         secrets = [("default", VaultSecret(password.encode())) for password in request["vaultPasswords"]]
         versions.use_vault_secrets(loader, secrets)
         return secrets
 
-    real_run = PlaybookExecutor.run
+    real_run, real_plays = PlaybookExecutor.run, Playbook.get_plays
+
+    def get_plays(self: Any) -> Any:
+        plays[:] = real_plays(self)
+        return plays[:]
 
     def run(self: Any) -> Any:
         for name in request["droppedHosts"]:
@@ -54,7 +67,7 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
         self._inventory._inventory._groups_dict_cache = {}
         return real_run(self)
 
-    CLI.setup_vault_secrets, PlaybookExecutor.run = staticmethod(open_vault), run
+    CLI.setup_vault_secrets, PlaybookExecutor.run, Playbook.get_plays = staticmethod(open_vault), run, get_plays
     guards.guard_workers()
     guards.ignore_plugin_folders()
     guards.guard_templates()

@@ -71,12 +71,12 @@ def replace_workers(rehearsal: Rehearsal) -> None:
     TaskQueueManager.load_callbacks, TaskQueueManager.send_callback = lambda _: None, on_event
 
 
-def skip_passive_hosts(rehearsal: Rehearsal, on_play: Callable[[str], None]) -> None:
+def skip_passive_hosts(rehearsal: Rehearsal, on_play: Callable[[Any], None]) -> None:
     """They stay out of the plays that do the work."""
     real_run = TaskQueueManager.run
 
     def run(self: Any, play: Any) -> Any:
-        on_play(play.get_name())
+        on_play(play)
         rehearsal.has_every_host = all(SHARED_ROLES.search(role.get_name()) for role in play.roles)
         if not rehearsal.has_every_host:
             hosts = [host for host in self._inventory.get_hosts(play.hosts) if host.name not in knowledge.passive_hosts]

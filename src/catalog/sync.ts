@@ -1,5 +1,6 @@
 import { finding, type Finding, type Report } from '../findings/finding.js';
 import { KplanError } from '../model/errors.js';
+import type { Progress } from '../model/progress.js';
 import { readTags } from './checkout.js';
 import { isSupportedTag, OLDEST_TAG, UPSTREAM } from './refs.js';
 import type { Release } from './release.js';
@@ -12,7 +13,7 @@ export interface SyncRequest {
   repository?: string;
   /** Read the known tags again too, and report those that differ. */
   all: boolean;
-  progress: (line: string) => void;
+  progress: Progress;
 }
 
 export interface SyncResult extends Report {
@@ -86,9 +87,7 @@ export function syncCatalog({ repository = UPSTREAM, all, progress }: SyncReques
     const added: string[] = [];
     let count = 0;
     for await (const read of wanted.length > 0 ? readTags(await source.open(wanted.map(([tag]) => tag)), wanted) : []) {
-      progress(
-        `[${++count}/${wanted.length}] ${read.tag} ${'why' in read ? 'cannot be read' : `Kubernetes ${read.defaultKubeVersion}`}`,
-      );
+      progress(`Reading ${read.tag}`, { done: ++count, of: wanted.length });
       const had = known.get(read.tag)?.load();
       if ('why' in read) {
         findings.push(finding('tag-unreadable', { message: read.why, remedy: 'A newer kplan may read it.' }));

@@ -9,7 +9,7 @@ import { namesItsOwnCluster } from '../live/observe.js';
 import { fromRoot } from '../repository/files/paths.js';
 import { loadKnowledge } from '../workspace/load-knowledge.js';
 import type { AskingFlags } from './cluster/flags.js';
-import { answer, note, statusOf, terminal } from './output.js';
+import { answer, progress, statusOf, terminal } from './output.js';
 import { givenWaivers, openWorkspace } from './workspace.js';
 
 type AuditFlags = AskingFlags & { live: boolean; component?: string[]; 'fail-on'?: Severity };
@@ -23,7 +23,7 @@ async function audit(flags: AuditFlags): Promise<[Audit, SarifPlaces]> {
     ];
   const workspace = await openWorkspace({ ...flags, snapshot: undefined });
   const { repository } = workspace;
-  const source = { kubeconfig, context, files, timeoutSeconds, progress: note };
+  const source = { kubeconfig, context, files, timeoutSeconds, progress };
   const result = await auditCluster(workspace, flags.live || namesItsOwnCluster(source) ? source : undefined, failOn);
   const { pins, cluster } = await repository.view(workspace.selectOrNone());
   const pin = pins.find(({ line }) => line !== undefined) ?? {

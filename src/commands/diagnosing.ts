@@ -4,7 +4,7 @@ import { gather } from '../features/diagnose/gather.js';
 import { readLog } from '../log/read-log.js';
 import { KplanError } from '../model/errors.js';
 import type { AskingFlags } from './cluster/flags.js';
-import { note } from './output.js';
+import { progress } from './output.js';
 import { openWorkspace, repeatedFlags } from './workspace.js';
 
 export { diagnosisForMarkdown } from '../features/diagnose/render/markdown.js';
@@ -22,7 +22,7 @@ export async function diagnoseFromFlags(
   return diagnose(
     await gather(log, {
       open: () => openWorkspace({ ...flags, snapshot: undefined }),
-      source: asks ? { kubeconfig, context, files, timeoutSeconds, progress: note } : undefined,
+      source: asks ? { kubeconfig, context, files, timeoutSeconds, progress } : undefined,
       namesRelease: (flags['from-tag'] ?? flags['to-tag']) !== undefined,
       clusterFlags: maskArguments(repeatedFlags(flags, 'cluster', 'waivers')),
     }),

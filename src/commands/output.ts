@@ -1,10 +1,13 @@
 import { maskArguments, secretsInArguments } from '../ansible/masking.js';
 import { type Report, type Verdict, verdictOf } from '../findings/finding.js';
 import { KplanError } from '../model/errors.js';
+import type { Step } from '../model/progress.js';
 import { Secrets } from '../model/secrets.js';
-import { createTerminal, plain, type Terminal } from '../render/terminal.js';
+import { createTerminal, plain, progressLine, type Terminal } from '../render/terminal.js';
 
 let known = new Secrets();
+let hasBar = false;
+let lastStepAt = -Infinity;
 
 /** Those that the running command has read. Whatever it prints passes through them. */
 export function secrets(): Secrets {
@@ -13,11 +16,18 @@ export function secrets(): Secrets {
 
 export function startOutput(argv: readonly string[]): void {
   known = new Secrets();
+  lastStepAt = -Infinity;
   known.add(secretsInArguments(argv));
   known.allow(maskArguments(argv));
 }
 
+function clearBar(): void {
+  if (hasBar) process.stderr.write('\r\x1b[K');
+  hasBar = false;
+}
+
 function write(stream: NodeJS.WriteStream, text: string): void {
+  clearBar();
   stream.write(known.mask(text.endsWith('\n') ? text : `${text}\n`));
 }
 
@@ -36,12 +46,28 @@ export function printValue(value: object): void {
   const done = new Map<string, string>();
   const masked = (_: string, item: unknown): unknown =>
     typeof item === 'string' ? (done.get(item) ?? done.set(item, known.mask(item)).get(item)) : item;
+  clearBar();
   process.stdout.write(`${JSON.stringify(value, masked, 2)}\n`);
 }
 
-/** Progress and diagnostics, which stay out of the result. */
+/** Diagnostics, which stay out of the result. */
 export function note(text: string): void {
   printAside(plain(text));
+}
+
+const MS_BETWEEN_LOGGED_STEPS = 15_000;
+
+/** Steps are a bar on a terminal, and in a log a line now and then. */
+export function progress(text: string, step?: Step): void {
+  const { isTTY, columns } = process.stderr;
+  if (!step) return note(text);
+  if (isTTY && process.env.TERM !== 'dumb') {
+    process.stderr.write(`\r\x1b[K${progressLine(known.mask(text), step, columns || 80)}`);
+    hasBar = true;
+  } else if (performance.now() - lastStepAt >= MS_BETWEEN_LOGGED_STEPS) {
+    lastStepAt = performance.now();
+    note(text);
+  }
 }
 
 export function terminal(): Terminal {

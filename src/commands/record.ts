@@ -18,7 +18,7 @@ export class RecordRun extends Command {
     ...clusterFlags,
     ...startFlags,
     ...historyFlags,
-    
+
     ...formatFlags('terminal', 'json'),
   };
 

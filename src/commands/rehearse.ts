@@ -1,7 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import type { Summary } from '../render/summary.js';
 import { chosenFormat, formatFlags, planFlags } from './flags.js';
-import { answerAsGate, note } from './output.js';
+import { answerAsGate, progress } from './output.js';
 
 export class Rehearse extends Command {
   static override summary = "Evaluate the next run's playbook without nodes: will it stop, and what does it change?";
@@ -32,7 +32,7 @@ export class Rehearse extends Command {
     const result = await rehearse(await openWorkspace(flags), {
       ansible,
       diff: !flags['no-diff'],
-      progress: note,
+      progress,
     });
     const summary = (): Summary => summariseRehearsal(result, verbose, !verbose && format !== 'markdown');
     await answerAsGate(result, format, summaryRenderers(summary, verbose));

@@ -19,7 +19,7 @@ export function isBlocking(finding: Finding): boolean {
 
 const SEVERITY_ORDER: readonly Severity[] = ['blocker', 'warning', 'info'];
 
-export function worstFirst(findings: readonly Finding[]): Finding[] {
+export function worstFirst<Found extends Finding>(findings: readonly Found[]): Found[] {
   return findings.toSorted((a, b) => SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity));
 }
 
@@ -70,6 +70,11 @@ export function finding(code: Code, details: Omit<Finding, 'code' | 'severity'> 
 
 export function notChecked(code: Code, message: string, affectsVerdict: boolean = false): NotChecked {
   return affectsVerdict ? { code, message, affectsVerdict } : { code, message };
+}
+
+/** A gap that almost every result has. `brief` stands for it in the one line that they share. */
+export function usualGap(code: Code, message: string, brief: string): NotChecked {
+  return { code, message, brief };
 }
 
 /** What a command with a narrower question than `path` still lists of a plan's gaps. */

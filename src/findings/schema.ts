@@ -27,5 +27,6 @@ export const notCheckedSchema = z.object({
   message: z.string(),
   // It could hide a blocker, so the verdict is `incomplete` at best.
   affectsVerdict: z.boolean().optional(),
+  brief: z.string().optional().describe('A few words for it, where almost every result has this gap.'),
   onNodes: z.string().optional().describe('The nodes to look for.'),
 });

@@ -2,6 +2,7 @@ import type { ClusterNode } from '../inventory/nodes.js';
 import type { NodeCondition } from '../knowledge/hazard-schema.js';
 import type { Knowledge, OperatingSystem } from '../knowledge/knowledge.js';
 import { groupBy } from '../model/collections.js';
+import { compareVersions, minorOf } from '../model/version.js';
 import { listWords } from '../model/words.js';
 
 export function systemOf({ nodes, cache }: Knowledge, osImage: string = ''): OperatingSystem | undefined {
@@ -21,10 +22,24 @@ export function describeNodes(nodes: readonly ClusterNode[]): string {
   );
 }
 
-/** Those that run the system which a hazard needs. Undefined where it names none, or a node that might is not known. */
-export function nodesWithSystem({ system }: NodeCondition, nodes: readonly ClusterNode[]): ClusterNode[] | undefined {
-  if (system === undefined || nodes.length === 0) return undefined;
-  const pattern = new RegExp(system);
-  const found = nodes.filter(({ osImage }) => pattern.test(osImage?.replace(' GNU/Linux', '') ?? ''));
-  return found.length > 0 || nodes.every(({ osImage }) => osImage) ? found : undefined;
+/** Undefined where too little is known of the node. */
+function meets({ system, signs, kernelBelow }: NodeCondition, node: ClusterNode): boolean | undefined {
+  const { osImage, kernelVersion } = node;
+  const answers = [
+    system === undefined || (osImage ? new RegExp(system).test(osImage.replace(' GNU/Linux', '')) : undefined),
+    signs === undefined || (node.signs && signs.every((sign) => node.signs!.includes(sign))),
+    kernelBelow === undefined || (kernelVersion ? compareVersions(minorOf(kernelVersion), kernelBelow) < 0 : undefined),
+  ];
+  return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
+}
+
+export function asksOfNodes({ system, signs, kernelBelow }: NodeCondition): boolean {
+  return (system ?? signs ?? kernelBelow) !== undefined;
+}
+
+/** Those that are as a hazard needs them. Undefined where it asks nothing that can be seen, or a node that might be is not known. */
+export function nodesMeeting(condition: NodeCondition, nodes: readonly ClusterNode[]): ClusterNode[] | undefined {
+  if (!asksOfNodes(condition) || nodes.length === 0) return undefined;
+  const answers = groupBy(nodes, (node) => meets(condition, node));
+  return answers.get(true) ?? (answers.has(undefined) ? undefined : []);
 }

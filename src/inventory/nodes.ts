@@ -2,7 +2,7 @@ import { MACHINES, readArchitectures } from '../model/architectures.js';
 import { pick } from '../model/collections.js';
 import { readDistribution } from '../model/distributions.js';
 import type { Architecture } from '../model/state.js';
-import type { NodeSystem, SeenNode } from '../repository/evidence.js';
+import type { NodeSystem, SeenHost, SeenNode } from '../repository/evidence.js';
 import type { HostFacts } from '../repository/node-facts.js';
 import { matchHosts } from './node-hosts.js';
 import type { Settings } from './settings.js';
@@ -50,6 +50,12 @@ function gatheredFacts({ evidence: { factsOf, seen } }: Settings, host: string):
   return probed ? { ...factsOf?.(host), ...probed } : factsOf?.(host);
 }
 
+function signsOf({ signs, facts }: SeenHost): string[] | undefined {
+  if (!signs || !facts) return undefined;
+  const lacks = { 'no-default-route': facts.ansible_default_ipv4, 'no-ipv6-route': facts.ansible_default_ipv6 };
+  return [...signs, ...Object.entries(lacks).flatMap(([sign, route]) => (route?.address ? [] : sign))];
+}
+
 function findNodes(settings: Settings): ClusterNode[] {
   const { seen, os } = settings.evidence;
   const matched = matchHosts(seen?.nodes ?? [], settings);
@@ -66,7 +72,7 @@ function findNodes(settings: Settings): ClusterNode[] {
     const probed = seen?.hosts.get(host);
     const system = {
       ...combine(node, systemInFacts(facts), os),
-      ...(probed && pick(probed, 'cgroupVersion', 'libc', 'signs')),
+      ...(probed && { ...pick(probed, 'cgroupVersion', 'libc'), signs: signsOf(probed) }),
     };
     return [{ ...system, name: node?.name ?? host, host, isControlPlane: controlPlane!.has(host), isEtcdOnly }];
   });

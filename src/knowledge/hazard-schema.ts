@@ -102,7 +102,10 @@ const nodeCondition = z.strictObject({
   /** A regular expression for the name and release of their operating system. */
   system: z.string().optional(),
   architecture: z.enum(ARCHITECTURES).optional(),
-  /** The system or the architecture is all that it takes. */
+  /** All must hold of a node. `--nodes` finds them: see `sign` in data/runbook/probe.sh, and inventory/nodes.ts. */
+  signs: z.array(z.string()).optional(),
+  kernelBelow: z.string().optional(),
+  /** What is named here is all that it takes. */
   settles: yes,
 });
 

@@ -36,7 +36,13 @@ export interface NodeKnowledge {
   megabytes: Record<string, { files?: number; images?: number; controlPlaneImages?: number }>;
   /** Versions of containerd, Linux and Kubernetes from which each limit holds. */
   limits: Record<
-    'containerdNeedsGlibc' | 'oldestKernel' | 'joinChecksKernel' | 'upgradeChecksKernel' | 'refusesCgroupV1',
+    | 'containerdNeedsGlibc'
+    | 'containerdGlibc'
+    | 'oldestKernel'
+    | 'kernelOnlyWarns'
+    | 'joinChecksKernel'
+    | 'upgradeChecksKernel'
+    | 'refusesCgroupV1',
     string
   >;
 }

@@ -72,7 +72,17 @@ export interface ProjectNames {
   systems: { project: string; pattern: string }[];
 }
 
+/** How an inventory turns on what advisories need. A pattern is looked for in lines of `variable: value`. */
+export interface Features {
+  variables: string[];
+  /** It lets in configuration that the inventory does not show. */
+  anyMayBeOn?: string;
+  /** By an advisory's `needs`. */
+  mayBeOn: Record<string, string>;
+}
+
 export interface Projects {
+  features: Partial<Record<string, Features>>;
   names: ProjectNames;
   ranges: SupportedRanges;
   /** An error where the refreshed copy is damaged. That stops an audit, and no other command. */

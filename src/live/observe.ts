@@ -1,4 +1,5 @@
 import { KplanError } from '../model/errors.js';
+import type { Progress } from '../model/progress.js';
 import type { Cluster } from '../repository/cluster.js';
 import type { Repository } from '../repository/repository.js';
 import { refuseOtherUid } from '../workspace/evidence.js';
@@ -11,7 +12,7 @@ import type { Snapshot } from './snapshot/snapshot.js';
 /** Where to look: in files, or else through kubectl. */
 export interface Source extends Connection {
   files?: readonly string[];
-  progress: (text: string) => void;
+  progress: Progress;
   extent?: 'health';
 }
 

@@ -18,10 +18,7 @@ function whyNotWhole(log: PlaybookLog, nodes: readonly string[]): string | undef
 }
 
 /** The details for the record, with the duration of the run in `--log`. That run must have upgraded every node. */
-export async function withLoggedDuration(
-  typed: TypedDetails,
-  settings: Settings,
-): Promise<TypedDetails> {
+export async function withLoggedDuration(typed: TypedDetails, settings: Settings): Promise<TypedDetails> {
   if (typed.log === undefined) return typed;
   const log = await readLog(typed.log);
   const why = whyNotWhole(log, settings.hasHosts ? settings.hosts('k8s_cluster') : []);

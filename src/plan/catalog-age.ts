@@ -1,12 +1,12 @@
 import type { Catalog, Release } from '../catalog/release.js';
-import { type Finding, finding, type NotChecked, notChecked } from '../findings/finding.js';
+import { type Finding, finding, type NotChecked, usualGap } from '../findings/finding.js';
 import { daysBetween } from '../model/time/periods.js';
 import { compareVersions, minorOf, nextMinor } from '../model/version.js';
 
 const RECENT_LINES = 8;
 
 /** Upstream's usual days between two lines: the median of the last few. */
-function usualGap({ refs }: Catalog): number {
+function usualInterval({ refs }: Catalog): number {
   const days = refs
     .filter(({ released, rank }) => released && rank === 0)
     .slice(-RECENT_LINES)
@@ -44,10 +44,10 @@ export function catalogMayBeOld(catalog: Catalog, end: Release, today: string): 
   const tags = catalog.refs.filter(({ released }) => released);
   if (tags.at(-1)?.tag !== end.tag) return [];
   const began = tags.find(({ line }) => line === end.line)!.date.slice(0, 10);
-  const gap = usualGap(catalog);
+  const gap = usualInterval(catalog);
   if (daysBetween(began, today) <= gap) return [];
   const message =
     `Releases after ${end.tag}, the newest that kplan knows. Its line is from ${began}, and upstream makes one about every ${gap} days, so a newer one probably exists. ` +
     '`kplan catalog sync` adds it; with no network, use `kplan catalog export` elsewhere and `import` here.';
-  return [notChecked('catalog-may-be-old', message)];
+  return [usualGap('catalog-may-be-old', message, `releases after ${end.tag} (kplan catalog sync)`)];
 }

@@ -3,7 +3,7 @@ import { RENAMED_GROUPS } from '../ansible/membership.js';
 import { isUnknown } from '../ansible/reading.js';
 import { unloadedDefinitions } from '../ansible/unloaded.js';
 import { Encrypted } from '../ansible/value.js';
-import { finding, type Finding, notChecked, type NotChecked, type Report } from '../findings/finding.js';
+import { finding, type Finding, notChecked, type NotChecked, type Report, usualGap } from '../findings/finding.js';
 import { statedArchitectures } from '../inventory/architectures.js';
 import { nodeVersions } from '../inventory/kube-version.js';
 import { onceRenamed } from '../inventory/legacy-groups.js';
@@ -175,6 +175,12 @@ function assumptions(settings: Settings): NotChecked[] {
     ),
     ...(statedArchitectures(settings).length > 0
       ? []
-      : [notChecked('architecture-assumed', "The nodes' architecture: amd64 is assumed (--arch).")]),
+      : [
+          usualGap(
+            'architecture-assumed',
+            "The nodes' architecture: amd64 is assumed (--arch).",
+            'the architecture (amd64 is assumed)',
+          ),
+        ]),
   ];
 }

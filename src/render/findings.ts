@@ -1,14 +1,8 @@
 import { codeHas } from '../findings/codes.js';
-import {
-  countOf,
-  type Finding,
-  type NotChecked,
-  type Severity,
-  type Verdict,
-  worstFirst,
-} from '../findings/finding.js';
+import { countOf, type Finding, type Severity, type Verdict, worstFirst } from '../findings/finding.js';
 import { groupBy } from '../model/collections.js';
 import { describePlace, listWords, plural } from '../model/words.js';
+import { byCause } from './causes.js';
 import { markdownCode, markdownText } from './markdown.js';
 import { type Colour, plain, type Terminal, wrap } from './terminal.js';
 
@@ -20,13 +14,46 @@ function explain({ message, remedy, waiverReason }: Finding): string {
   return [message, remedy, waiverReason && `Waived: ${waiverReason}`].filter(Boolean).join(' ');
 }
 
-/** Info is left out unless `verbose`. */
 function isHiddenNote({ severity, code }: Finding): boolean {
   return severity === 'info' && !codeHas(code, 'alwaysListed');
 }
 
-export function shownFindings(findings: readonly Finding[], verbose: boolean): Finding[] {
+/** Info is left out unless `verbose`. */
+export function listedFindings<Found extends Finding>(findings: readonly Found[], verbose: boolean): Found[] {
   return worstFirst(findings).filter((finding) => verbose || !isHiddenNote(finding));
+}
+
+/** For a reader: unless `verbose`, one cause is also one finding. */
+export function shownFindings<Found extends Finding>(findings: readonly Found[], verbose: boolean): Found[] {
+  const listed = listedFindings(findings, verbose);
+  return verbose ? listed : byCause(listed);
+}
+
+const MOST_OF_A_CODE = { blocker: 25, warning: 5, info: 5 };
+
+/** A large cluster has the same warning in hundreds of namespaces. */
+export function shorten<Found extends Finding>(
+  all: readonly Found[],
+  verbose: boolean,
+): { findings: Found[]; leftOut: string[] } {
+  const groups = [...groupBy(shownFindings(all, verbose), ({ code, severity }) => `${code} ${severity}`)];
+  const mostOf = ([{ severity }]: [Found, ...Found[]]): number => (verbose ? Infinity : MOST_OF_A_CODE[severity]);
+  return {
+    findings: groups.flatMap(([, group]) => group.slice(0, mostOf(group))),
+    leftOut: groups.flatMap(([key, group]) =>
+      group.length > mostOf(group)
+        ? `${plural(group.length - mostOf(group), `more ${key}`)}: --verbose lists them all.`
+        : [],
+    ),
+  };
+}
+
+export function findingsForTerminal(all: readonly Finding[], verbose: boolean, terminal: Terminal): string[] {
+  const { findings, leftOut } = shorten(all, verbose);
+  return [
+    ...findings.map((finding) => findingForTerminal(finding, terminal)),
+    ...leftOut.map((line) => `  ${terminal.paint('dim', line)}`),
+  ];
 }
 
 export function findingForTerminal(finding: Finding, { paint, width }: Terminal): string {
@@ -46,42 +73,11 @@ export function findingForTerminal(finding: Finding, { paint, width }: Terminal)
   ].join('\n');
 }
 
-/** One line for each kind of node, with the codes of its hazards. */
-function nodeChecks(items: readonly NotChecked[]): string[] {
-  return [...groupBy(items, ({ onNodes }) => onNodes)].flatMap(([nodes, group]) =>
-    nodes === undefined ? [] : `${nodes}: ${[...new Set(group.map(({ code }) => code))].join(', ')}`,
-  );
-}
-
-export function notCheckedForTerminal(
-  items: readonly NotChecked[],
-  { paint, width }: Terminal,
-  isShort: boolean = false,
-): string[] {
-  const list = (title: string, lines: readonly string[]): string[] =>
-    lines.length > 0 ? [title, ...lines.map((line) => wrap(plain(line), width, '  - '))] : [];
-  const messages = (onNodes: boolean): string[] =>
-    items.filter((item) => (item.onNodes !== undefined) === onNodes).map(({ message }) => message);
-  const hint = !isShort ? '' : paint('dim', ' (--facts settles the systems; --verbose explains each)');
-  return [
-    ...list(paint('bold', 'Check on the nodes') + hint, isShort ? nodeChecks(items) : messages(true)),
-    ...list(paint('bold', 'Not checked'), messages(false)),
-  ];
-}
-
 export function findingForMarkdown(finding: Finding): string {
   const label = finding.waived ? `waived ${finding.severity}` : finding.severity;
   const place = finding.file === undefined ? '' : ` at ${markdownCode(describePlace(finding))}`;
   const link = finding.evidence?.[0] ? ` Evidence: ${finding.evidence[0]}` : '';
   return `- **${label}** ${markdownCode(finding.code)}${place}: ${markdownText(explain(finding))}${link}`;
-}
-
-export function notCheckedForMarkdown(items: readonly NotChecked[]): string[] {
-  const onNodes = items
-    .filter((item) => item.onNodes !== undefined)
-    .map(({ message }) => `  - ${markdownText(message)}`);
-  const others = items.filter((item) => item.onNodes === undefined).map(({ message }) => `- ${markdownText(message)}`);
-  return [...others, ...(onNodes.length > 0 ? ['- Check on the nodes:', ...onNodes] : [])];
 }
 
 /** Takes the findings that several clusters have alike out of their lists, and gives each once with their names. */
@@ -106,12 +102,21 @@ export function shareFindings<Found extends Finding & { replacement?: string }>(
   return { shared, isShared: (found) => taken.has(found) };
 }
 
-/** Such as "no blocker, 1 waived, 2 warnings". */
+/** It counts causes. */
 export function countFindings(findings: readonly Finding[]): string {
+  return describeCount(byCause(findings.filter(({ severity }) => severity !== 'info')));
+}
+
+/** Such as "no blocker, 1 waived, 2 warnings". */
+export function describeCount(findings: readonly Finding[]): string {
   const { blockers, warnings } = countOf(findings);
   const waived = findings.filter((each) => each.waived && each.severity === 'blocker').length;
   const others = [waived > 0 && `${waived} waived`, warnings > 0 && plural(warnings, 'warning')];
   return [blockers === 0 ? 'no blocker' : plural(blockers, 'blocker'), ...others].filter(Boolean).join(', ');
+}
+
+export function verdictLead(verdict: Verdict, { paint }: Terminal): string {
+  return `${paint('bold', paint(VERDICT_COLOURS[verdict], verdict.toUpperCase()))}  `;
 }
 
 export function notesNotShown(findings: readonly Finding[], verbose: boolean, { paint }: Terminal): string[] {

@@ -2,9 +2,11 @@ import { type Edit, movesVersion } from '../edit/edit.js';
 import type { ComponentChange } from '../inventory/components.js';
 import { shellLine } from '../model/shell.js';
 import { describePlace } from '../model/words.js';
-import { reportOf } from '../plan/summary.js';
+
 import type { Run } from '../run/run.js';
-import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from './findings.js';
+import { byFirstRun } from './causes.js';
+import { findingForMarkdown, shownFindings } from './findings.js';
+import { notCheckedForMarkdown } from './not-checked.js';
 import { markdownBlock, markdownCode, markdownTable, markdownText } from './markdown.js';
 import { planTable } from './plan-table.js';
 import * as words from './plan-words.js';
@@ -33,18 +35,19 @@ export function planForMarkdown(page: words.PlanPage): string {
       ? [[`Target: Kubernetes ${plan.to.kubeVersion}`, ...endOfLife(plan.endOfLife.to)].join(', ')]
       : []),
   ];
+  const findings = verbose ? plan.runs.map((run) => run.findings) : byFirstRun(plan.runs);
   const next = words.nextStep(page);
   return [
     `# Upgrade plan: ${markdownText(words.clusterName(plan))}`,
-    `**${markdownText(words.describeCost(plan).replace(/\.$/, ''))}. ${words.describeVerdict(reportOf(plan))}**`,
+    `**${markdownText(words.describeCost(plan).replace(/\.$/, ''))}. ${words.describeVerdict(plan)}**`,
+    next && `Next: ${[next.words, markdownCode(next.command ?? '')].filter(Boolean).join(' ')}`,
+    next && `To try run 1 in Ansible without nodes: ${markdownCode(page.hints.rehearse)}`,
     facts.map((fact) => `- ${markdownText(fact)}`).join('\n'),
     plan.runs.length > 0 && markdownTable(head, cells),
     shownFindings(plan.findings, verbose).map(findingForMarkdown).join('\n'),
-    ...plan.runs.flatMap((run, index) => runSection(page, run, index)),
+    ...plan.runs.flatMap((run, index) => runSection(page, { ...run, findings: findings[index]! }, index)),
     '## Not checked',
-    notCheckedForMarkdown(words.notCheckedOf(plan)).join('\n'),
-    next && `To try run 1 in Ansible without nodes: ${markdownCode(page.hints.rehearse)}`,
-    next && `Next: ${[next.words, markdownCode(next.command ?? '')].filter(Boolean).join(' ')}`,
+    notCheckedForMarkdown(words.notCheckedOf(plan), verbose).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,58 +1,88 @@
 import * as words from './plan-words.js';
 import { type Edit, movesVersion } from '../edit/edit.js';
-import { type Finding, verdictOf } from '../findings/finding.js';
+import { type Finding, isBlocking, verdictOf } from '../findings/finding.js';
 import { groupBy } from '../model/collections.js';
 import { shellLine } from '../model/shell.js';
 import { describePlace, listWords } from '../model/words.js';
 import type { Plan } from '../plan/plan.js';
 import { reportOf } from '../plan/summary.js';
 import type { Run } from '../run/run.js';
-import {
-  findingForTerminal,
-  notCheckedForTerminal,
-  notesNotShown,
-  shownFindings,
-  VERDICT_COLOURS,
-} from './findings.js';
+import { byFirstRun } from './causes.js';
+import { findingForTerminal, findingsForTerminal, listedFindings, notesNotShown, verdictLead } from './findings.js';
+import { notCheckedForTerminal } from './not-checked.js';
 import { planTable } from './plan-table.js';
 import { describeSettings } from './setting-words.js';
 import { renderTable } from './table.js';
-import { joinSections, plain, type Terminal, wrap } from './terminal.js';
+import { joinSections, plain, type Terminal, visibleLength, wrap } from './terminal.js';
 
 const INDENT = 13;
 
 export function planForTerminal(page: words.PlanPage, terminal: Terminal): string {
   const { plan, verbose, today } = page;
-  const { paint } = terminal;
-  const endOfLife = plan.runs.length > 0 ? words.describeEndOfLife(plan.endOfLife.to, today) : undefined;
   const report = reportOf(plan);
-  const verdict = paint(VERDICT_COLOURS[verdictOf(report)], words.describeVerdict(report));
-  const next = words.nextStep(page);
-  const sections = [
-    startForTerminal(plan, today, terminal),
-    [
-      paint('bold', words.describeCost(plan)),
-      wrap(endOfLife ? `${verdict} Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : verdict, terminal.width),
-    ],
-    plan.runs.length > 0 ? [table(plan, terminal)] : [],
+  const findings = verbose ? plan.runs.map((run) => run.findings) : byFirstRun(plan.runs);
+  const inFull = verbose ? plan.runs : plan.runs.slice(0, 1);
+  return joinSections([
+    opening(page, terminal),
     findingsForTerminal(plan.findings, verbose, terminal),
-    ...plan.runs.map((run, index) => runSection(page, run, index, terminal)),
-    notCheckedForTerminal(words.notCheckedOf(plan), terminal, !verbose),
+    startForTerminal(plan, today, terminal),
+    plan.runs.length > 0 ? [table(plan, terminal)] : [],
+    ...inFull.map((run, index) => runSection(page, { ...run, findings: findings[index]! }, index, terminal)),
+    verbose ? [] : laterRuns(findings, terminal),
     [
+      ...notCheckedForTerminal(words.notCheckedOf(plan), terminal, verbose),
       ...notesNotShown(report.findings, verbose, terminal),
-      ...(next ? [`To try run 1 in Ansible without nodes: ${page.hints.rehearse}`] : []),
-      ...(next ? [`${paint('bold', 'Next:')} ${[next.words, next.command].filter(Boolean).join(' ')}`] : []),
     ],
-  ];
-  return joinSections(sections);
+  ]);
 }
 
-export function findingsForTerminal(findings: readonly Finding[], verbose: boolean, terminal: Terminal): string[] {
-  return shownFindings(findings, verbose).map((finding) => findingForTerminal(finding, terminal));
+/** The verdict, and what to do. */
+function opening(page: words.PlanPage, terminal: Terminal): string[] {
+  const { plan, today, hints } = page;
+  const { paint, width } = terminal;
+  const report = reportOf(plan);
+  const endOfLife = plan.runs.length > 0 ? words.describeEndOfLife(plan.endOfLife.to, today) : undefined;
+  const lead = verdictLead(verdictOf(report), terminal);
+  const verdict = words.describeVerdict(plan) + (endOfLife ? ` Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : '');
+  const next = words.nextStep(page);
+  return [
+    wrap(`${paint('bold', plain(words.clusterName(plan)))}: ${words.describeCost(plan)}`, width, lead),
+    wrap(verdict, width, ' '.repeat(visibleLength(lead))),
+    ...(next
+      ? [
+          `${paint('bold', 'Next:')} ${[next.words, next.command].filter(Boolean).join(' ')}`,
+          `To try run 1 in Ansible without nodes: ${hints.rehearse}`,
+        ]
+      : []),
+  ];
+}
+
+/** Their blockers in full, and a line for each warning. */
+function laterRuns(findings: readonly Finding[][], terminal: Terminal): string[] {
+  const { paint, width } = terminal;
+  const lines = findings.slice(1).flatMap((ofRun, index) => {
+    const listed = listedFindings(ofRun, false);
+    const brief = [
+      ...groupBy(
+        listed.filter((each) => !isBlocking(each)),
+        ({ code }) => code,
+      ).values(),
+    ].map((group) => {
+      const [{ severity, waived, code, message }] = group;
+      const count = group.length > 1 ? ` (${group.length})` : '';
+      const label = (waived ? 'waived' : severity).padEnd(7);
+      const text = `${code}${count}: ${plain(message)}`;
+      const room = Math.max(width - 11, code.length + count.length + 5);
+      return `  ${paint(waived ? 'cyan' : 'yellow', label)}  ${text.length > room ? `${text.slice(0, room - 2).replace(/ ?\S*$/, '')}...` : text}`;
+    });
+    const blockers = listed.filter(isBlocking).map((each) => findingForTerminal(each, terminal));
+    return listed.length > 0 ? [paint('bold', `Run ${index + 2}`), ...blockers, ...brief] : [];
+  });
+  return findings.length > 1 ? [...lines, paint('dim', '--verbose gives the later runs in full.')] : [];
 }
 
 /** What was detected and from where, and whether a run is pending. */
-function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal): string[] {
+function startForTerminal(plan: Plan, today: string, { width }: Terminal): string[] {
   const { start } = plan;
   const release = words.describeRelease(start.release);
   const column = Math.max(release.length, start.kubeVersion.length) + 2;
@@ -60,7 +90,7 @@ function startForTerminal(plan: Plan, today: string, { paint, width }: Terminal)
   const row = (label: string, value: string, note: string): string =>
     wrap(plain(note), width, `  ${label.padEnd(12)}${value.padEnd(column)}`);
   return [
-    `${paint('bold', plain(words.clusterName(plan)))}   ${plain(words.describeCluster(plan))}`,
+    wrap(plain(words.describeCluster(plan)), width, `  ${'Cluster'.padEnd(12)}`),
     row('Kubespray', release, start.tagOrigin.description),
     row('Kubernetes', start.kubeVersion, endOfLife ?? 'end of life not known'),
     wrap(plain(start.kubeVersionOrigin.description), width, ' '.repeat(14)),
@@ -95,6 +125,7 @@ function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number, 
     const first = plan.runs.findIndex(isSame);
     return first < index ? `as in run ${first + 1}` : undefined;
   };
+  const unchanged = run.components.filter((each) => words.isUnchanged(each) && (verbose || each.pinned));
   const sameCommand = asBefore((other) => words.commandLine(other.command) === command);
   return [
     terminal.paint('bold', `Run ${index + 1}: ${words.describeRun(run)}`),
@@ -105,7 +136,7 @@ function runSection({ plan, verbose }: words.PlanPage, run: Run, index: number, 
       run.components.filter((each) => !words.isUnchanged(each)).map(words.describeComponent),
       terminal,
     ),
-    ...labelledList('Unchanged', run.components.filter(words.isUnchanged).map(words.describeComponent), terminal),
+    ...labelledList('Unchanged', unchanged.map(words.describeComponent), terminal),
     ...(run.vulnerabilities
       ? [labelled('Security', words.describeVulnerabilities(run.vulnerabilities), terminal)]
       : []),

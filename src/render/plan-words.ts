@@ -1,6 +1,6 @@
 import type { Release } from '../catalog/release.js';
 import type { Edit } from '../edit/edit.js';
-import { notChecked, type NotChecked, type Report, verdictOf } from '../findings/finding.js';
+import { type NotChecked, verdictOf, usualGap } from '../findings/finding.js';
 import type { ComponentChange } from '../inventory/components.js';
 import { STARS } from '../model/secret-shapes.js';
 import { notAnOption, shellLine, shellWord } from '../model/shell.js';
@@ -14,7 +14,8 @@ import { missingEdits, type Run } from '../run/run.js';
 import type { Counts, VulnerabilityChange } from '../run/vulnerabilities.js';
 import type { copySchema } from '../schemas/common.js';
 import type { Result } from '../schemas/common.js';
-import { countFindings } from './findings.js';
+import { byCause, byFirstRun } from './causes.js';
+import { describeCount } from './findings.js';
 
 /** The commands that may come next, with the user's flags. */
 export interface Hints {
@@ -72,9 +73,10 @@ export function describeCost(plan: Plan): string {
   ].join(', ');
 }
 
-export function describeVerdict(report: Report): string {
-  const doubt = verdictOf(report) === 'incomplete' ? 'Incomplete: what was not checked may hide a blocker. ' : '';
-  return `${doubt}${capitalise(countFindings(report.findings))}.`;
+export function describeVerdict(plan: Plan): string {
+  const doubt =
+    verdictOf(reportOf(plan)) === 'incomplete' ? 'Incomplete: what was not checked may hide a blocker. ' : '';
+  return `${doubt}${capitalise(describeCount([...byCause(plan.findings), ...byFirstRun(plan.runs).flat()]))}.`;
 }
 
 export function describeRun(run: Run): string {
@@ -174,7 +176,7 @@ export function notCheckedOf(plan: Plan): NotChecked[] {
   return [
     ...reportOf(plan).notChecked,
     ...(plan.runs.length > 0 ? [plan.vulnerabilityData] : []),
-    notChecked('live-cluster', 'The live cluster (kplan preflight).'),
+    usualGap('live-cluster', 'The live cluster (kplan preflight).', 'the live cluster (kplan preflight)'),
   ];
 }
 

@@ -1,13 +1,7 @@
-import type { Finding, Report, Verdict } from '../findings/finding.js';
-import { capitalise, plural } from '../model/words.js';
-import {
-  findingForMarkdown,
-  findingForTerminal,
-  notCheckedForMarkdown,
-  notCheckedForTerminal,
-  shownFindings,
-  VERDICT_COLOURS,
-} from './findings.js';
+import type { Report, Verdict } from '../findings/finding.js';
+import { capitalise } from '../model/words.js';
+import { findingForMarkdown, findingsForTerminal, shorten, verdictLead } from './findings.js';
+import { notCheckedForMarkdown, notCheckedForTerminal } from './not-checked.js';
 import { markdownBlock, markdownCode, markdownTable, markdownText } from './markdown.js';
 import { renderTable } from './table.js';
 import { type Colour, joinSections, plain, type Terminal, wrap } from './terminal.js';
@@ -34,33 +28,12 @@ export interface Section extends Partial<Report> {
 
 export type SummaryCell = string | { text: string; colour?: Colour; isCode?: boolean };
 
-const MOST_OF_A_CODE = { blocker: 25, warning: 5, info: 5 };
-
-/** A large cluster has the same warning in hundreds of namespaces. */
-function shorten(all: readonly Finding[], verbose: boolean): { findings: Finding[]; leftOut: string[] } {
-  const counts = new Map<string, number>();
-  const hidden = new Map<string, number>();
-  const findings = shownFindings(all, verbose).filter(({ code, severity }) => {
-    const key = `${code} ${severity}`;
-    const count = (counts.get(key) ?? 0) + 1;
-    counts.set(key, count);
-    if (verbose || count <= MOST_OF_A_CODE[severity]) return true;
-    hidden.set(key, count - MOST_OF_A_CODE[severity]);
-    return false;
-  });
-  return {
-    findings,
-    leftOut: [...hidden].map(([key, count]) => `${plural(count, `more ${key}`)}: --verbose lists them all.`),
-  };
-}
-
 const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'dim' };
 
 function sectionForTerminal(section: Section, terminal: Terminal, verbose: boolean): string[] {
   const { title, table, diff = [], footnote, notChecked = [] } = section;
   const paint = (colour: Colour | undefined, text: string): string =>
     colour ? terminal.paint(colour, plain(text)) : plain(text);
-  const { findings, leftOut } = shorten(section.findings ?? [], verbose);
   const rows = table?.rows.map((row) =>
     row.map((cell) => (typeof cell === 'string' ? plain(cell) : paint(cell.colour, cell.text))),
   );
@@ -68,19 +41,23 @@ function sectionForTerminal(section: Section, terminal: Terminal, verbose: boole
     ...(table && rows?.length ? [renderTable([table.head.map((name) => paint('bold', name)), ...rows], 2)] : []),
     ...(section.items ?? []).map((item) => wrap(plain(item), terminal.width, '  - ')),
     ...diff.map((line) => paint(DIFF_COLOURS[line.charAt(0)], line)),
-    ...findings.map((finding) => findingForTerminal(finding, terminal)),
-    ...leftOut.concat(footnote ?? []).map((line) => `  ${paint('dim', line)}`),
-    ...notCheckedForTerminal(notChecked, terminal),
+    ...findingsForTerminal(section.findings ?? [], verbose, terminal),
+    ...(footnote === undefined ? [] : [`  ${paint('dim', footnote)}`]),
+    ...notCheckedForTerminal(notChecked, terminal, verbose),
   ];
   return title !== undefined && lines.length > 0 ? [paint('bold', title), ...lines] : lines;
 }
 
 export function summaryForTerminal(summary: Summary, terminal: Terminal, verbose: boolean): string {
   const { paint, width } = terminal;
-  const verdict = paint('bold', paint(VERDICT_COLOURS[summary.verdict], summary.verdict.toUpperCase()));
+
   return joinSections([
     [
-      wrap(`${paint('bold', plain(summary.title))}: ${plain(summary.headline)}`, width, `${verdict}  `),
+      wrap(
+        `${paint('bold', plain(summary.title))}: ${plain(summary.headline)}`,
+        width,
+        verdictLead(summary.verdict, terminal),
+      ),
       ...summary.labelled.map(([label, text]) => wrap(plain(text), width, `  ${label.padEnd(10)}`)),
     ],
     ...summary.sections.map((section) => sectionForTerminal(section, terminal, verbose)),
@@ -113,7 +90,7 @@ function sectionForMarkdown(section: Section, verbose: boolean): string[][] {
     footnote === undefined ? [] : [markdownText(footnote)],
     (section.items ?? []).map((item) => `- ${markdownText(item)}`),
     [...findings.map(findingForMarkdown), ...leftOut.map((line) => `- ${line}`)],
-    notCheckedForMarkdown(notChecked),
+    notCheckedForMarkdown(notChecked, verbose),
   ];
   return title !== '' && parts.flat().length > 0 ? [[`### ${markdownText(title)}`], ...parts] : parts;
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
+import type { Step } from '../model/progress.js';
 
 export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
@@ -43,4 +44,12 @@ export function joinSections(sections: readonly (readonly string[])[]): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
+}
+
+const BAR = 20;
+
+/** It stays short of the last column, so that it never wraps. */
+export function progressLine(text: string, { done, of }: Step, width: number): string {
+  const bar = of ? `[${'#'.repeat(Math.floor((BAR * done) / of)).padEnd(BAR)}] ` : '';
+  return (bar + plain(text)).slice(0, width - 1);
 }

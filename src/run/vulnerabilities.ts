@@ -1,12 +1,13 @@
 import { type Affecting, affecting, isBeyond } from '../advisories/lookup.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { SEVERITIES, type Severity } from '../knowledge/projects.js';
-import { notChecked, type NotChecked } from '../findings/finding.js';
-import { everyVersionOn, type Installed } from '../inventory/installed.js';
+import { notChecked, type NotChecked, usualGap } from '../findings/finding.js';
+
 import type { Settings } from '../inventory/settings.js';
 import { KplanError } from '../model/errors.js';
 import { daysBetween } from '../model/time/periods.js';
 import type { Addon } from '../repository/cluster.js';
+import { type Configured, configuredOn } from './features-off.js';
 
 const STALE_AFTER_DAYS = 90;
 
@@ -22,19 +23,23 @@ export interface VulnerabilityChange {
 /** Worst first, with those that are set aside. Undefined where there is no data for that project or version. */
 export function advisoriesOf(
   { projects: { vulnerabilities }, cache }: Knowledge,
-  { project, version, source }: Pick<Installed, 'project' | 'version'> & Partial<Installed>,
+  { project, version, source, off = [] }: Pick<Configured, 'project' | 'version'> & Partial<Configured>,
 ): Affecting[] | undefined {
   if (vulnerabilities instanceof KplanError || version === null) return undefined;
   if (source === 'user' && isBeyond(vulnerabilities, project, version)) return undefined;
-  return cache.get(vulnerabilities, `${project} ${version}`, () =>
-    affecting(vulnerabilities, project, version)?.sort(
-      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
-    ),
+  return cache.get(vulnerabilities, `${project} ${version} ${off.join()}`, () =>
+    affecting(vulnerabilities, project, version)
+      ?.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
+      .map((each) =>
+        off.includes(each.needs ?? '')
+          ? { ...each, setAside: `needs ${each.needs}, which the inventory leaves off` }
+          : each,
+      ),
   );
 }
 
 /** By id. One that concerns two projects counts once. */
-function vulnerabilitiesOf(knowledge: Knowledge, installed: readonly Installed[]): Map<string, Affecting> {
+function vulnerabilitiesOf(knowledge: Knowledge, installed: readonly Configured[]): Map<string, Affecting> {
   const all = installed.flatMap((each) => advisoriesOf(knowledge, each) ?? []);
   return new Map(all.filter(({ setAside }) => setAside === undefined).map((advisory) => [advisory.id, advisory]));
 }
@@ -51,10 +56,10 @@ export function countBySeverity(advisories: Iterable<{ severity: Severity }>): C
 /** A project whose version is not known on one side is neither fixed nor made worse: it keeps what the other side has. */
 export function compareVulnerabilities(
   knowledge: Knowledge,
-  before: readonly Installed[],
-  after: readonly Installed[],
+  before: readonly Configured[],
+  after: readonly Configured[],
 ): Record<keyof VulnerabilityChange, Affecting[]> {
-  const filled = (side: readonly Installed[], other: readonly Installed[]): Installed[] =>
+  const filled = (side: readonly Configured[], other: readonly Configured[]): Configured[] =>
     side.map((each) =>
       advisoriesOf(knowledge, each) ? each : (other.find(({ project }) => project === each.project) ?? each),
     );
@@ -74,9 +79,9 @@ export function summariseVulnerabilities(
 ): VulnerabilityChange | undefined {
   const { knowledge } = after;
   if (knowledge.projects.vulnerabilities instanceof KplanError) return undefined;
-  const [was, now] = [everyVersionOn(before, addons), everyVersionOn(after, addons)];
+  const [was, now] = [configuredOn(before, addons), configuredOn(after, addons)];
   const versions = [was, now].map((side) =>
-    side.map(({ project, version, source }) => [project, version, source === 'user']),
+    side.map(({ project, version, source, off }) => [project, version, source === 'user', off]),
   );
   // Most clusters of a fleet have the same versions.
   return knowledge.cache.get(knowledge.projects, JSON.stringify(versions), () => {
@@ -99,10 +104,13 @@ export function describeAge(asOf: string, today: string): string {
 
 /** Goes with every result that counts vulnerabilities. */
 export function vulnerabilitiesNotChecked({ projects: { vulnerabilities } }: Knowledge, today: string): NotChecked {
-  return notChecked(
+  if (vulnerabilities instanceof KplanError)
+    return notChecked('vulnerability-data', `Vulnerabilities. ${vulnerabilities.message}`);
+  const { asOf } = vulnerabilities;
+  const refresh = daysBetween(asOf, today) > STALE_AFTER_DAYS ? ' (kplan catalog sync --advisories)' : '';
+  return usualGap(
     'vulnerability-data',
-    vulnerabilities instanceof KplanError
-      ? `Vulnerabilities. ${vulnerabilities.message}`
-      : `Vulnerabilities that are newer than kplan's data of ${describeAge(vulnerabilities.asOf, today)}.`,
+    `Vulnerabilities that are newer than kplan's data of ${describeAge(asOf, today)}.`,
+    `vulnerabilities after ${asOf}${refresh}`,
   );
 }

@@ -19,7 +19,7 @@ const LONGEST_NOTE = 1000;
 export interface TypedDetails {
   at?: string;
   note?: string;
-    duration?: string;
+  duration?: string;
   log?: string;
 }
 

@@ -28,6 +28,7 @@ export function loadKnowledge(catalog: Catalog): Knowledge {
     nodes: readShippedData('nodes.json') as Knowledge['nodes'],
     projects: {
       names: readShippedData('addons.json') as Knowledge['projects']['names'],
+      features: readShippedData('projects/features.json') as Knowledge['projects']['features'],
       ranges: loadRanges(),
       vulnerabilities: attempt(
         () => loadProjectData(defaultDataFolder(), 'vulnerabilities'),

@@ -205,3 +205,30 @@ describe('the control plane', () => {
     expect(found.filter((code) => code === 'field-dropped')).toEqual(expected);
   });
 });
+
+describe("the hosts' answers settle what a plan asks to check on the nodes", () => {
+  const routed = { ansible_distribution: 'Ubuntu', ansible_distribution_version: '24.04' };
+  const withRoute = (name, more = []) =>
+    answer(name, more, { facts: { ...routed, ansible_default_ipv6: { address: 'fd00::1' } } });
+  const healthy = ['cp', 'w2'].map((name) => withRoute(name));
+
+  test.each([
+    [
+      'containerd-loses-gpu-operator-runtime',
+      'node_labels: { nvidia.com/gpu: "true" }',
+      withRoute('w1', ['sign nvidia-runtime']),
+    ],
+    ['dual-stack-node-without-ipv6-route', 'enable_dual_stack_networks: true', answer('w1')],
+    ['cgroup-v1-refused', '', withRoute('w1', ['cgroup tmpfs'])],
+    ['containerd-needs-newer-glibc', '', withRoute('w1', ['libc glibc 2.31'])],
+  ])('%s', async (code, variables, odd) => {
+    const told = async (w1, files = FILES) => {
+      const { findings, json } = await judge(staged([...healthy, w1], { variables }), ['path', ...files]);
+      const has = (items) => items.filter((each) => each.code === code).map(({ message }) => message);
+      return [has(findings)[0], has(json.notChecked).length > 0];
+    };
+    expect(await told(odd, [])).toEqual([undefined, true]);
+    expect(await told(withRoute('w1'))).toEqual([undefined, false]);
+    expect(await told(odd)).toEqual([expect.stringContaining('(w1)'), false]);
+  });
+});

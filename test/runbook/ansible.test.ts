@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { limitTo } from '../../src/features/runbook/ansible-arguments.js';
-import { etcdPlaybook } from '../../src/features/runbook/etcd-snapshot.js';
+import { etcdArguments } from '../../src/features/runbook/etcd-snapshot.js';
+import { readPlaybook } from '../../src/workspace/playbooks.js';
 import { read, write } from '../support/files.js';
 import { kplanJson } from '../support/kplan.js';
 import { findProgram } from '../support/programs.js';
@@ -69,9 +70,16 @@ describe.skipIf(!findProgram('ansible-playbook'))('with real Ansible', () => {
       '/c/etcd/ca.crt --cert=/c/etcd/server.crt --key=/c/etcd/server.key',
     ],
   ])('the etcd snapshot for %s is taken once, with its certificates', async (type, hosts, certificates) => {
-    const cwd = scratch({ 'hosts.ini': hosts, 'play.yml': etcdPlaybook(type) });
+    const cwd = scratch({ 'hosts.ini': hosts, 'play.yml': readPlaybook('etcd-snapshot.yml') });
     writeProgram(cwd, 'etcdctl', `echo "$ETCDCTL_API $*" >> ${cwd}/calls`);
-    const args = ['-i', 'hosts.ini', 'play.yml', '-e', `bin_dir=${cwd} etcd_backup_prefix=${cwd}`];
+    const args = [
+      '-i',
+      'hosts.ini',
+      'play.yml',
+      '-e',
+      `bin_dir=${cwd} etcd_backup_prefix=${cwd}`,
+      ...etcdArguments(type),
+    ];
     const { status, output } = await playLocally(cwd, args);
     expect(status, output).toBe(0);
     expect(read(cwd, 'calls').replace(/\d{8}-\d{6}/, 'TIME')).toBe(

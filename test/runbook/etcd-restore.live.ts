@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { copyFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { etcdPlaybook } from '../../src/features/runbook/etcd-snapshot.js';
+import { etcdArguments } from '../../src/features/runbook/etcd-snapshot.js';
+import { readPlaybook } from '../../src/workspace/playbooks.js';
 import { freePorts, kubernetesPrograms, until } from '../support/control-plane.js';
 import { write } from '../support/files.js';
 import { kplanJson } from '../support/kplan.js';
@@ -20,7 +21,7 @@ test.each(['host', 'kubeadm'])("a runbook's steps bring back a %s etcd from its 
   const hosts = `[kube_control_plane]\n${NAMES.join('\n')}\n[etcd:children]\nkube_control_plane\n[kube_node]\nw1\n`;
   const top = scratch({
     'hosts.ini': hosts,
-    'play.yml': etcdPlaybook(type),
+    'play.yml': readPlaybook('etcd-snapshot.yml'),
     'group_vars/all.yml': `etcd_deployment_type: ${type}\nbin_dir: ${programs}\n`,
   });
   const request =
@@ -83,7 +84,14 @@ test.each(['host', 'kubeadm'])("a runbook's steps bring back a %s etcd from its 
     kube_cert_dir: top,
     etcd_backup_prefix: top,
   };
-  const saved = await playLocally(top, ['-i', 'hosts.ini', 'play.yml', '-e', JSON.stringify(variables)]);
+  const saved = await playLocally(top, [
+    '-i',
+    'hosts.ini',
+    'play.yml',
+    '-e',
+    JSON.stringify(variables),
+    ...etcdArguments(type),
+  ]);
   expect(saved.status, saved.output).toBe(0);
   expect(etcdctl(members[0], 'put', 'state', 'after').status).toBe(0);
   const ended = running.map((child) => once(child, 'exit'));

@@ -13,8 +13,9 @@ import { cluster, config, rehearse, TWO_RUNS, VARIABLES } from './rehearsal.js';
 const ONE_RUN = ['--to-tag', 'v2.29.1'];
 const FIRST_FOLDER = '.kplan-runbook/c/v2.28.1-1.32.8-to-v2.29.1-1.33.7';
 const PREPARE = ['check start', 'apply'];
-const START = ['check ready', 'python3', 'pip', 'snapshot', 'preflight', 'etcd-snapshot.yml'];
-const RESUME = ['check ready', 'python3', 'pip', 'check cordons', 'preflight', 'etcd-snapshot.yml'];
+const ETCD = ['--format etcd-playbook', 'etcd-snapshot.yml'];
+const START = ['check ready', 'python3', 'pip', 'snapshot', 'preflight', ...ETCD];
+const RESUME = ['check ready', 'python3', 'pip', 'check cordons', 'preflight', ...ETCD];
 const TRAFFIC = ['--format traffic-playbook', 'traffic.yml'];
 const END = [...TRAFFIC, 'verify'];
 const WHOLE_RUN = [...PREPARE, ...START, 'upgrade-cluster.yml', ...END];
@@ -43,9 +44,9 @@ test('runs two runs in order, with the right arguments, and then nothing more', 
   const inventory = ['-i', `${repository}/inventory/c/hosts.yaml`, '--become'];
   const own = ['-u', 'ops', `--private-key=${repository}/id`];
   expect(calls[4].args).toEqual(['install', '-r', `${clone}/requirements.txt`]);
-  expect(calls[7].args).toEqual([...inventory, `${repository}/${FIRST_FOLDER}/etcd-snapshot.yml`, ...own]);
-  expect(calls[8]).toMatchObject({ cwd: clone, args: [...inventory, 'upgrade-cluster.yml', ...own, '-e', 'serial=2'] });
-  for (const { args } of calls.slice(12).filter(({ program, args }) => program === 'kplan' && args[1] !== '--format')) {
+  expect(calls[8].args).toEqual([...inventory, `${repository}/${FIRST_FOLDER}/etcd-snapshot.yml`, ...own]);
+  expect(calls[9]).toMatchObject({ cwd: clone, args: [...inventory, 'upgrade-cluster.yml', ...own, '-e', 'serial=2'] });
+  for (const { args } of calls.slice(13).filter(({ program, args }) => program === 'kplan' && args[1] !== '--format')) {
     expect(args.join(' ')).toContain('--cluster c --from-tag v2.29.1 --from 1.33.7 --to-tag v2.30.0 --to 1.34.3');
   }
   expect(read(repository, VARIABLES)).toContain('kube_version: 1.34.3');
@@ -86,7 +87,7 @@ test('a script that is written again goes on where the last one stopped, past a 
   expect(run().status).toBe(1);
   writeScript([...ONE_RUN, '--batch-size', '2', '--', '-v']);
   const { order } = expectDone(run(['--yes', '--skip', 'etcd', '--skip', 'traffic']));
-  expect(order).toEqual([...RESUME.slice(0, -1), 'facts.yml', 'upgrade-cluster.yml w3', 'verify']);
+  expect(order).toEqual([...RESUME.slice(0, -2), 'facts.yml', 'upgrade-cluster.yml w3', 'verify']);
 });
 
 test('asks before each run, and takes no answer for no', () => {
@@ -157,7 +158,7 @@ test('moves a submodule, and keeps paths right inside it', () => {
   writeScript([...TWO_RUNS, '--', '-e', '@more.yml']);
   const { calls } = expectDone(run());
   expect(upgrades()).toEqual(['v2.29.1 1.33.7', 'v2.30.0 1.34.3']);
-  expect(calls[8]).toMatchObject({
+  expect(calls[9]).toMatchObject({
     cwd: join(repository, 'kubespray'),
     args: ['-i', '../inventory/c/hosts.yaml', '--become', 'upgrade-cluster.yml', '-e', '@../more.yml'],
   });
@@ -218,20 +219,20 @@ test('paths and arguments stay text in the script, its dry run and the checklist
   const odd = ODD.flatMap((text) => ['--ssh-extra-args', text]);
   writeScript([...ONE_RUN, '--', ...odd]);
   const markdown = kplan(repository, ['runbook', ...ONE_RUN, '--', ...odd]).stdout;
-  const blocks = [...markdown.split('## If a drain')[0].matchAll(/^ {2}(`{3,})bash\n([^]*?)\n {2}\1$/gm)];
+  const blocks = [...markdown.matchAll(/^ {2}(`{3,})bash\n([^]*?)\n {2}\1$/gm)];
   const checklist = blocks.map(([, , text]) => text.replace(/^ {2}/gm, '')).join('\n');
   const start = git(repository, 'rev-parse', 'HEAD');
   for (const way of [() => run(), () => bash(['-ec', run(['--dry-run']).output]), () => bash(['-ec', checklist])]) {
     const { calls, order } = expectDone(way());
     expect(order.map((name) => name.replace('python3.12', 'python3'))).toEqual(WHOLE_RUN);
-    expect(calls[8].args).toEqual([
+    expect(calls[9].args).toEqual([
       '-i',
       `${repository}/inventory/c/hosts.yaml`,
       '--become',
       'upgrade-cluster.yml',
       ...odd,
     ]);
-    expect([stage, repository, calls[8].cwd].filter((folder) => existsSync(join(folder, 'hit')))).toEqual([]);
+    expect([stage, repository, calls[9].cwd].filter((folder) => existsSync(join(folder, 'hit')))).toEqual([]);
     git(repository, 'reset', '--hard', start);
     git(repository, 'clean', '-xdff');
     write(stage, { version: '1.32.8' });
@@ -299,7 +300,7 @@ test('keeps a private log of a playbook that fails, and what diagnose then print
   cordon('w2');
   const lines = kplanJson(repository, ['diagnose', log]).json.resume.map(({ line }) => line);
   const { order } = expectDone(bash(['-ec', lines.join('\n')]));
-  expect(order).toEqual(['facts.yml', 'upgrade-cluster.yml cp1,w2,w3', ...RESUME.slice(0, -1), ...END]);
+  expect(order).toEqual(['facts.yml', 'upgrade-cluster.yml cp1,w2,w3', ...RESUME.slice(0, -2), ...END]);
   expect(standing(repository).from).toEqual({ tag: 'v2.29.1', kubeVersion: '1.33.7' });
   expect(read(repository, '.kplan-state.yaml')).not.toContain('minutes');
 });

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core';
 import { chosenFormat, formatFlags } from '../flags.js';
-import { answer, note, terminal } from '../output.js';
+import { answer, progress, terminal } from '../output.js';
 
 export class CatalogSync extends Command {
   static override summary = 'Add the Kubespray tags that the catalog lacks, and refresh vulnerabilities and dates.';
@@ -34,7 +34,7 @@ export class CatalogSync extends Command {
     const { flags } = await this.parse(CatalogSync);
     const format = chosenFormat(flags);
     const { sync } = await import('../../features/catalog/sync.js');
-    const result = await sync({ ...flags, repository: flags.repo, endOfLife: flags['end-of-life'], progress: note });
+    const result = await sync({ ...flags, repository: flags.repo, endOfLife: flags['end-of-life'], progress });
     const { syncForTerminal } = await import('../../features/catalog/render.js');
     await answer(result, format, { table: () => syncForTerminal(result, terminal()) });
   }

@@ -1,6 +1,6 @@
 import type { Request } from '../../features/preflight/ask.js';
 import { KplanError } from '../../model/errors.js';
-import { note } from '../output.js';
+import { progress } from '../output.js';
 import { hintsFor, openWorkspace } from '../workspace.js';
 import type { AskingFlags } from './flags.js';
 
@@ -20,7 +20,7 @@ export async function requestFromFlags(
   return {
     // These commands read the snapshot themselves, as they need all of it.
     workspace: await openWorkspace({ ...flags, snapshot: undefined }),
-    source: { kubeconfig, context, files, timeoutSeconds, progress: note },
+    source: { kubeconfig, context, files, timeoutSeconds, progress },
     recordCommand: hintsFor(flags).record,
     ansibleArgs: flags.nodes ? ansibleArgs : undefined,
   };

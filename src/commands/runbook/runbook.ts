@@ -6,6 +6,12 @@ import { connectionFlags, splitArguments } from '../cluster/flags.js';
 import { chosenFormat, formatFlags, planFlags } from '../flags.js';
 import { answer, note, print } from '../output.js';
 
+const PLAYBOOKS: Partial<Record<string, string>> = {
+  'os-playbook': 'os-update.yml',
+  'etcd-playbook': 'etcd-snapshot.yml',
+  'traffic-playbook': 'traffic.yml',
+};
+
 const playbookFlags = {
   serial: Flags.string({ helpValue: 'N|N%', description: 'How many workers are drained at once. Defaults to 20%.' }),
   'batch-size': Flags.integer({
@@ -34,11 +40,15 @@ export class WriteRunbook extends Command {
       description: 'A script that takes ten workers at a time',
       command: 'kplan runbook --format sh --batch-size 10 --serial 2 -- --user ops > upgrade.sh',
     },
+    {
+      description: 'After a failure: the ways out, and how to restore etcd',
+      command: 'kplan runbook --next --format recovery',
+    },
     { description: 'A rolling OS update alone', command: 'kplan runbook --format os-playbook > os-update.yml' },
   ];
   static override flags = {
     ...planFlags,
-    ...formatFlags('markdown', 'sh', 'os-playbook', 'traffic-playbook', 'json'),
+    ...formatFlags('markdown', 'sh', 'recovery', ...Object.keys(PLAYBOOKS), 'json'),
     ...playbookFlags,
     // They are for the runbook's steps, so they go with a snapshot for the plan.
     kubeconfig: { ...connectionFlags.kubeconfig, exclusive: [] },
@@ -50,13 +60,13 @@ export class WriteRunbook extends Command {
     const { flags } = await this.parse(WriteRunbook, own);
     const format = chosenFormat(flags);
     const writing = await import('./writing.js');
-    if (format === 'traffic-playbook') return print(writing.readPlaybook('traffic.yml'));
-    if (format === 'os-playbook') {
+    const playbook = format && PLAYBOOKS[format];
+    if (playbook) {
       const unused =
         Object.keys(playbookFlags).find((name) => name in flags) ?? (ansibleArgs.length > 0 ? '' : undefined);
-      if (unused === undefined) return print(writing.readPlaybook('os-update.yml'));
-      const remedy = 'It takes one node at a time; give anything else to ansible-playbook when you run it.';
-      throw new KplanError('usage', `The OS playbook has no use for --${unused}. ${remedy}`);
+      if (unused === undefined) return print(writing.readPlaybook(playbook));
+      const remedy = 'Give arguments to ansible-playbook when you run it.';
+      throw new KplanError('usage', `--format ${format} has no use for --${unused}. ${remedy}`);
     }
     const { serial, 'batch-size': batchSize, confirm, pause, 'os-upgrade': osUpgrade, next, verbose } = flags;
     const runbook = await writing.runbookFromFlags(flags, {
@@ -75,6 +85,7 @@ export class WriteRunbook extends Command {
       {
         markdown: () => writing.runbookForMarkdown(runbook, verbose),
         sh: () => writing.runbookForShell(runbook, readShipped('runbook/functions.bash'), verbose),
+        recovery: writing.recoveryForMarkdown,
         json: writing.runbookJson,
       },
       Number(blockers.length > 0),

@@ -15,7 +15,7 @@ import { openWorkspace, repeatedFlags } from '../workspace.js';
 
 export { readPlaybook } from '../../workspace/playbooks.js';
 export { runbookJson } from '../../features/runbook/render/json.js';
-export { runbookForMarkdown } from '../../features/runbook/render/markdown.js';
+export { recoveryForMarkdown, runbookForMarkdown } from '../../features/runbook/render/markdown.js';
 export { runbookForShell } from '../../features/runbook/render/script.js';
 
 function isReadable(extraVars: string): boolean {

@@ -5,9 +5,10 @@ import { describePlace, plural } from '../../model/words.js';
 import type { Plan } from '../../plan/plan.js';
 import { reportOf } from '../../plan/summary.js';
 import { diffForTerminal } from '../../render/diff.js';
-import { notCheckedForTerminal, shareFindings } from '../../render/findings.js';
+import { findingsForTerminal, shareFindings } from '../../render/findings.js';
+import { notCheckedForTerminal } from '../../render/not-checked.js';
 import { runJson, startJson } from '../../render/plan-json.js';
-import { breakCommand, findingsForTerminal } from '../../render/plan-terminal.js';
+import { breakCommand } from '../../render/plan-terminal.js';
 import {
   commandLine,
   commandNote,
@@ -56,7 +57,7 @@ export function applyForTerminal(page: ApplyPage, terminal: Terminal): string {
     findingsForTerminal(shared, verbose, terminal),
     findingsForTerminal(applied.findings, true, terminal),
     outcome === 'written' ? [diffForTerminal(diff, terminal)] : [],
-    notCheckedForTerminal(reportOn(applied).notChecked, terminal, !verbose),
+    notCheckedForTerminal(reportOn(applied).notChecked, terminal, verbose),
     [terminal.paint('bold', verdict(applied, running.length > 0))],
     outcome === 'blocked' || outcome === 'dry-run' || running.length === 0 ? [] : nextSteps(page, running, terminal),
   ]);

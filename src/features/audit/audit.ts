@@ -14,11 +14,12 @@ import {
   notChecked,
   type NotChecked,
   type Report,
+  usualGap,
   verdictOf,
 } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
 import { componentsOf } from '../../inventory/components.js';
-import { distinct, everyVersionOn, type Installed } from '../../inventory/installed.js';
+import { distinct, type Installed } from '../../inventory/installed.js';
 import type { Settings } from '../../inventory/settings.js';
 import { observe, type Source } from '../../live/observe.js';
 import { runtimeOf } from '../../live/seen-versions.js';
@@ -35,6 +36,7 @@ import type { PlanRequest } from '../../plan/request.js';
 import { readNameAtVersion } from '../../repository/config/typed-values.js';
 import { checkCharts } from '../../run/checks/charts.js';
 import { checkRanges, judgeRange, rangesNotChecked } from '../../run/checks/ranges.js';
+import { configuredOn } from '../../run/features-off.js';
 import { compareVulnerabilities, countBySeverity } from '../../run/vulnerabilities.js';
 import { ownerOfSnapshot } from '../../workspace/evidence.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -121,17 +123,30 @@ function uncovered(settings: Settings, snapshot: Snapshot | undefined, hasSystem
   const covered = new Set(settings.knowledge.components.flatMap(({ project, variable }) => (project ? variable : [])));
   const others = componentsOf(settings).flatMap(({ name, variable }) => (covered.has(variable) ? [] : name));
   const hasRunc = componentsOf(settings).some(({ name }) => name === 'runc');
-  const messages = [
-    `Vulnerabilities of ${listWords([...others, ...(hasRunc ? [] : ["the runtime's own runc"]), "the nodes' packages", 'your workloads'], 30)}.`,
-    !hasSystems && "The end of life of the nodes' systems. Pass --facts, --snapshot or --live.",
-    !snapshot && 'Add-ons that kplan.yaml does not list. Pass --snapshot or --live to find them in the cluster.',
-    snapshot && !wasRead(snapshot, 'helm') && 'The Helm releases, which could not be read.',
+  const usual = (message: string, brief: string): NotChecked => usualGap('addon-not-checked', message, brief);
+  return [
+    usual(
+      `Vulnerabilities of ${listWords([...others, ...(hasRunc ? [] : ["the runtime's own runc"]), "the nodes' packages", 'your workloads'], 30)}.`,
+      'what the table lacks',
+    ),
+    !hasSystems &&
+      usual(
+        "The end of life of the nodes' systems. Pass --facts, --snapshot or --live.",
+        "the nodes' systems (--live)",
+      ),
+    !snapshot &&
+      usual(
+        'Add-ons that kplan.yaml does not list. Pass --snapshot or --live to find them in the cluster.',
+        'your add-ons (--live)',
+      ),
+    snapshot &&
+      !wasRead(snapshot, 'helm') &&
+      notChecked('addon-not-checked', 'The Helm releases, which could not be read.'),
     snapshot &&
       !wasRead(snapshot, 'workloads') &&
       !wasRead(snapshot, 'pods') &&
-      'The images of add-ons, which could not be read.',
-  ];
-  return messages.flatMap((message) => (message ? notChecked('addon-not-checked', message) : []));
+      notChecked('addon-not-checked', 'The images of add-ons, which could not be read.'),
+  ].flatMap((item) => item || []);
 }
 
 /** A node may run something else than the inventory says. */
@@ -182,7 +197,7 @@ export async function auditCluster(
   const checksums = readShippedData('projects/checksums.json') as Checksums;
   const states = [position.before, ...transitions.map(({ after }) => after)];
   const installed = states.map((settings, at) =>
-    distinct([...everyVersionOn(settings, cluster.addons), ...(at === 0 && snapshot ? runningOnNodes(snapshot) : [])]),
+    distinct([...configuredOn(settings, cluster.addons), ...(at === 0 && snapshot ? runningOnNodes(snapshot) : [])]),
   );
   const components = states.map((settings, at) => {
     const later = states.map((each, number) => ({ number, settings: each })).slice(at + 1);

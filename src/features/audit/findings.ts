@@ -1,5 +1,5 @@
 import { SEVERITIES, type Severity } from '../../knowledge/projects.js';
-import { finding, type Finding, notChecked, type NotChecked } from '../../findings/finding.js';
+import { finding, type Finding, notChecked, type NotChecked, usualGap } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
 import { listWords } from '../../model/words.js';
 import { describeAge, vulnerabilitiesNotChecked } from '../../run/vulnerabilities.js';
@@ -67,9 +67,10 @@ export function gapsOf(
   const { ranges } = knowledge.projects;
   return [
     vulnerabilitiesNotChecked(knowledge, today),
-    notChecked(
+    usualGap(
       'vulnerability-data',
       `Ends of life that are newer than the data of ${describeAge(dates.asOf, today)}, and Kubernetes ranges that are newer than ${ranges.asOf}.`,
+      `ends of life after ${dates.asOf}`,
     ),
     ...(open.length > 0
       ? [

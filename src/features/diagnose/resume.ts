@@ -89,7 +89,7 @@ function reasonNotToRepeat(
   controlPlane: Progress,
 ): string | undefined {
   if (causes.some(({ finding }) => finding.code === 'etcd-data-damaged'))
-    return 'Do not repeat the playbook yet. While most etcd members are healthy, replace the damaged one. If they are not, only a restore is safe: `kplan runbook` prints its steps.';
+    return 'Do not repeat the playbook yet. While most etcd members are healthy, replace the damaged one. If they are not, only a restore is safe: `kplan runbook --next --format recovery` prints its steps.';
   if (log.playbook === 'other')
     return 'This is not the log of an upgrade, of cluster.yml or of scale.yml. Fix the cause, and repeat your command.';
   const isIllegal = !isInstall(log) && run?.findings.some((each) => isBlocking(each) && isIllegalStep(each));

@@ -1,7 +1,7 @@
 import { describeState } from '../../model/state.js';
 import { plural } from '../../model/words.js';
-import { notCheckedForTerminal, VERDICT_COLOURS } from '../../render/findings.js';
-import { findingsForTerminal } from '../../render/plan-terminal.js';
+import { VERDICT_COLOURS, findingsForTerminal } from '../../render/findings.js';
+import { notCheckedForTerminal } from '../../render/not-checked.js';
 import { describeCopies } from '../../render/plan-words.js';
 import { joinSections, plain, type Terminal, wrap } from '../../render/terminal.js';
 import type { Downloads, RunDownloads } from './downloads.js';
@@ -56,7 +56,7 @@ export function reportForTerminal(
   verbose: boolean,
   terminal: Terminal,
 ): string[][] {
-  return [findingsForTerminal(findings, verbose, terminal), notCheckedForTerminal(notChecked, terminal)];
+  return [findingsForTerminal(findings, verbose, terminal), notCheckedForTerminal(notChecked, terminal, verbose)];
 }
 
 export function downloadsForTerminal(result: Downloads, verbose: boolean, terminal: Terminal): string {

@@ -1,7 +1,7 @@
 import { maskArguments, secretsInArguments } from '../../ansible/masking.js';
 import { refOf } from '../../catalog/refs.js';
 import { codeHas } from '../../findings/codes.js';
-import { finding, type Finding, notChecked } from '../../findings/finding.js';
+import { finding, type Finding, usualGap } from '../../findings/finding.js';
 import { asKplanError, KplanError } from '../../model/errors.js';
 import { recordCommand } from '../../model/shell.js';
 import { plainState } from '../../model/state.js';
@@ -199,7 +199,13 @@ export async function initialise(
       ...(record.size > 0 ? await ignoredRecord(repository) : []),
     ],
     notChecked: sure.some(({ position }) => position.start.basis === 'assumed')
-      ? [notChecked('live-cluster', 'Whether the clusters run what their files say (kplan status --live).')]
+      ? [
+          usualGap(
+            'live-cluster',
+            'Whether the clusters run what their files say (kplan status --live).',
+            'the live clusters (kplan status --live)',
+          ),
+        ]
       : [],
   };
 }

@@ -1,7 +1,7 @@
 import { recordCommand, shellLine } from '../../model/shell.js';
 import { describeState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
-import { findingsForTerminal } from '../../render/plan-terminal.js';
+import { findingsForTerminal } from '../../render/findings.js';
 import { renderTable } from '../../render/table.js';
 import { joinSections, plain, type Terminal, wrap } from '../../render/terminal.js';
 import type { Initialised } from './init.js';

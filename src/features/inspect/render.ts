@@ -3,9 +3,9 @@ import { Float, toJson } from '../../ansible/value.js';
 import { KplanError } from '../../model/errors.js';
 import { describeState, plainState } from '../../model/state.js';
 import { describePlace, listWords, plural } from '../../model/words.js';
-import { notCheckedForTerminal } from '../../render/findings.js';
+import { notCheckedForTerminal } from '../../render/not-checked.js';
 import { startJson } from '../../render/plan-json.js';
-import { findingsForTerminal } from '../../render/plan-terminal.js';
+import { findingsForTerminal } from '../../render/findings.js';
 import { describeRelease, describeStart } from '../../render/plan-words.js';
 import { joinSections, plain, type Terminal, wrap } from '../../render/terminal.js';
 import type { Result } from '../../schemas/common.js';
@@ -77,7 +77,7 @@ export function inspectionForTerminal(inspection: Inspection, verbose: boolean, 
     ],
     ...[...new Set(variables.map(({ name }) => name))].map((name) => variableSection(inspection, name, terminal)),
     findingsForTerminal(inspection.findings, verbose, terminal),
-    notCheckedForTerminal(inspection.notChecked, terminal),
+    notCheckedForTerminal(inspection.notChecked, terminal, verbose),
   ]);
 }
 

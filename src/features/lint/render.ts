@@ -1,6 +1,6 @@
 import { plural } from '../../model/words.js';
 import { annotate, forGithub } from '../../render/annotations.js';
-import { countFindings, shownFindings } from '../../render/findings.js';
+import { countFindings, listedFindings } from '../../render/findings.js';
 import type { Summary } from '../../render/summary.js';
 import type { Lint } from './lint.js';
 
@@ -33,7 +33,7 @@ export function summariseLint(result: Lint, verbose: boolean): Summary {
 
 export function lintForGithub({ verdict, findings, notChecked }: Lint, verbose: boolean): string {
   return forGithub(
-    shownFindings(findings, verbose).map((each) => annotate(each, [])),
+    listedFindings(findings, verbose).map((each) => annotate(each, [])),
     notChecked,
     `kplan lint: ${verdict}: ${countFindings(findings)}.`,
   );

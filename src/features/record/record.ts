@@ -26,11 +26,7 @@ import type { Workspace } from '../../workspace/workspace.js';
 export type Recorded = Result<typeof recordSchema>;
 
 /** On the operator's word: the pending run is done, or with both start flags, the cluster is at that state. */
-export async function recordCluster(
-  workspace: Workspace,
-  typed: TypedDetails,
-  now: Date,
-): Promise<Recorded> {
+export async function recordCluster(workspace: Workspace, typed: TypedDetails, now: Date): Promise<Recorded> {
   const { repository, options } = workspace;
   const cluster = requireInventory(repository.select(), 'record');
 

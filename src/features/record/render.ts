@@ -1,5 +1,5 @@
 import { describeState, sameState } from '../../model/state.js';
-import { findingsForTerminal } from '../../render/plan-terminal.js';
+import { findingsForTerminal } from '../../render/findings.js';
 import { joinSections, plain, wrap, type Terminal } from '../../render/terminal.js';
 import type { Recorded } from './record.js';
 

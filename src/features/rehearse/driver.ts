@@ -8,6 +8,7 @@ import { promisify } from 'node:util';
 import { KplanError, messageOf } from '../../model/errors.js';
 import { parseJson } from '../../model/json.js';
 import { packageFolder } from '../../model/package-root.js';
+import type { Step } from '../../model/progress.js';
 
 // The other side of these types is driver/report.py.
 
@@ -137,7 +138,7 @@ function environmentFor(request: DriverRequest, driver: string): NodeJS.ProcessE
 export async function runDriver(
   python: string,
   request: DriverRequest,
-  onPlay: (name: string) => void,
+  onPlay: (name: string, step: Step) => void,
   signal: AbortSignal,
 ): Promise<DriverReport | { error: string }> {
   const driver = packageFolder('driver', request.private);
@@ -159,8 +160,13 @@ export async function runDriver(
   for await (const line of createInterface({ input: child.stdout! })) {
     // Paths are shown as they are on this machine, and are then alike on both sides.
     const text = line.replaceAll(copies, '').replaceAll(`${request.kubespray.replace(copies, '')}/`, '');
-    const { play, report, error } = (parseJson(text) ?? {}) as { play?: string; report?: DriverReport; error?: string };
-    if (play !== undefined) onPlay(play);
+    const { play, step, report, error } = (parseJson(text) ?? {}) as {
+      play?: string;
+      step?: Step;
+      report?: DriverReport;
+      error?: string;
+    };
+    if (play !== undefined) onPlay(play, step!);
     result = report ?? (error === undefined ? result : { error });
   }
   const how = await ended;

@@ -28,6 +28,7 @@ import { type FactsByHost, findHostKinds, type HostKinds } from './host-kinds.js
 import { copyInventory, linkSurroundings } from './inventory-copy.js';
 import { outcomeOf, type Side } from './outcome.js';
 import { inPrivateFolder } from '../../model/private-folder.js';
+import type { Progress } from '../../model/progress.js';
 import { releaseFiles } from './release-files.js';
 
 export type Rehearsal = Result<typeof rehearseSchema>;
@@ -36,7 +37,7 @@ export interface RehearsalOptions {
   ansible?: string;
 
   diff: boolean;
-  progress: (text: string) => void;
+  progress: Progress;
   /** Gets what the run would write, with its secrets.  */
   onFiles?: (files: readonly RenderedFile[]) => void;
 }
@@ -160,7 +161,14 @@ export async function rehearse(workspace: Workspace, options: RehearsalOptions):
     const request = await prepareSide(setting, after, copy, join(folder, 'after'), plan.runs[0]?.oneTimeArgs ?? []);
     const earlier = earlierCopy && (await prepareSide(setting, before, earlierCopy, join(folder, 'before'), []));
     const run = (side: DriverRequest, { tag }: Settings): Promise<Side> =>
-      runDriver(python, side, (play) => options.progress(`${tag}: ${play}`), signal);
+      runDriver(
+        python,
+        side,
+        (play, step) => {
+          if (side === request) options.progress(`Rehearsing ${tag}: ${play}`, step);
+        },
+        signal,
+      );
     const sides = await Promise.all([
       run(request, after),
       // The present state has run already, perhaps with an Ansible that asked less of a condition.

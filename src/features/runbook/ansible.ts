@@ -35,7 +35,7 @@ export class Ansible {
     const { facts } = run.release.playbooks;
     this.#context = context;
     this.#kubespray = kubespray;
-    this.#call = playbookCall(view, after, invocation);
+    this.#call = playbookCall(view, after, invocation, context.before);
     this.path = playbookFolder(view, invocation).fromFolder;
     this.upgrade = this.#call.playbook;
     this.facts = facts !== undefined && kubespray.collections ? 'kubernetes_sigs.kubespray.facts' : facts;

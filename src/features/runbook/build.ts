@@ -77,6 +77,7 @@ export function buildRunbook(request: RunbookRequest): Runbook {
       command(['echo', '*'], { output: `${top}/.gitignore` }),
     ],
     connection,
+    clusterFlags: request.clusterFlags,
     runs,
     ...reportOn({ ...request, plan: shown, transitions: transitions.slice(0, runs.length) }),
   });

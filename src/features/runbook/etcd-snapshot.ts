@@ -4,9 +4,9 @@ import { isRead } from '../../catalog/release.js';
 import type { Settings } from '../../inventory/settings.js';
 import { TASK_CHOICES } from './ansible-arguments.js';
 import type { Ansible } from './ansible.js';
-import { readPlaybook } from '../../workspace/playbooks.js';
+
 import type { RunContext } from './request.js';
-import type { Step } from './runbook.js';
+import { command, type Step } from './runbook.js';
 
 /** `host`, `docker` or `kubeadm`. Undefined where the inventory's value cannot be read. */
 export function etcdDeployment(settings: Settings): string | undefined {
@@ -19,9 +19,8 @@ export function etcdDeployment(settings: Settings): string | undefined {
   return ['kubeadm', types[0]].find((type) => type && types.includes(type) && /^(host|docker|kubeadm)$/.test(type));
 }
 
-export function etcdPlaybook(deployment: string | undefined): string {
-  const playbook = readPlaybook('etcd-snapshot.yml');
-  return playbook.replace('kplan_by_kubeadm: false', `kplan_by_kubeadm: ${deployment === 'kubeadm'}`);
+export function etcdArguments(deployment: string | undefined): string[] {
+  return deployment === 'kubeadm' ? ['-e', '{"kplan_by_kubeadm":true}'] : [];
 }
 
 export function etcdSnapshotStep({ before, runFolder }: RunContext, ansible: Ansible): Step {
@@ -35,8 +34,8 @@ export function etcdSnapshotStep({ before, runFolder }: RunContext, ansible: Ans
       `It is saved on the first ${member}, in \`/var/backups/kplan\` unless \`etcd_backup_prefix\` is set. It holds every Secret: copy it, and the \`.members\` file beside it, to a safe place off that host.`,
     ],
     actions: [
-      { kind: 'file', path, content: etcdPlaybook(deployment) },
-      ansible.play(ansible.path(path), [], ['--limit', ...TASK_CHOICES]),
+      command(['kplan', 'runbook', '--format', 'etcd-playbook'], { output: path }),
+      ansible.play(ansible.path(path), etcdArguments(deployment), ['--limit', ...TASK_CHOICES]),
     ],
     repeat: 'always',
     skippable: true,

@@ -81,6 +81,8 @@ export interface Runbook extends Report {
   setUp: Action[];
   /** What points kubectl at the cluster. */
   connection: Word[];
+  /** What points kplan at it. */
+  clusterFlags: readonly string[];
   runs: RunSteps[];
   /** The real values of the arguments that the steps do not show. It must be written before they are run. */
   secretsFile?: { path: string; content: string };

@@ -1,5 +1,12 @@
 import { endOfLife } from '../../knowledge/knowledge.js';
-import { finding, type Finding, notChecked, type NotChecked, notCheckedOfClusters } from '../../findings/finding.js';
+import {
+  finding,
+  type Finding,
+  notChecked,
+  type NotChecked,
+  notCheckedOfClusters,
+  usualGap,
+} from '../../findings/finding.js';
 import { groupBy } from '../../model/collections.js';
 import { describeState, sameState } from '../../model/state.js';
 import { listWords } from '../../model/words.js';
@@ -96,6 +103,6 @@ export function notCheckedOf(fleet: Fleet, shown: readonly Member[], rules: Rule
         'earlier-soak',
         `The soak of the last run of ${namesOf(undated)}, for which the record has no time. \`kplan record --at TIME\` gives it one.`,
       ),
-    notChecked('live-cluster', 'The live clusters (kplan preflight).'),
+    usualGap('live-cluster', 'The live clusters (kplan preflight).', 'the live clusters (kplan preflight)'),
   ].filter((item) => item !== false);
 }

@@ -3,10 +3,10 @@ import { daysPastEndOfLife, endOfLife } from '../../knowledge/knowledge.js';
 import {
   gapsToList,
   isBlocking,
-  notChecked,
   type NotChecked,
   notCheckedOfClusters,
   verdictOf,
+  usualGap,
 } from '../../findings/finding.js';
 import { applyWaivers, type Waivers } from '../../findings/waivers.js';
 import { expiriesOf, judgeExpiries } from '../../live/health/certificates.js';
@@ -146,7 +146,7 @@ export async function readStatus(
   const gaps = [
     ...notCheckedOfClusters(rows),
     vulnerabilitiesNotChecked(workspace.knowledge, workspace.options.waivers.today),
-    ...(answers ? [] : [notChecked('live-cluster', 'The live clusters (--live).')]),
+    ...(answers ? [] : [usualGap('live-cluster', 'The live clusters (--live).', 'the live clusters (--live)')]),
   ];
   return {
     verdict: verdictOf({ findings: rows.flatMap(({ findings }) => findings), notChecked: gaps }),

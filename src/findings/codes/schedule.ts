@@ -4,7 +4,7 @@ export const SCHEDULE_CODES = {
   'deadline-missed': ['blocker'],
   'cluster-unreadable': ['blocker'],
   'order-conflict': ['blocker'],
-    'certificate-expires-first': ['blocker'],
+  'certificate-expires-first': ['blocker'],
   'shared-targets-differ': ['warning'],
   'cluster-past-target': ['warning'],
   'target-past-end-of-life': ['warning'],

@@ -1,4 +1,4 @@
-import { finding, type Finding, notChecked, type Report } from '../../findings/finding.js';
+import { finding, type Finding, notChecked, type Report, usualGap } from '../../findings/finding.js';
 import { groupBy } from '../../model/collections.js';
 import { describeBytes, listWords, plural } from '../../model/words.js';
 import type { ProbedHost } from '../snapshot/snapshot.js';
@@ -99,7 +99,13 @@ export function judgeHosts(examined: Examined): Partial<Report> {
     findings: [...hostFailures(hosts), ...skewedClocks(hosts), ...etcdProblems(examined)],
     notChecked: [
       ...(hosts.length === 0
-        ? [notChecked('nodes-not-asked', `${what} the hosts, and etcd's members and alarms. Pass --nodes.`)]
+        ? [
+            usualGap(
+              'nodes-not-asked',
+              `${what} the hosts, and etcd's members and alarms. Pass --nodes.`,
+              "the hosts and etcd's members (--nodes)",
+            ),
+          ]
         : []),
       ...(unasked.length > 0
         ? [notChecked('nodes-not-asked', `${what} ${listWords(unasked)}, which gave no answer to --nodes.`, true)]

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { groupBy } from '../../model/collections.js';
 import { KplanError } from '../../model/errors.js';
 import { parseJson } from '../../model/json.js';
+import type { Progress } from '../../model/progress.js';
 import { parseRequestedApis } from '../apis/metric.js';
 import { findRemovedApi, OWN_REQUEST } from '../apis/removed.js';
 import { calledServices } from './backends.js';
@@ -34,9 +35,9 @@ function gapFor(part: Gap['part'], what: string, { reason, message }: Refusal): 
 class LiveReader {
   readonly collector = new Collector();
   readonly #get: Get;
-  readonly #progress: (text: string) => void;
+  readonly #progress: Progress;
 
-  constructor(get: Get, progress: (text: string) => void) {
+  constructor(get: Get, progress: Progress) {
     this.#get = get;
     this.#progress = progress;
   }
@@ -134,7 +135,7 @@ class LiveReader {
       if ('reason' in page) return page;
       if (!page.token) return undefined;
       url = `${first}&continue=${encodeURIComponent(page.token)}`;
-      this.#progress(`Read ${(count += page.count)} ${resource} so far`);
+      this.#progress(`Read ${(count += page.count)} ${resource} so far`, { done: count });
     }
   }
 
@@ -172,7 +173,7 @@ async function readForRun(reader: LiveReader): Promise<KubectlListing[]> {
  */
 export async function readLiveCluster(
   get: Get,
-  progress: (text: string) => void,
+  progress: Progress,
   now: Date,
   extent: 'all' | 'health' = 'all',
 ): Promise<Snapshot> {

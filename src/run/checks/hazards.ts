@@ -1,7 +1,7 @@
 import { isUnknown, type Reading } from '../../ansible/reading.js';
 import { type Finding, finding, mergeReports, type NotChecked, notChecked } from '../../findings/finding.js';
 import type { Match } from '../../hazards/matcher.js';
-import { describeNodes, nodesWithSystem } from '../../hazards/node-systems.js';
+import { asksOfNodes, describeNodes, nodesMeeting } from '../../hazards/node-systems.js';
 import { tagToSkip } from '../../hazards/skipped-tags.js';
 import { architecturesOf } from '../../inventory/architectures.js';
 import { nodesOf } from '../../inventory/nodes.js';
@@ -18,7 +18,7 @@ import type { Settings } from '../../inventory/settings.js';
 import { listWords } from '../../model/words.js';
 import { actionsFor } from '../fixes/fix-rules.js';
 import type { CheckResult } from './check.js';
-import { isDecidedByNodes } from './operating-system.js';
+import { isAboutSystems, isDecidedByNodes } from './operating-system.js';
 
 /** A plan from flags alone knows only the role defaults, and has nothing to edit. */
 function hasInventory(settings: Settings): boolean {
@@ -64,12 +64,10 @@ function judgeOnNodes(hazard: Hazard, condition: NodeCondition, match: Match, af
   const { release, knowledge } = after;
   if (architecture && !architecturesOf(after).includes(architecture)) return {};
   const hosts = after.variables.asSet(match.hosts);
-  const nodes = nodesWithSystem(
-    condition,
-    nodesOf(after).filter(({ host }) => host === undefined || hosts.has(host)),
-  );
+  const all = nodesOf(after).filter(({ host }) => host === undefined || hosts.has(host));
+  const nodes = nodesMeeting(condition, all);
   if (nodes?.length === 0) return {};
-  if (settles && (nodes || condition.system === undefined)) {
+  if (settles && (nodes || !asksOfNodes(condition))) {
     const found = findingOf(hazard, match, release, knowledge.catalog);
     return {
       findings: [nodes ? { ...found, message: `${found.message} That concerns ${describeNodes(nodes)}.` } : found],
@@ -84,7 +82,12 @@ function judgeOnNodes(hazard: Hazard, condition: NodeCondition, match: Match, af
     describeTags(hazard),
   );
   const text = hazard.severity === 'not checked' ? message : [`${check}: ${message}`, remedy].filter(Boolean).join(' ');
-  return { notChecked: [{ code, message: text, onNodes: check }] };
+  const isOfSystems = condition.system !== undefined || isAboutSystems(hazard.code);
+  const brief =
+    isOfSystems && !all.some(({ osImage }) => osImage)
+      ? 'bugs of some operating systems (set os in kplan.yaml)'
+      : undefined;
+  return { notChecked: [{ code, message: text, onNodes: check, ...(brief && { brief }) }] };
 }
 
 function describeTags({ fires, since, until }: Hazard): string {

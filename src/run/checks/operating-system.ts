@@ -34,6 +34,8 @@ interface Rule {
   remedy: string;
   /** What it needs to know of a node beside its system. */
   needs?: keyof NodeSystem;
+  /** Where this is known of a node, its system does not matter. */
+  settledBy?: keyof NodeSystem;
   /** It holds for etcd members that run no kubelet, too. */
   isForEtcd?: boolean;
 }
@@ -41,9 +43,6 @@ interface Rule {
 function atLeast(version: string | null | undefined, floor: string): boolean {
   return compareVersions(version ?? '0', floor) >= 0;
 }
-
-/** From this version kubeadm's own check of the kernel is a warning. */
-const KERNEL_ONLY_WARNS = '1.34';
 
 const RULES: readonly Rule[] = [
   {
@@ -56,19 +55,21 @@ const RULES: readonly Rule[] = [
   },
   {
     code: 'containerd-needs-newer-glibc',
+    settledBy: 'libc',
     judge: ({ node, run, system, upTo, value, limits }) => {
       const containerd = componentsOf(run).find(({ variable }) => variable === 'containerd_version');
       if (!containerd || (node.runtime ?? 'containerd') !== 'containerd') return false;
       if (
         !hasTrait(run.knowledge, run.release, 'needsNewGlibc') ||
-        !upTo(system?.oldGlibc) ||
+        (node.libc ? atLeast(node.libc, limits.containerdGlibc) : !upTo(system?.oldGlibc)) ||
         isTrue(value('containerd_static_binary'))
       )
         return false;
       // Which glibc an older, pinned build needs is not known.
       return atLeast(containerd.version, limits.containerdNeedsGlibc) ? 'blocker' : 'warning';
     },
-    message: (nodes, { tag }) => `The containerd of ${tag} needs glibc 2.34, so it does not start on ${nodes}.`,
+    message: (nodes, { tag, knowledge }) =>
+      `The containerd of ${tag} needs glibc ${knowledge.nodes.limits.containerdGlibc}, so it does not start on ${nodes}.`,
     remedy: 'Set containerd_static_binary: true.',
   },
   {
@@ -79,7 +80,7 @@ const RULES: readonly Rule[] = [
         !kernelVersion ||
         atLeast(minorOf(kernelVersion), limits.oldestKernel) ||
         !atLeast(run.kubeVersion, limits.joinChecksKernel) ||
-        atLeast(run.kubeVersion, KERNEL_ONLY_WARNS)
+        atLeast(run.kubeVersion, limits.kernelOnlyWarns)
       )
         return false;
       if (/\b(all|SystemVerification)\b/i.test(toText(value('kubeadm_ignore_preflight_errors') ?? ''))) return false;
@@ -93,11 +94,12 @@ const RULES: readonly Rule[] = [
   {
     code: 'cgroup-v1-refused',
     needs: 'forcesCgroupV1',
+    settledBy: 'cgroupVersion',
     judge: ({ node, run, system, upTo, value, limits }) =>
-      (node.forcesCgroupV1 === true || upTo(system?.cgroupV1)) &&
+      (node.cgroupVersion ? node.cgroupVersion === 1 : node.forcesCgroupV1 === true || upTo(system?.cgroupV1)) &&
       atLeast(run.kubeVersion, limits.refusesCgroupV1) &&
       isTrue(value('kubelet_fail_cgroup_v1') ?? true) &&
-      'warning',
+      (node.cgroupVersion ? 'blocker' : 'warning'),
     message: (nodes, { kubeVersion }) =>
       `The kubelet ${minorOf(kubeVersion)} does not start on cgroup v1, with which ${nodes} boots.`,
     remedy:
@@ -166,13 +168,19 @@ export function checkOperatingSystems({ after }: Transition): CheckResult {
   };
 }
 
+/** The nodes' systems are all that it takes to decide it. */
+export function isAboutSystems(code: AnyCode): boolean {
+  return RULES.some((rule) => rule.code === code && rule.needs === undefined);
+}
+
 /** A curated entry can only warn of what depends on a node. With enough known of every node, the rules here decide. */
 export function isDecidedByNodes(code: AnyCode, settings: Settings): boolean {
   const rule = RULES.find((each) => each.code === code);
   if (!rule) return false;
   const nodes = kubeletNodes(settings);
-  return (
-    nodes.length > 0 &&
-    nodes.every((node) => systemOf(settings.knowledge, node.osImage) && node[rule.needs ?? 'osImage'] !== undefined)
-  );
+  const { needs = 'osImage', settledBy } = rule;
+  const isKnown = (node: ClusterNode): boolean =>
+    (settledBy !== undefined && node[settledBy] !== undefined) ||
+    (systemOf(settings.knowledge, node.osImage) !== undefined && node[needs] !== undefined);
+  return nodes.length > 0 && nodes.every(isKnown);
 }

@@ -1,7 +1,8 @@
 import { groupBy } from '../../../model/collections.js';
 import { describeState } from '../../../model/state.js';
 import { capitalise, listWords } from '../../../model/words.js';
-import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
+import { findingForMarkdown, shownFindings } from '../../../render/findings.js';
+import { notCheckedForMarkdown } from '../../../render/not-checked.js';
 import { markdownBlock, markdownTable, markdownText } from '../../../render/markdown.js';
 import { summaryForMarkdown } from '../../../render/summary.js';
 import type { AuditedComponent } from '../result.js';
@@ -76,7 +77,7 @@ export function auditForMarkdown({ audit, today, verbose }: words.AuditPage): st
     ]),
     ...(last ? ['## After the plan', componentTable(last.components), ...advisoryTables(last.components)] : []),
     '## Not checked',
-    notCheckedForMarkdown(audit.notChecked).join('\n'),
+    notCheckedForMarkdown(audit.notChecked, verbose).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,9 +1,11 @@
 import { describeState } from '../../../model/state.js';
-import { notCheckedForTerminal } from '../../../render/findings.js';
-import { findingsForTerminal, labelled, labelledList } from '../../../render/plan-terminal.js';
+import { notCheckedForTerminal } from '../../../render/not-checked.js';
+import { labelled, labelledList } from '../../../render/plan-terminal.js';
+import { findingsForTerminal } from '../../../render/findings.js';
 import { summaryForTerminal } from '../../../render/summary.js';
 import { renderTable } from '../../../render/table.js';
 import { joinSections, plain, type Terminal, wrap } from '../../../render/terminal.js';
+import { bestMove, whatApplies } from './short.js';
 import * as words from './words.js';
 
 const MARGIN = ' '.repeat(12);
@@ -24,18 +26,9 @@ function advisoryLines(row: words.Row, terminal: Terminal): string[] {
 export function auditForTerminal({ audit, today, verbose }: words.AuditPage, terminal: Terminal): string {
   const { paint, width } = terminal;
   const { components, systems, runs, from } = audit;
-  const section = (title: string, all: readonly words.Row[]): string[] => {
-    const rows = verbose || !from ? all : words.seriousOf(all);
-    const rest =
-      all.length > rows.length
-        ? [paint('dim', `  ${all.length - rows.length} that are neither critical nor high are not shown (--verbose).`)]
-        : [];
-    return all.length > 0
-      ? [paint('bold', title), ...rows.flatMap((row) => advisoryLines(row, terminal)), ...rest]
-      : [];
-  };
-  const ids = (rows: readonly words.Row[]): string[] =>
-    (verbose ? rows : words.seriousOf(rows)).map(({ advisory }) => advisory.id);
+  const section = (title: string, rows: readonly words.Row[]): string[] =>
+    rows.length > 0 ? [paint('bold', title), ...rows.flatMap((row) => advisoryLines(row, terminal))] : [];
+  const ids = (rows: readonly words.Row[]): string[] => rows.map(({ advisory }) => advisory.id);
   const table = [
     words.COMPONENT_HEAD.map((name) => paint('bold', name)),
     ...components.map((each) => words.componentCells(each, today).map(plain)),
@@ -47,10 +40,14 @@ export function auditForTerminal({ audit, today, verbose }: words.AuditPage, ter
       '-',
     ]),
   ];
-  const last = runs.at(-1);
+  const top = [summaryForTerminal(words.summariseAudit(audit), terminal, verbose), ...bestMove(audit, terminal)];
+  const findings = findingsForTerminal(audit.findings, true, terminal);
+  const gaps = notCheckedForTerminal(audit.notChecked, terminal, verbose);
+  if (from && !verbose)
+    return joinSections([top, whatApplies(audit, terminal), [renderTable(table, 2)], [...findings, ...gaps]]);
   const pins = words.linesToPaste(words.rowsOf(components));
   return joinSections([
-    [summaryForTerminal(words.summariseAudit(audit), terminal, verbose)],
+    top,
     [renderTable(table, 2)],
     section('Affected now', words.rowsOf(components)),
     pins.length > 0 ? [wrap(words.PASTE, width), ...pins] : [],
@@ -61,17 +58,9 @@ export function auditForTerminal({ audit, today, verbose }: words.AuditPage, ter
       ...labelledList('Brings', ids(words.rowsFor(run.introduces, run.components)), terminal),
       ...findingsForTerminal(run.findings, verbose, terminal),
     ]),
-    last
-      ? section(
-          'Brought by the plan, and there at its end',
-          words.rowsFor(
-            runs.flatMap(({ introduces }) => introduces),
-            last.components,
-          ),
-        )
-      : [],
-    findingsForTerminal(audit.findings, true, terminal),
+    section('Brought by the plan, and there at its end', words.broughtByPlan(audit)),
+    findings,
     [...words.describeSetAside(components), words.CAVEAT].map((text) => paint('dim', wrap(text, width))),
-    notCheckedForTerminal(audit.notChecked, terminal),
+    gaps,
   ]);
 }

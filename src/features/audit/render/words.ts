@@ -96,6 +96,14 @@ export function rowsFor(ids: readonly string[], components: readonly AuditedComp
   return rowsOf(components).filter(({ advisory }) => ids.includes(advisory.id));
 }
 
+/** Those that a run brings, and that are there at the plan's end. */
+export function broughtByPlan({ runs }: Audit): Row[] {
+  return rowsFor(
+    runs.flatMap(({ introduces }) => introduces),
+    runs.at(-1)?.components ?? [],
+  );
+}
+
 export function seriousOf(rows: readonly Row[]): Row[] {
   return rows.filter(({ advisory }) => isSerious(advisory));
 }

@@ -1,5 +1,6 @@
 import { capitalise } from '../../../model/words.js';
-import { findingForMarkdown, notCheckedForMarkdown } from '../../../render/findings.js';
+import { findingForMarkdown } from '../../../render/findings.js';
+import { notCheckedForMarkdown } from '../../../render/not-checked.js';
 import { markdownBlock, markdownCode, markdownTable, markdownText } from '../../../render/markdown.js';
 import { joinSections, plain } from '../../../render/terminal.js';
 import type { Diagnosis } from '../diagnose.js';
@@ -53,6 +54,6 @@ export function diagnosisForMarkdown(diagnosis: Diagnosis, verbose: boolean = fa
         'sh',
       ),
     ),
-    ...section('Not checked', notCheckedForMarkdown(notChecked)),
+    ...section('Not checked', notCheckedForMarkdown(notChecked, verbose)),
   ]);
 }

@@ -1,4 +1,5 @@
-import { findingForTerminal, notCheckedForTerminal } from '../../../render/findings.js';
+import { findingForTerminal } from '../../../render/findings.js';
+import { notCheckedForTerminal } from '../../../render/not-checked.js';
 import { renderTable } from '../../../render/table.js';
 import { joinSections, plain, wrap, type Terminal } from '../../../render/terminal.js';
 import type { Diagnosis } from '../diagnose.js';
@@ -59,6 +60,6 @@ export function diagnosisForTerminal(diagnosis: Diagnosis, terminal: Terminal, v
       ...advice.map((sentence) => (sentence.startsWith('Next: ') ? `  ${plain(sentence)}` : text(sentence))),
       ...resume.flatMap(({ why, line }) => [`  ${paint('dim', `# ${plain(why)}`)}`, `  ${plain(line)}`]),
     ]),
-    notCheckedForTerminal(notChecked, terminal),
+    notCheckedForTerminal(notChecked, terminal, verbose),
   ]);
 }

@@ -1,7 +1,8 @@
 import { isBlocking, type Verdict } from '../../../findings/finding.js';
 import { describeState } from '../../../model/state.js';
 import { capitalise, plural } from '../../../model/words.js';
-import { countFindings, findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
+import { countFindings, findingForMarkdown, shownFindings } from '../../../render/findings.js';
+import { notCheckedForMarkdown } from '../../../render/not-checked.js';
 import { markdownBlock, markdownCode, markdownTable, markdownText } from '../../../render/markdown.js';
 import { componentsForMarkdown } from '../../../render/plan-markdown.js';
 import { commandLine, describeVulnerabilities, isUnchanged } from '../../../render/plan-words.js';
@@ -106,7 +107,15 @@ function claimsSection(review: Review): string {
   );
   const kind = claims.some(({ severity }) => severity !== 'info') ? 'WARNING' : 'NOTE';
   const what = [
-    ...new Set(claims.map(({ code }) => (code === 'waiver-added' ? 'waives findings' : 'alters the record'))),
+    ...new Set(
+      claims.map(({ code }) =>
+        code === 'waiver-added'
+          ? 'waives findings'
+          : code === 'catalog-changed'
+            ? 'alters the catalog'
+            : 'alters the record',
+      ),
+    ),
   ];
   const lines = [
     `[!${kind}]`,
@@ -131,7 +140,10 @@ export function reviewForMarkdown(review: Review, verbose: boolean): string {
     clusters.length > 1 && overview(words.failingFirst(review)),
     findingList(shownFindings(general, verbose), ROOM.findings),
   ].filter(Boolean);
-  const unchecked = notCheckedForMarkdown(notChecked.map((each) => ({ ...each, message: clip(each.message) })));
+  const unchecked = notCheckedForMarkdown(
+    notChecked.map((each) => ({ ...each, message: clip(each.message) })),
+    verbose,
+  );
   const bottom = [
     unchecked.length > 0 &&
       `**Not checked**\n\n${fit(unchecked, ROOM.list, (count) => `- and ${count} more`).join('\n')}`,

@@ -1,11 +1,6 @@
 import { capitalise } from '../../../model/words.js';
-import {
-  findingForTerminal,
-  notCheckedForTerminal,
-  notesNotShown,
-  shownFindings,
-  VERDICT_COLOURS,
-} from '../../../render/findings.js';
+import { findingForTerminal, notesNotShown, shownFindings, VERDICT_COLOURS } from '../../../render/findings.js';
+import { notCheckedForTerminal } from '../../../render/not-checked.js';
 import { breakCommand, labelled, labelledList } from '../../../render/plan-terminal.js';
 import { commandLine, describeComponent, describeVulnerabilities, isUnchanged } from '../../../render/plan-words.js';
 import { joinSections, plain, type Terminal, wrap } from '../../../render/terminal.js';
@@ -56,11 +51,16 @@ export function reviewForTerminal(review: Review, verbose: boolean, terminal: Te
   return joinSections([
     [paint('bold', `${verdict}: ${words.describeVerdict(review)}.`)],
     claims.length > 0
-      ? [paint('bold', 'Waivers and record entries in this change'), ...findingLines(claims, true, terminal)]
+      ? [
+          paint('bold', 'Waivers, record entries and catalog data in this change'),
+          ...findingLines(claims, true, terminal),
+        ]
       : [],
     findingLines(general, verbose, terminal),
     ...clusters.map((cluster) => clusterSection(cluster, verbose, terminal)),
-    notCheckedForTerminal(review.notChecked, terminal, !verbose),
-    notesNotShown(words.ownFindings({ findings: words.allFindings(review) }), verbose, terminal),
+    [
+      ...notCheckedForTerminal(review.notChecked, terminal, verbose),
+      ...notesNotShown(words.ownFindings({ findings: words.allFindings(review) }), verbose, terminal),
+    ],
   ]);
 }

@@ -1,10 +1,17 @@
 import { isBlocking } from '../../../findings/finding.js';
 import { describeState } from '../../../model/state.js';
 import { listWords, plural } from '../../../model/words.js';
-import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
+import { findingForMarkdown, shownFindings } from '../../../render/findings.js';
+import { notCheckedForMarkdown } from '../../../render/not-checked.js';
 import { markdownBlock, markdownCode, markdownTable, markdownText } from '../../../render/markdown.js';
 import { componentsForMarkdown, editForMarkdown } from '../../../render/plan-markdown.js';
-import { describeCluster, describeRun, describeStart } from '../../../render/plan-words.js';
+import {
+  describeCluster,
+  describeComponent,
+  describeRun,
+  describeStart,
+  isUnchanged,
+} from '../../../render/plan-words.js';
 import { describeSettings } from '../../../render/setting-words.js';
 import { isRestore } from '../recovery.js';
 import { type Runbook, type RunSteps, type Step, variablesOf } from '../runbook.js';
@@ -18,9 +25,9 @@ function prose(text: string): string {
     .join('');
 }
 
-function item(title: string, parts: readonly string[]): string {
+function item(title: string, notes: readonly string[], parts: readonly string[]): string {
   const body = parts.filter(Boolean).map((part) => part.replace(/^(?=.)/gm, '  '));
-  return [`- [ ] **${title}**`, ...body].join('\n\n');
+  return [[`- [ ] **${title}.**`, ...notes].join(' '), ...body].join('\n');
 }
 
 function block(commands: readonly string[]): string {
@@ -28,25 +35,24 @@ function block(commands: readonly string[]): string {
 }
 
 function batchList(batches: readonly string[][]): string[] {
-  const rows = batches.map((hosts, index) => `${index + 1}. ${hosts.map(markdownCode).join(', ')}`);
-  return batches.length > 0 ? [`${lines.describeBatches(batches)}:`, rows.join('\n')] : [];
+  const names = batches.map((hosts) => hosts.map(markdownCode).join(', '));
+  return batches.length > 0 ? [`${lines.describeBatches(batches)}: ${names.join('; ')}.`] : [];
 }
 
 function stepItem({ title, notes, actions, batches = [], irreversible, ifItFails }: Step, number: string): string {
   const said = notes.map((note, index) => (irreversible && index === 0 ? `**${prose(note)}**` : prose(note)));
-  return item(`${number} ${markdownText(title)}`, [
-    ...said,
-    block(actions.flatMap(lines.shellLines)),
-    ...batchList(batches),
-    ifItFails === undefined ? '' : `If it fails: ${prose(ifItFails)}`,
-  ]);
+  return item(
+    `${number} ${markdownText(title)}`,
+    [...said, ...batchList(batches)],
+    [block(actions.flatMap(lines.shellLines)), ifItFails === undefined ? '' : `If it fails: ${prose(ifItFails)}`],
+  );
 }
 
 function recoverySection(steps: RunSteps, index: number, all: readonly RunSteps[]): string[] {
   const earlier = lines.sameRestoreAs(steps, index, all);
   const shown = steps.recovery.filter((step) => earlier === undefined || !isRestore(step));
   return [
-    '### Recovery',
+    `## ${markdownText(lines.runTitle(steps, index, all))}`,
     ...shown.flatMap(({ title, notes, actions }) => [
       `**${markdownText(title)}.** ${notes.map(prose).join(' ')}`,
       block(actions.flatMap(lines.shellLines)),
@@ -57,21 +63,25 @@ function recoverySection(steps: RunSteps, index: number, all: readonly RunSteps[
 
 function runSection(steps: RunSteps, index: number, all: readonly RunSteps[], verbose: boolean): string[] {
   const { run, prepare, execute } = steps;
+  const changes = run.components.filter((each) => !isUnchanged(each)).map(describeComponent);
   const items = [...prepare, ...execute].map((step, at) => stepItem(step, `${index + 1}.${at + 1}`));
   return [
     `## ${markdownText(lines.runTitle(steps, index, all))}`,
     markdownText(lines.describeEstimate(steps.duration)),
     shownFindings(steps.findings, verbose).map(findingForMarkdown).join('\n'),
-    componentsForMarkdown(run.components),
+    verbose
+      ? componentsForMarkdown(run.components)
+      : changes.length > 0
+        ? markdownText(`Changes: ${changes.join(', ')}.`).replaceAll('-&gt;', '→')
+        : '',
     run.edits.length > 0
       ? `Edits:\n\n${run.edits.map((edit) => editForMarkdown({ ...edit, commands: [] })).join('\n')}`
       : '',
     steps.reaches.length > 0 ? `**These edits also reach ${markdownText(listWords(steps.reaches))}.**` : '',
     prepare.length > 0 ? '### Prepare' : 'The repository already holds this run.',
-    ...items.slice(0, prepare.length),
+    items.slice(0, prepare.length).join('\n'),
     '### Execute',
-    ...items.slice(prepare.length),
-    ...recoverySection(steps, index, all),
+    items.slice(prepare.length).join('\n'),
   ];
 }
 
@@ -82,15 +92,18 @@ function setUpSection(runbook: Runbook): string[] {
   return [
     '## Before you start',
     'Stop at the first command that fails. Use a new Bash shell for each Prepare and each Execute, and begin it with this step.',
-    item('Set up the shell', [
-      ...needed.map(([name, meaning]) => `Set ${markdownCode(name)} to ${meaning}.`),
-      block([
-        `cd ${lines.quoted(runbook.cwd)}`,
-        ...needed.map(([name]) => `: "\${${name}:?}"`),
-        ...(variables.has('KUBESPRAY_DIR') ? [`: "\${KUBESPRAY_DIR:=$PWD${clone}}"`] : []),
-        ...runbook.setUp.flatMap(lines.shellLines),
-      ]),
-    ]),
+    item(
+      'Set up the shell',
+      needed.map(([name, meaning]) => `Set ${markdownCode(name)} to ${meaning}.`),
+      [
+        block([
+          `cd ${lines.quoted(runbook.cwd)}`,
+          ...needed.map(([name]) => `: "\${${name}:?}"`),
+          ...(variables.has('KUBESPRAY_DIR') ? [`: "\${KUBESPRAY_DIR:=$PWD${clone}}"`] : []),
+          ...runbook.setUp.flatMap(lines.shellLines),
+        ]),
+      ],
+    ),
   ];
 }
 
@@ -129,9 +142,30 @@ function overview(runbook: Runbook): string[] {
     describeSettings(plan.change?.settings ?? [], false)
       .map((line) => `- ${markdownText(line)}`)
       .join('\n'),
-    markdownTable(['Run', 'To', 'Estimate', 'Blockers'], rows),
+    runs.length > 1 ? markdownTable(['Run', 'To', 'Estimate', 'Blockers'], rows) : '',
     blockers > 0 ? `**Fix or waive ${plural(blockers, 'blocker')} first.** A run stops at its own.` : '',
   ];
+}
+
+function recoverySections(runbook: Runbook): string[] {
+  return [
+    `# Recovery: ${markdownText(runbook.plan.cluster.name)}`,
+    ...troubleSection(runbook),
+    ...runbook.runs.flatMap(recoverySection),
+  ];
+}
+
+function waysOut({ clusterFlags }: Runbook): string[] {
+  const kplan = (...words: string[]): string =>
+    markdownCode(['kplan', ...words, ...clusterFlags.map(lines.quoted)].join(' '));
+  return [
+    '## If a step fails',
+    `${kplan('diagnose', 'LOG')} reads the playbook's output, and says how to go on. ${kplan('runbook', '--next', '--format', 'recovery')} prints how to resume, to give the run up, and to restore etcd. Never go on to the next run first.`,
+  ];
+}
+
+export function recoveryForMarkdown(runbook: Runbook): string {
+  return (runbook.runs.length > 0 ? recoverySections(runbook) : overview(runbook)).filter(Boolean).join('\n\n');
 }
 
 export function runbookForMarkdown(runbook: Runbook, verbose: boolean): string {
@@ -142,8 +176,8 @@ export function runbookForMarkdown(runbook: Runbook, verbose: boolean): string {
     shownFindings(runbook.findings, verbose).map(findingForMarkdown).join('\n'),
     ...(runs.length > 0 ? setUpSection(runbook) : []),
     ...runs.flatMap((steps, index) => runSection(steps, index, runs, verbose)),
-    ...(runs.length > 0 ? troubleSection(runbook) : []),
-    ...(notChecked.length > 0 ? ['## Not checked', notCheckedForMarkdown(notChecked).join('\n')] : []),
+    ...(runs.length > 0 ? (verbose ? recoverySections(runbook) : waysOut(runbook)) : []),
+    ...(notChecked.length > 0 ? ['## Not checked', notCheckedForMarkdown(notChecked, verbose).join('\n')] : []),
   ]
     .filter(Boolean)
     .join('\n\n');

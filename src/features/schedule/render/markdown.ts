@@ -1,6 +1,7 @@
 import { describeState } from '../../../model/state.js';
 import { capitalise, listWords, plural } from '../../../model/words.js';
-import { findingForMarkdown, notCheckedForMarkdown, shownFindings } from '../../../render/findings.js';
+import { findingForMarkdown, shownFindings } from '../../../render/findings.js';
+import { notCheckedForMarkdown } from '../../../render/not-checked.js';
 import { markdownCode, markdownTable, markdownText } from '../../../render/markdown.js';
 import { editForMarkdown } from '../../../render/plan-markdown.js';
 import { describeVulnerabilities } from '../../../render/plan-words.js';
@@ -60,7 +61,10 @@ function runNotice(page: words.SchedulePage, cluster: ScheduledCluster, slot: Sl
   const { apply, preflight, verify } = page.commandsOf(cluster, slot);
   const marks = words.marksOf(slot);
   const findings = [...(slot.isNext ? cluster.findings : []), ...slot.findings];
-  const others = shownFindings(findings, page.verbose).filter((finding) => !slot.blockers.includes(finding));
+  const others = shownFindings(
+    findings.filter((finding) => !slot.blockers.includes(finding)),
+    page.verbose,
+  );
   const steps = [
     slot.blockers.length > 0 && `Fix or waive what blocks the run:${nested(slot.blockers.map(findingForMarkdown))}`,
     others.length > 0 && `Take note of:${nested(others.map(findingForMarkdown))}`,
@@ -122,7 +126,7 @@ export function scheduleForMarkdown(page: words.SchedulePage): string {
     '## Notices',
     ...schedule.clusters.flatMap((cluster) => notice(page, cluster)),
     '## Not checked',
-    notCheckedForMarkdown(schedule.notChecked).join('\n'),
+    notCheckedForMarkdown(schedule.notChecked, verbose).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');

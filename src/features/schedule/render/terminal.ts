@@ -1,8 +1,8 @@
 import type { Finding } from '../../../findings/finding.js';
 import { describeState } from '../../../model/state.js';
 import { plural } from '../../../model/words.js';
-import { notCheckedForTerminal } from '../../../render/findings.js';
-import { findingsForTerminal } from '../../../render/plan-terminal.js';
+import { notCheckedForTerminal } from '../../../render/not-checked.js';
+import { findingsForTerminal } from '../../../render/findings.js';
 import { renderTable } from '../../../render/table.js';
 import { joinSections, plain, wrap, type Terminal } from '../../../render/terminal.js';
 import {
@@ -143,7 +143,7 @@ export function scheduleForTerminal(page: words.SchedulePage, terminal: Terminal
     hasRuns ? timelineForTerminal(schedule, terminal) : [],
     hasRuns || finishedOf(schedule).length > 0 ? [runTable(schedule, terminal)] : [],
     ...clusterFindings(page, terminal),
-    notCheckedForTerminal(schedule.notChecked, terminal),
+    notCheckedForTerminal(schedule.notChecked, terminal, verbose),
     footer(page, terminal),
   ]);
 }
