@@ -39,7 +39,7 @@ export function planForMarkdown(page: words.PlanPage): string {
   const next = words.nextStep(page);
   return [
     `# Upgrade plan: ${markdownText(words.clusterName(plan))}`,
-    `**${markdownText(words.describeCost(plan).replace(/\.$/, ''))}. ${words.describeVerdict(plan)}**`,
+    `**${markdownText(words.describeCost(plan).replace(/\.$/, ''))}. ${words.describePlanVerdict(plan)}**`,
     next && `Next: ${[next.words, markdownCode(next.command ?? '')].filter(Boolean).join(' ')}`,
     next && `To try run 1 in Ansible without nodes: ${markdownCode(page.hints.rehearse)}`,
     facts.map((fact) => `- ${markdownText(fact)}`).join('\n'),

@@ -43,7 +43,8 @@ function opening(page: words.PlanPage, terminal: Terminal): string[] {
   const report = reportOf(plan);
   const endOfLife = plan.runs.length > 0 ? words.describeEndOfLife(plan.endOfLife.to, today) : undefined;
   const lead = verdictLead(verdictOf(report), terminal);
-  const verdict = words.describeVerdict(plan) + (endOfLife ? ` Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : '');
+  const verdict =
+    words.describePlanVerdict(plan) + (endOfLife ? ` Kubernetes ${plan.to.kubeVersion}: ${endOfLife}.` : '');
   const next = words.nextStep(page);
   return [
     wrap(`${paint('bold', plain(words.clusterName(plan)))}: ${words.describeCost(plan)}`, width, lead),

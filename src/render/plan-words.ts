@@ -1,6 +1,6 @@
 import type { Release } from '../catalog/release.js';
 import type { Edit } from '../edit/edit.js';
-import { type NotChecked, verdictOf, usualGap } from '../findings/finding.js';
+import { type NotChecked, type Report, verdictOf, usualGap } from '../findings/finding.js';
 import type { ComponentChange } from '../inventory/components.js';
 import { STARS } from '../model/secret-shapes.js';
 import { notAnOption, shellLine, shellWord } from '../model/shell.js';
@@ -73,10 +73,14 @@ export function describeCost(plan: Plan): string {
   ].join(', ');
 }
 
-export function describeVerdict(plan: Plan): string {
-  const doubt =
-    verdictOf(reportOf(plan)) === 'incomplete' ? 'Incomplete: what was not checked may hide a blocker. ' : '';
-  return `${doubt}${capitalise(describeCount([...byCause(plan.findings), ...byFirstRun(plan.runs).flat()]))}.`;
+/** `findings` are counted as they are, so they are by cause already. */
+export function describeVerdict(report: Report): string {
+  const doubt = verdictOf(report) === 'incomplete' ? 'Incomplete: what was not checked may hide a blocker. ' : '';
+  return `${doubt}${capitalise(describeCount(report.findings))}.`;
+}
+
+export function describePlanVerdict(plan: Plan): string {
+  return describeVerdict({ ...reportOf(plan), findings: [...byCause(plan.findings), ...byFirstRun(plan.runs).flat()] });
 }
 
 export function describeRun(run: Run): string {
