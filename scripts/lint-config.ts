@@ -18,7 +18,7 @@ const IMPURE = [
 function override(folder: string, forbidden: readonly string[], sibling?: string): object {
   const regex = `^(\\.\\./)+(${forbidden.join('|')})/${sibling === undefined ? '' : `|^${sibling}\\w`}`;
   const patterns = [
-    { regex, message: 'Imports run one way: see docs/architecture.md.' },
+    { regex, message: 'Imports run one way: see docs/contributing/architecture.md.' },
     { regex: '^@oclif/', message: 'Only src/commands knows oclif.' },
     ...(PURE.includes(folder) ? [{ regex: IMPURE.join('|'), message: 'A deciding module is pure.' }] : []),
   ];

@@ -10,7 +10,7 @@ import { scratch } from './support/scratch.js';
 const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync(join(packageRoot, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...readdirSync(join(packageRoot, 'docs'), { recursive: true, encoding: 'utf8' }).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ];
 
 function blocksOf(page: string) {
@@ -93,4 +93,9 @@ test.each(PAGES)('every link in %s leads to a file, and to a heading where it na
 
 test('the README lists every page', () => {
   expect(PAGES.slice(1).filter((page) => !read(packageRoot, 'README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test('the manual has at most 18,000 words, besides the list of codes', () => {
+  const manual = PAGES.filter((page) => !/contributing|findings/i.test(page));
+  expect(manual.flatMap((page) => read(packageRoot, page).match(/\S+/g)).length).toBeLessThanOrEqual(18_000);
 });

@@ -17,6 +17,6 @@ const commits = [...history.changes(history.branchHeads())].filter(([commit]) =>
 for (const tag of tags) console.log(`The catalog lacks ${tag}.`);
 for (const [commit, subject] of commits) console.log(`The ledger lacks ${commit} ${subject}`);
 if (tags.length + commits.length > 0) {
-  console.log('See "Adding a release" in docs/catalog.md.');
+  console.log('See "Adding a release" in docs/contributing/data.md.');
   process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** docs/catalog.md says what each means. The first two are followed by the codes of hazards. */
+/** docs/contributing/data.md says what each means. The first two are followed by the codes of hazards. */
 export const VERDICTS = [
   'fixes',
   'causes',

@@ -1,4 +1,4 @@
-// Rehearses each group of options on each tag, and narrows every failure to its option. See docs/catalog.md.
+// Rehearses each group of options on each tag, and narrows every failure to its option. See docs/contributing/data.md.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
