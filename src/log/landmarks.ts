@@ -106,3 +106,8 @@ export function isProbe({ name }: Task): boolean {
     name,
   );
 }
+
+/** It runs after a failure, and its success does not mean that the host was rescued. */
+export function tidiesUp({ name }: Task): boolean {
+  return /^Set node back to schedulable|^Display kubeadm join stderr/.test(name);
+}

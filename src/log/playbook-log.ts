@@ -38,7 +38,7 @@ export type Stage = (typeof STAGES)[number];
 
 /** What one host went through. */
 export interface Trail {
-  /** The last task that gave it a result. */
+  /** The last task that gave it a result, other than one that tidies up after a failure. */
   last?: Task;
   /** Its last failure that was not ignored, and the one before. */
   failure?: Failure;

@@ -98,7 +98,7 @@ class LogReader {
   #error(line: string): boolean {
     const text = ERROR.exec(line)?.[1];
     if (text === undefined || STOPPED.test(line)) return false;
-    this.#own(this.#run.log.hasRecap).error(text, this.#line);
+    this.#own(this.#run.log.hasRecap && !text.startsWith('Task failed')).error(text, this.#line);
     return true;
   }
 

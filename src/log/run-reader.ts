@@ -1,6 +1,6 @@
 import { LIMITS, tooMany } from '../model/limits.js';
 import { Clock } from './clock.js';
-import { FIRST_PLAY, isProbe, type Mark, markOf, placeOf, playbookIn, upgradesNode } from './landmarks.js';
+import { FIRST_PLAY, isProbe, type Mark, markOf, placeOf, playbookIn, tidiesUp, upgradesNode } from './landmarks.js';
 import {
   hasFailed,
   labelOf,
@@ -26,7 +26,7 @@ export class RunReader {
   readonly log: PlaybookLog;
   #firstPlay?: string;
   #play?: string;
-  #task?: { task: Task; mark?: Mark; upgrades: boolean };
+  #task?: { task: Task; mark?: Mark; upgrades: boolean; tidiesUp: boolean };
   /** The failures of the present task, each with what it replaced, for the case that they are ignored. */
   #fresh: { trail: Trail; failure: Failure; replaced?: Failure }[] = [];
   /** The hosts whose turn came in the present play. */
@@ -72,7 +72,7 @@ export class RunReader {
     const task = { play: this.#play, role: role?.replace(/^kubernetes_sigs\.kubespray\.|^.*\/roles\//, ''), name };
     // The downloads bring the runtime's own tools along, long before a node's turn.
     const isEarly = this.log.playbook === 'upgrade' && this.log.stage === 'preparation';
-    this.#task = { task, mark: markOf(task), upgrades: !isEarly && upgradesNode(task) };
+    this.#task = { task, mark: markOf(task), upgrades: !isEarly && upgradesNode(task), tidiesUp: tidiesUp(task) };
     this.#fresh = [];
     this.#awaitsResult = true;
     this.log.lastTask = task;
@@ -86,8 +86,10 @@ export class RunReader {
   }
 
   success(host: string, line: string): void {
+    const before = this.log.hosts.get(host)?.last;
     const trail = this.#result(host);
-    const { task, mark, upgrades } = this.#task!;
+    const { task, mark, upgrades, tidiesUp } = this.#task!;
+    if (tidiesUp && before && trail.failure?.task === before) trail.last = before;
     if (line.startsWith('skipping')) return;
     mark?.(trail, task, line);
     if (trail.turn && task.role === 'upgrade/pre-upgrade') {
@@ -158,7 +160,9 @@ export class RunReader {
     log.hasUnnamedTask = !log.hasRecap && clock.awaitsName;
     if (!clock.awaitsName && log.hasRecap) clock.close();
     if (log.hasRecap) this.#endBatch();
-    if ([...log.hosts.values()].some(hasFailed) && log.error?.result.startsWith('Task failed')) log.error = undefined;
+    // ansible-core 2.19 announces a task's failure on standard error, which a CI system may put after the result.
+    const isTold = log.hasRecap || [...log.hosts.values()].some(({ failure }) => failure);
+    if (isTold && log.error?.result.startsWith('Task failed')) log.error = undefined;
     return { ...log, seconds: clock.seconds };
   }
 

@@ -51,7 +51,7 @@ export function secretSpans(text: string): Span[] {
 const PRINTED_SHAPES = [
   /(?<![a-z\d.-])([a-z\d]{6}\.[a-z\d]{16})(?![\w-]|\.\w)/dg,
   /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
-  /--[\w-]*(?:password|token|secret|certificate-key)\\?["'], \\?["']([^"'\\]+)/dg,
+  /--[\w-]{0,40}(?:password|token|secret|certificate-key)\\?["'], \\?["']([^"'\\]+)/dg,
 ];
 
 /** For the text of a log. Its escaped line breaks must be real ones by now. */

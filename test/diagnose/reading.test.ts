@@ -101,6 +101,9 @@ test('an excerpt that ends at a probe, in an always block or in a second result 
   const join = 'kubernetes/kubeadm : Join to cluster with ignores';
   const always = fatal('kubernetes/kubeadm : Display kubeadm join stderr if any', 'w1', { msg: 'no stderr' });
   expect(await tasksOf(fatal(join, 'w1', { rc: 124 }) + always)).toEqual([[join, 'w1']]);
+  const rescue = ok('upgrade/pre-upgrade : Set node back to schedulable', 'w1');
+  expect(await tasksOf(fatal(DRAIN, 'w1', {}) + rescue)).toEqual([[DRAIN, 'w1']]);
+  expect(await tasksOf(`${FINISHED}[ERROR]: Task failed: one that was ignored\n`)).toEqual([]);
   expect(await tasksOf(`${fatal('a', 'w1', { msg: 'it broke' })}fatal: [w2]: FAILED! => {"msg": "it b`)).toEqual([
     ['a', 'w1', 'w2'],
   ]);

@@ -107,7 +107,7 @@ export function errorTextOf(result: string): ErrorText {
   // What follows is the task's own source, which would match any pattern about that task.
   const withoutSource = (value: unknown): unknown =>
     typeof value === 'string'
-      ? value.replace(/The offending line appears to be:[^]*|^ *\d+ .*\n(?: *\d+ .*\n)* *\^ column.*/gm, '')
+      ? value.replace(/The offending line appears to be:[^]*|^ *\d+ .*\n(?: *\d+ .*\n){0,4} *\^ column.*/gm, '')
       : value;
   const lines = [...new Set([...FIELDS.flatMap((name) => linesOf(withoutSource(fields[name]))), ...named])];
   return {
