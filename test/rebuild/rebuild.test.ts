@@ -2,13 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { helmRelease, list, node, pod } from '../cluster/objects.js';
+import { helmRelease, list, node, pod, snapshotOf } from '../cluster/objects.js';
 import { commit, type Files, git, read, write } from '../support/files.js';
 import { judge, run } from '../support/in-process.js';
-import { kplanJson } from '../support/kplan.js';
+import { FIXTURES, kplanJson } from '../support/kplan.js';
 import { clusterFiles, configPinning, VARS } from '../support/planning.js';
 import { findProgram } from '../support/programs.js';
-import { HOSTS, requirements } from '../support/repositories.js';
+import { HOSTS, requirements, setGitlink } from '../support/repositories.js';
 import { scratchRepository } from '../support/scratch.js';
 
 const STATES = {
@@ -124,6 +124,17 @@ describe('path --rebuild', () => {
     });
     // A listing of some kinds does not show that the others hold nothing back.
     expect(namespaces.find(({ name }) => name === 'shop').state).toBe('unknown');
+    const requestedApis = [{ apiVersion: 'flowcontrol.apiserver.k8s.io/v1beta2', resource: 'flowschemas' }];
+    const whole = {
+      ...JSON.parse(read(FIXTURES, 'formats/snapshot-2.json')),
+      ...snapshotOf(items.slice(0, 3)),
+      requestedApis,
+    };
+    write(folder, { 'cluster.json': JSON.stringify(whole) });
+    expect((await compared(folder, '--snapshot cluster.json')).namespaces).toMatchObject([
+      { name: null, obstacles: [{ message: expect.stringContaining('a client that calls flowcontrol') }] },
+      { name: 'shop', state: 'ready' },
+    ]);
   });
 });
 
@@ -254,6 +265,25 @@ describe('apply --rebuild', () => {
     const [old, next] = (await judge(folder, 'schedule')).json.clusters;
     expect(next).toMatchObject({ name: 'next', runs: 0, wave: 2, windows: old.windows });
     expect(old).toMatchObject({ runs: 1, windows: [{ start: '20:00' }] });
+  });
+
+  test('from a subfolder, leaves a submodule to the old cluster and runs from another checkout', async () => {
+    const folder = scratchRepository(clusterFiles('kube_version: 1.34.3\n', MACHINES));
+    setGitlink(folder, 'v2.30.0');
+    commit(folder);
+    const { json } = await judge(join(folder, 'inventory/prod'), APPLY);
+    expect([json.files.at(-1), json.rebuild.hostsFile, json.rebuild.command.cwd]).toEqual([
+      '../../kplan.yaml',
+      '../next/hosts.ini',
+      '$KUBESPRAY_DIR',
+    ]);
+    fillIn(folder);
+    const { outcome, json: review } = await judge(folder, 'review --base main');
+    expect([outcome, review.clusters.map(({ name, after }) => `${name} ${after.tag}`)]).toEqual([
+      'pass',
+      ['next v2.31.0'],
+    ]);
+    expect((await judge(folder, 'path --cluster prod')).json.from.tag).toBe('v2.30.0');
   });
 
   test('leaves a shared pin, shared variables and a playbook command as they are', async () => {

@@ -1,7 +1,7 @@
 import { notChecked, type NotChecked } from '../../findings/finding.js';
 import { installedByKubespray } from '../../inventory/installed.js';
 import type { Settings } from '../../inventory/settings.js';
-import type { RemovedApi } from '../../knowledge/removed-apis.js';
+import { isWatchedByControlPlane, type RemovedApi } from '../../knowledge/removed-apis.js';
 import { findRemovedApi } from '../../live/apis/removed.js';
 import { allows } from '../../live/chart-constraint.js';
 import type { Snapshot } from '../../live/snapshot/snapshot.js';
@@ -39,6 +39,18 @@ function removedApis({ apiWrites }: Snapshot, kubeVersion: string): Placed[] {
     const message = `${kind} ${listWords(names, 3)}: ${apiVersion} is gone in ${api.removedIn}, ${successor ? `use ${successor}` : 'with no replacement'}`;
     return [{ namespace, kind: 'api', names, message }];
   });
+}
+
+/** The API server counts calls, and does not say whose they are. */
+function calledApis({ requestedApis }: Snapshot, kubeVersion: string): Placed[] {
+  const apis = new Set(requestedApis.flatMap(({ apiVersion, resource }) => findRemovedApi(apiVersion, resource) ?? []));
+  return [...apis]
+    .filter((api) => isGone(api, kubeVersion) && !isWatchedByControlPlane(api))
+    .map(({ apiVersion, kind, removedIn }) => ({
+      kind: 'api',
+      names: [],
+      message: `a client that calls ${apiVersion} ${kind}, which is gone in ${removedIn}`,
+    }));
 }
 
 function addonsOutOfRange({ addons }: Snapshot, settings: Settings): Placed[] {
@@ -95,6 +107,7 @@ export function namespaceMoves(
 ): { namespaces: NamespaceMove[]; notChecked: NotChecked[] } {
   const all = [
     ...removedApis(snapshot, settings.kubeVersion),
+    ...calledApis(snapshot, settings.kubeVersion),
     ...addonsOutOfRange(snapshot, settings),
     ...volumes(snapshot),
   ];
