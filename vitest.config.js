@@ -8,6 +8,7 @@ const SLOW = [
   'test/cluster/{preflight,probe,verify}.test.ts',
   'test/commands/bad-input.test.ts',
   'test/catalog/sync.test.ts',
+  'test/diagnose/ansible.test.ts',
   'test/downloads/{check,list}.test.ts',
   'test/plan/hazards/samples.test.ts',
   'test/review/{action,apply,rules}.test.ts',

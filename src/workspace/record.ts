@@ -12,7 +12,7 @@ import { doubtAboutVersion, type Position } from '../position/position.js';
 import type { Cluster, ClusterView } from '../repository/cluster.js';
 import { CERTIFICATE_KINDS, type RecordEntry } from '../repository/record/record-entry.js';
 import type { NoteOptions, Repository } from '../repository/repository.js';
-import { recordWrites, save } from '../repository/write/save.js';
+import { isSameEntry, save } from '../repository/write/save.js';
 import type { Run } from '../run/run.js';
 
 /** The cluster's UID and its history outlive its states. */
@@ -90,9 +90,8 @@ export function refuseGuess(position: Position): void {
 
 /** Whether the record changed. */
 export async function saveEntry(repository: Repository, name: string, entry: RecordEntry): Promise<boolean> {
-  const updates = new Map([[name, entry]]);
-  const changes = recordWrites(repository, updates, repository.work).length > 0;
-  if (changes) await save(repository, updates);
+  const changes = !isSameEntry(entry, repository.record.get(name));
+  if (changes) await save(repository, new Map([[name, entry]]));
   return changes;
 }
 

@@ -5,8 +5,10 @@ import { cpus, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { packageRoot } from '../../src/model/package-root.js';
 import { renderTable } from '../../src/render/table.js';
+import { cluster } from '../cluster/repository.js';
 import { commit, git, read, write } from '../support/files.js';
 import { findProgram, KUBESPRAY_CLONE } from '../support/programs.js';
+import { benchDiagnose } from './diagnose.js';
 import { sampleVariables, writeFleet } from './fleet.js';
 import { benchPreflight } from './preflight.js';
 
@@ -154,22 +156,107 @@ function syntaxCheck() {
   return timed(folder, ['ansible-playbook', '-i', inventory, '--syntax-check', 'upgrade-cluster.yml']);
 }
 
+/** For a command that writes. The repository is as before when it has been timed. */
+function undoing(folder: string, ...args: string[]) {
+  return () => {
+    const time = kplan(folder, ...args)();
+    git(folder, 'checkout', '.');
+    git(folder, 'clean', '-fdq');
+    return time;
+  };
+}
+
+function recordAfter(runs: number) {
+  const folder = writeFleet(join(scratch, `history-${runs}`), sample, 1);
+  const state = 'tag: v2.27.1, kubeVersion: 1.31.9';
+  const history = Array.from({ length: runs }, (_, at) => {
+    const time = new Date(Date.UTC(2024, 0, 1, at)).toISOString().replace('.000', '');
+    return `      - { at: ${time}, kind: settings, ${state}, basis: stated }\n`;
+  });
+  const entry = `    tag: v2.27.1\n    kubeVersion: 1.31.9\n    history:\n${history.join('')}`;
+  commit(folder, { '.kplan-state.yaml': `version: 3\nclusters:\n  c0:\n${entry}` });
+  return undoing(folder, 'record', '--from-tag', 'v2.28.1', '--from', '1.32.8');
+}
+
+/** A command on a snapshot of the fleet's cluster with so many workers. */
+function onSnapshot(command: string, workers: number, ...args: string[]) {
+  const names = ['cp0', 'cp1', 'cp2', ...Array.from({ length: workers }, (_, at) => `w${at}`)];
+  const nodes = { cp: null, w1: null, w2: null, ...Object.fromEntries(names.map((name) => [name, {}])) };
+  write(scratch, { [`nodes-${workers}.json`]: cluster({ nodes }) });
+  return kplan(fleet(1, workers), command, '--snapshot', join(scratch, `nodes-${workers}.json`), ...args);
+}
+
+/** Each worker is a kind of its own. */
+function rehearseUnlike(workers: number) {
+  const folder = writeFleet(join(scratch, 'unlike'), sample, 1, workers);
+  const files = Array.from({ length: workers }, (_, at) => [
+    `inventory/c0/host_vars/w${at}.yml`,
+    `kubelet_max_pods: ${200 + at}\n`,
+  ]);
+  commit(folder, Object.fromEntries(files));
+  return kplan(folder, 'rehearse', '--kubespray', clone);
+}
+
+function diagnose() {
+  const times = benchDiagnose('-v', 3e6, 9, 9);
+  return [times.diagnose.seconds * 1000, times.path.seconds * 1000] as const;
+}
+
+const exported = join(scratch, 'catalog.json');
+
+/** Each is timed on 9 hosts against one `path`, and on 5,000 workers against `path` on those. */
+const ON_ONE_CLUSTER: Record<string, (workers: number) => () => number> = {
+  init: (workers) => undoing(fleet(1, workers), 'init'),
+  apply: (workers) => undoing(fleet(1, workers), 'apply'),
+  inspect: (workers) => kplan(fleet(1, workers), 'inspect'),
+  lint: (workers) => kplan(fleet(1, workers), 'lint'),
+  audit: (workers) => kplan(fleet(1, workers), 'audit'),
+  rebuild: (workers) => kplan(fleet(1, workers), 'path', '--rebuild'),
+  'path-markdown': (workers) => kplan(fleet(1, workers), 'path', '--format', 'markdown'),
+  'path-json': (workers) => kplan(fleet(1, workers), 'path', '--json'),
+  runbook: (workers) => kplan(fleet(1, workers), 'runbook'),
+  'runbook-sh': (workers) => kplan(fleet(1, workers), 'runbook', '--format', 'sh', '--batch-size', '5'),
+  snapshot: (workers) => onSnapshot('snapshot', workers, '--output', join(scratch, 'saved.json')),
+  verify: (workers) => onSnapshot('verify', workers),
+};
+
 const BENCHMARKS = [
-  ['rehearse', 'ansible-playbook --syntax-check', 10, () => compare(1, rehearse(2), syntaxCheck())],
+  ['rehearse', 'ansible-playbook --syntax-check', 4.5, () => compare(1, rehearse(2), syntaxCheck())],
   ['rehearse-500', 'rehearse of 5 hosts', 3, () => compare(1, rehearse(497), rehearse(2))],
-  ['path', 'ansible-inventory --list', 0.8, () => pathAgainstAnsible(15, 6)],
-  ['path-5000', 'ansible-inventory --list', 0.1, () => pathAgainstAnsible(5, 5000)],
+  ['rehearse-unlike', 'rehearse of 5 hosts', 1.5, () => compare(1, rehearseUnlike(22), rehearse(2))],
+  ['path', 'ansible-inventory --list', 0.7, () => pathAgainstAnsible(15, 6)],
+  ['path-5000', 'ansible-inventory --list', 0.08, () => pathAgainstAnsible(5, 5000)],
   ['own-versions', '500 such hosts', 10, () => compare(3, ownVersions(5000), ownVersions(500))],
   ['between-tags', 'path on a tag', 1.3, () => compare(9, pinnedAt('v2.28.0~40'), pinnedAt('v2.27.1'))],
   ['changed', 'one path', 1.3, () => againstPath(15, changedSinceRun())],
   ['downloads', 'one path', 10, () => againstPath(5, kplan(fleet(1), 'downloads', '--kubespray', clone))],
   ['review', 'one path', 2, review],
-  ['lint', 'one path', 1.5, () => againstPath(15, kplan(fleet(1), 'lint'))],
-  ['schedule', 'one path', 15, () => againstPath(5, schedule(200))],
-  ['status', 'one path', 15, () => againstPath(5, kplan(fleet(200), 'status'))],
+  ...Object.entries(ON_ONE_CLUSTER).flatMap(([name, work]) => [
+    [name, 'one path', 2, () => againstPath(5, work(6))],
+    [`${name}-5000`, 'path, 5,000 workers', 3, () => compare(3, work(5000), kplan(fleet(1, 5000), 'path'))],
+  ]),
+  ['record', 'one path', 2, () => againstPath(5, recordAfter(10))],
+  ['record-10000', 'record after 1,000 runs', 10, () => compare(3, recordAfter(10_000), recordAfter(1000))],
+  ['diagnose', 'one path, in CPU time', 2, diagnose],
+  ['catalog-list', 'one path', 2, () => againstPath(5, kplan(scratch, 'catalog', 'list'))],
+  ['catalog-show', 'one path', 2, () => againstPath(5, kplan(scratch, 'catalog', 'show', 'v2.31.0'))],
+  ['catalog-export', 'one path', 2, () => againstPath(5, kplan(scratch, 'catalog', 'export', exported))],
+  [
+    'catalog-import',
+    'one path',
+    2,
+    () => {
+      kplan(scratch, 'catalog', 'export', exported)();
+      return againstPath(5, kplan(scratch, 'catalog', 'import', exported));
+    },
+  ],
+  ['completion', 'one path', 2, () => againstPath(5, kplan(scratch, 'completion', 'bash'))],
+  ['apply-all', 'one path', 15, () => againstPath(3, applyAll(200))],
+  ['schedule', 'one path', 8, () => againstPath(5, schedule(200))],
+  ['status', 'one path', 8, () => againstPath(5, kplan(fleet(200), 'status'))],
   ['apply-2000', 'apply --all of 200', 10, () => compare(1, applyAll(2000), applyAll(200))],
   ['schedule-2000', 'schedule of 200', 10, () => compare(1, schedule(2000), schedule(200))],
-  ['preflight', 'JSON.parse', 3, preflight],
+  ['preflight', 'JSON.parse', 1.5, preflight],
   ['sync', 'ansible-oracle.py', 0.1, sync],
 ] as const;
 

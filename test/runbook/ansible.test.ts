@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { limitTo } from '../../src/features/runbook/ansible-arguments.js';
+import { limitTo } from '../../src/inventory/limited-run.js';
 import { etcdArguments } from '../../src/features/runbook/etcd-snapshot.js';
 import { readPlaybook } from '../../src/workspace/playbooks.js';
 import { read, write } from '../support/files.js';

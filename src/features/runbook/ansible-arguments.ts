@@ -14,12 +14,3 @@ export function namesSetBy(extraVars: string): string[] | undefined {
 export function switchOn(release: Release, name: string): string[] {
   return withRealBooleans(['-e', `${name}=true`], release);
 }
-
-/** A `--limit` that means these hosts and no others. A name that Ansible would read as a pattern is spelled as one. */
-export function limitTo(hosts: readonly string[]): string {
-  const escape = (character: string): string => {
-    const code = character.codePointAt(0) ?? 0;
-    return code < 256 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\U${code.toString(16).padStart(8, '0')}`;
-  };
-  return hosts.map((host) => (/^\w[\w.-]*$/.test(host) ? host : `~${host.replace(/\W/gu, escape)}$`)).join(',');
-}

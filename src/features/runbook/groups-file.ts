@@ -1,16 +1,13 @@
 import { createHash } from 'node:crypto';
 import { NODE_GROUPS } from '../../ansible/membership.js';
-import { derivedGroups } from '../../inventory/derived-groups.js';
+import { derivedGroupLines } from '../../inventory/limited-run.js';
 import type { Settings } from '../../inventory/settings.js';
 import type { RunContext } from './request.js';
 import type { Action } from './runbook.js';
 
-/** A second inventory with the derived groups. It lists hosts, as child groups would change which variables win. */
+/** A second inventory with the derived groups.  */
 export function groupsFile({ after, runFolder }: RunContext): Extract<Action, { kind: 'file' }> | undefined {
-  const lines = derivedGroups(after).map(([group, hosts]) => {
-    const names = hosts.map((host) => `${JSON.stringify(host)}: {}`);
-    return `${group}: { hosts: { ${names.join(', ')} } }\n`;
-  });
+  const lines = derivedGroupLines(after).map((line) => `${line}\n`);
   return lines.length > 0 ? { kind: 'file', path: `${runFolder}/groups.yml`, content: lines.join('') } : undefined;
 }
 

@@ -52,6 +52,17 @@ export function parseRecord(text: string, file: string): Map<string, RecordEntry
   return new Map(recorded.map(([name, entry]) => [name, readEntry(entry, ['clusters', name], fail)]));
 }
 
+/** A long history takes seconds to parse, and a write reads the record again to see that nobody has changed it. */
+const texts = new WeakMap<ReadonlyMap<string, RecordEntry>, string>();
+
 export function readRecord(tree: FileTree, file: string): Map<string, RecordEntry> {
-  return tree.kind(file) === 'missing' ? new Map() : parseRecord(readText(tree, file), file);
+  if (tree.kind(file) === 'missing') return new Map();
+  const text = readText(tree, file);
+  const record = parseRecord(text, file);
+  texts.set(record, text);
+  return record;
+}
+
+export function wasReadFrom(record: ReadonlyMap<string, RecordEntry>, text: string): boolean {
+  return texts.get(record) === text;
 }

@@ -9,14 +9,14 @@ import { fromRoot, isWithin } from '../files/paths.js';
 import { WorkTree } from '../files/work-tree.js';
 import { formatRecord } from '../record/format-record.js';
 import type { RecordEntry } from '../record/record-entry.js';
-import { parseRecord } from '../record/record-file.js';
+import { parseRecord, wasReadFrom } from '../record/record-file.js';
 import type { Repository } from '../repository.js';
 import { exclusively } from './lock.js';
 import { changedMeanwhile, type FileMove, type FileWrite, leftoversIn, writeAll } from './transaction.js';
 
 export type RecordUpdates = ReadonlyMap<string, RecordEntry>;
 
-function isSameEntry(a: RecordEntry, b: RecordEntry | undefined): boolean {
+export function isSameEntry(a: RecordEntry, b: RecordEntry | undefined): boolean {
   return isDeepStrictEqual(JSON.parse(JSON.stringify(a)), b);
 }
 
@@ -27,7 +27,7 @@ export function recordWrites(repository: Repository, updates: RecordUpdates, tre
   if ([...updates].every(([name, entry]) => isSameEntry(entry, record.get(name)))) return [];
   const before = tree.kind(recordFile) === 'missing' ? undefined : tree.read(recordFile);
   const text = before && decodeText(before, recordFile);
-  const onDisk = text === undefined ? undefined : parseRecord(text, recordFile);
+  const onDisk = text === undefined ? undefined : wasReadFrom(record, text) ? record : parseRecord(text, recordFile);
   if ([...updates.keys()].some((name) => !isDeepStrictEqual(onDisk?.get(name), record.get(name)))) {
     throw changedMeanwhile(recordFile);
   }
