@@ -55,11 +55,13 @@ const PLACES: Record<string, Place> = {
 
 const COMMANDS = {
   path: ['terminal', 'markdown', 'json'],
+  'path --rebuild': ['terminal', 'json'],
+  'apply --rebuild next --dry-run': ['terminal', 'json'],
   'inspect -v': ['terminal', 'json'],
   'lint -v --dry-run': ['terminal', 'markdown', 'github', 'json'],
   'review --base main -v': ['terminal', 'markdown', 'github', 'json'],
   'runbook --batch-size 1': ['markdown', 'sh', 'json'],
-  'schedule --start 2027-01-11': ['terminal', 'markdown', 'json', 'ics', 'html'],
+  'schedule --start 2027-01-11': ['terminal', 'markdown', 'json', 'ics', 'html', 'notices'],
   'preflight --snapshot nodes.json': ['terminal', 'markdown', 'json', 'prometheus'],
   'verify --snapshot nodes.json': ['terminal', 'markdown', 'json'],
   'apply --dry-run --ignore immutable-setting-changed': ['terminal', 'json'],
