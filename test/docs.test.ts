@@ -3,14 +3,16 @@ import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../src/model/package-root.js';
-import { commit, git, GIT_ENV, read } from './support/files.js';
+import { commit, git, GIT_ENV, read, write } from './support/files.js';
 import { KPLAN, kplan } from './support/kplan.js';
 import { scratch } from './support/scratch.js';
 
 const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync(join(packageRoot, 'docs'), { recursive: true, encoding: 'utf8' }).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...readdirSync(join(packageRoot, 'docs'), { recursive: true, encoding: 'utf8' }).flatMap((name) =>
+    name.endsWith('.md') ? `docs/${name}` : [],
+  ),
 ];
 
 function blocksOf(page: string) {
@@ -91,8 +93,19 @@ test.each(PAGES)('every link in %s leads to a file, and to a heading where it na
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test('the README lists every page', () => {
-  expect(PAGES.slice(1).filter((page) => !read(packageRoot, 'README.md').includes(`(${page})`))).toEqual([]);
+test("the README's review comment is the example's", () => {
+  const folder = exampleRepository();
+  const file = 'inventory/staging/group_vars/k8s_cluster/k8s-cluster.yml';
+  write(folder, { [file]: read(folder, file).replace('1.33.7', '1.35.4') });
+  const { stdout } = kplan(folder, ['review', '--base', 'main', '--format', 'markdown']);
+  const quoted = [...read(packageRoot, 'README.md').matchAll(/^> (.+)/gm)].map(([, line]) => line);
+  expect(quoted.length).toBeGreaterThan(2);
+  for (const line of quoted) expect(stdout).toContain(line);
+});
+
+test('the README or the page for contributors lists every page', () => {
+  const lists = read(packageRoot, 'README.md') + read(packageRoot, 'CONTRIBUTING.md');
+  expect(PAGES.slice(1).filter((page) => !lists.includes(`(${page})`))).toEqual([]);
 });
 
 test('the manual has at most 18,000 words, besides the list of codes', () => {

@@ -17,3 +17,8 @@ export function rewriteTemplates(
     return sameValue(value, definition.value) ? [] : [{ kind: 'set', definition, value }];
   });
 }
+
+/** The same for what stands in each `{{ }}` and `{% %}`, so that plain text is left alone. */
+export function rewriteTags(definitions: readonly Definition[], rewrite: (tag: string) => string): SetChange[] {
+  return rewriteTemplates(definitions, (template) => template.replace(/\{[{%][^]*?[}%]\}/g, rewrite));
+}

@@ -152,7 +152,7 @@ describe('a cluster', () => {
       'schedule --format markdown',
     ]) {
       const text = (await run(folder, line)).stdout.replace(/\s+/g, ' ');
-      expect(text, line).toMatch(/fixes \d+ known vulnerabilities.*\d+ remain.*data of 20\d\d-/);
+      expect(text, line).toMatch(/fixes \d+ known vulnerabilities.*\d+ remain.*vulnerabilities after 20\d\d-/i);
     }
   });
 });

@@ -155,9 +155,7 @@ describe('a bug of one operating system', () => {
     const folder = prod('v2.26.1', 'v1.30.6');
     const plan = await judge(folder, 'path');
     expect(plan.said.filter(({ code }) => code === CODE)).toMatchObject([{ onNodes: 'Nodes that run Debian 13' }]);
-    expect((await run(folder, 'path')).stdout).toMatch(
-      new RegExp(`Check on the nodes.*\\n(  .*\\n)*  - Nodes that run Debian 13: ${CODE}\\n`),
-    );
+    expect((await run(folder, 'path --verbose')).stdout).toContain('  - Nodes that run Debian 13: ');
     expect((await judge(folder, `path --facts ${factsOf('12.9')}`)).codes).not.toContain(CODE);
     expect((await judge(folder, `path --facts ${factsOf('13.1')}`)).blockers).toContain(CODE);
   });

@@ -74,7 +74,7 @@ test.each([
   ['v2.16.0', '', false],
 ])('the etcd snapshot at %s with "%s" uses the certificates of kubeadm: %s', (tag, variables, byKubeadm) => {
   const { json } = runbook(at(tag, variables));
-  for (const run of json.runs) expect(textOf(run, 'etcd')).toContain(`kplan_by_kubeadm: ${byKubeadm}`);
+  for (const run of json.runs) expect(textOf(run, 'etcd').includes('"kplan_by_kubeadm":true')).toBe(byKubeadm);
   expect(codes(json.notChecked)).not.toContain('etcd-deployment-unknown');
 });
 

@@ -33,7 +33,18 @@ export function member(name: string, states: string, { minutes = 60, dates = {},
     ...(file ? [{ kind: 'version-file', id: `version ${file}`, description: file }] : []),
   ];
   const ends = { from: bare(all[0]), fromRelease: all[0].release, to: bare(all.at(-1)) };
-  return { name, ...ends, basis: 'recorded', shares, finished: [], runs, findings: [], notChecked: [], ...more };
+  return {
+    name,
+    ...ends,
+    basis: 'recorded',
+    shares,
+    finished: [],
+    certificates: [],
+    runs,
+    findings: [],
+    notChecked: [],
+    ...more,
+  };
 }
 
 export function scheduleOf(members, config, start: string, more = {}) {

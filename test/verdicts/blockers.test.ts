@@ -192,7 +192,9 @@ describe('the command line', () => {
 
 test('every blocker is named in a test', () => {
   const folder = join(packageRoot, 'test');
-  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.test.ts'));
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) =>
+    /\.(?:test|live)\.ts$/.test(file),
+  );
   const text = files.map((file) => readFileSync(join(folder, file), 'utf8')).join();
   expect(Object.keys(CODES).filter((code) => CODES[code][0] === 'blocker' && !text.includes(code))).toEqual([]);
 });

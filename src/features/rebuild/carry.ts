@@ -6,7 +6,7 @@ import { allDefinitions } from '../../edit/confirm.js';
 import type { Cause } from '../../edit/describe.js';
 import type { Edit, FixAction } from '../../edit/edit.js';
 import { makeChanges } from '../../edit/make-changes.js';
-import { rewriteTemplates } from '../../edit/rewrite-templates.js';
+import { rewriteTags } from '../../edit/rewrite-templates.js';
 import { hasOwnComment, temporaryCode } from '../../edit/temporary.js';
 import { type Finding, finding, isBlocking } from '../../findings/finding.js';
 import { defaultSpelling, isEmpty, showValue, spelling } from '../../inventory/readings.js';
@@ -135,8 +135,8 @@ const MOVED_FILTERS = {
 function renameFilters(editor: Editor): void {
   const { release, variables } = editor.settings;
   if (compareVersions(release.line, MOVED_FILTERS.since) < 0) return;
-  const actions = rewriteTemplates(allDefinitions(variables), (template) =>
-    template.replace(/\{[{%][^]*?[}%]\}/g, (tag) => tag.replace(MOVED_FILTERS.pattern, '$1ansible.utils.$2')),
+  const actions = rewriteTags(allDefinitions(variables), (tag) =>
+    tag.replace(MOVED_FILTERS.pattern, '$1ansible.utils.$2'),
   );
   change(editor, actions, {
     code: 'rebuild-filter-renamed',

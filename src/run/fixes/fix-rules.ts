@@ -1,6 +1,7 @@
+import { rewriteTags } from '../../edit/rewrite-templates.js';
 import type { Definition } from '../../ansible/definition.js';
 import { valueIfKnown } from '../../ansible/reading.js';
-import { fromJson, mapScalars, sameValue, toText, type Value } from '../../ansible/value.js';
+import { fromJson, sameValue, toText } from '../../ansible/value.js';
 import { literalDefault } from '../../catalog/release.js';
 import type { FixAction } from '../../edit/edit.js';
 import { expandNames } from '../../hazards/variable-tests.js';
@@ -50,26 +51,16 @@ function actionsOf(rule: FixRule, hosts: readonly string[], transition: Transiti
   return definitions.every(isRepeated) ? definitions.map((definition) => ({ kind: 'remove', definition })) : undefined;
 }
 
-/** Rewrites what stands between the braces of these definitions. */
-function rewriteTemplates(definitions: readonly Definition[], inTag: (tag: string) => string): FixAction[] {
-  const rewrite = (scalar: Value): Value =>
-    typeof scalar === 'string' ? scalar.replace(/\{[{%][^]*?[}%]\}/g, inTag) : scalar;
-  return definitions.flatMap((definition): FixAction[] => {
-    const value = mapScalars(definition.value, rewrite);
-    return sameValue(value, definition.value) ? [] : [{ kind: 'set', definition, value }];
-  });
-}
-
 function substitute(old: string, replacement: string, { after }: Transition): FixAction[] {
   const readers = after
     .names()
     .flatMap((name) => after.definitions(name))
     .filter((each) => variablesReadBy(each).includes(old));
-  return rewriteTemplates(readers, (tag) => tag.replace(new RegExp(`(?<![\\w.'"])${old}\\b`, 'g'), replacement));
+  return rewriteTags(readers, (tag) => tag.replace(new RegExp(`(?<![\\w.'"])${old}\\b`, 'g'), replacement));
 }
 
 function qualify(filters: readonly string[], collection: string, { after }: Transition): FixAction[] {
-  return rewriteTemplates(after.templates(), (tag) => tag.replace(shortFilterCalls(filters), `$1${collection}.`));
+  return rewriteTags(after.templates(), (tag) => tag.replace(shortFilterCalls(filters), `$1${collection}.`));
 }
 
 function keep(
