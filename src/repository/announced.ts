@@ -1,18 +1,17 @@
 import { join } from 'node:path';
-import { isNode, LineCounter, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { isReleaseTag } from '../catalog/refs.js';
 import { pick } from '../model/collections.js';
 import { KplanError } from '../model/errors.js';
 import type { FileTree } from '../model/file-tree.js';
-import { parseWithinLimits } from '../model/parse-yaml.js';
 import { describeState, sameState, type State } from '../model/state.js';
-import { refuseConflictMarkers, withLineFeeds } from '../model/text.js';
 import { instantOf } from '../model/time/periods.js';
 import { compareVersions, minorOf, minorsBetween } from '../model/version.js';
 import { listWords } from '../model/words.js';
 import { readMoment } from './config/typed-values.js';
 import { readText } from './files/paths.js';
 import type { Repository } from './repository.js';
+import { type Fail, openStored } from './stored-yaml.js';
 
 export const SCHEDULE_FILE = '.kplan-schedule.yaml';
 const VERSION = 1;
@@ -33,8 +32,6 @@ export interface AnnouncedSlot extends State {
 
 /** By cluster, each in the order of its runs. */
 export type Announced = ReadonlyMap<string, readonly AnnouncedSlot[]>;
-
-type Fail = (path: readonly (string | number)[], cause: string) => never;
 
 const KEYS = ['run', 'from', 'to', 'start', 'end', 'movedFrom'];
 
@@ -79,44 +76,15 @@ function readSlot(written: unknown, path: readonly (string | number)[], fail: Fa
 }
 
 export function parseAnnounced(text: string, file: string): Announced {
-  refuseConflictMarkers(text, file);
-  const lineCounter = new LineCounter();
-  const document = parseWithinLimits(withLineFeeds(text), file, {
-    schema: 'failsafe',
-    prettyErrors: false,
-    lineCounter,
-  });
-  const damaged = (offset: number, cause: string): KplanError =>
-    new KplanError(
-      'invalid-config',
-      `${file}:${lineCounter.linePos(offset).line} is damaged: ${cause}. Fix it, or restore it from git.`,
-      file,
-    );
-  const fail: Fail = (path, cause) => {
-    const node = [path, path.slice(0, -1)].map((each) => document.getIn(each, true)).find(isNode);
-    throw damaged(node?.range?.[0] ?? 0, cause);
-  };
-  const [error] = document.errors;
-  if (error)
-    throw damaged(error.pos[0], error.code === 'DUPLICATE_KEY' ? 'it has a duplicate key' : 'it is not valid YAML');
-  let top: unknown;
-  try {
-    top = document.toJS({ mapAsMap: true });
-  } catch (failure) {
-    if (!(failure instanceof ReferenceError)) throw failure;
-    fail([], 'its aliases cannot be resolved');
-  }
-  if (!(top instanceof Map) || !/^[1-9]\d*$/.test(String(top.get('version'))))
-    return fail(['version'], 'it has no format version');
-  if (Number(top.get('version')) > VERSION) {
-    const cause = `${file} has format version ${Number(top.get('version'))}, and this kplan reads version ${VERSION}.`;
-    throw new KplanError('newer-format', `${cause} Upgrade kplan.`);
-  }
-  // A key is left with nothing under it where someone has removed its last slot.
-  const clusters: unknown = top.get('clusters') === '' ? new Map() : top.get('clusters');
-  if (!(clusters instanceof Map)) return fail(['clusters'], 'clusters must list each cluster by its name');
+  const { clusters, fail } = openStored(
+    text,
+    file,
+    VERSION,
+    (damage) => new KplanError('invalid-config', `${damage} Fix it, or restore it from git.`, file),
+  );
   return new Map(
     [...clusters].map(([name, listed]: [unknown, unknown]) => {
+      // A key is left with nothing under it where someone has removed its last slot.
       const slots = listed === '' ? [] : listed;
       if (typeof name !== 'string' || !Array.isArray(slots))
         return fail(['clusters', String(name)], 'a cluster must have a list of slots');

@@ -220,7 +220,10 @@ const ON_ONE_CLUSTER: Record<string, (workers: number) => () => number> = {
   verify: (workers) => onSnapshot('verify', workers),
 };
 
-const BENCHMARKS = [
+type Times = readonly [work: number, against: number];
+type Benchmark = [name: string, against: string, goal: number, measure: () => Times | Promise<Times>];
+
+const BENCHMARKS: Benchmark[] = [
   ['rehearse', 'ansible-playbook --syntax-check', 4.5, () => compare(1, rehearse(2), syntaxCheck())],
   ['rehearse-500', 'rehearse of 5 hosts', 3, () => compare(1, rehearse(497), rehearse(2))],
   ['rehearse-unlike', 'rehearse of 5 hosts', 1.5, () => compare(1, rehearseUnlike(22), rehearse(2))],
@@ -231,7 +234,7 @@ const BENCHMARKS = [
   ['changed', 'one path', 1.3, () => againstPath(15, changedSinceRun())],
   ['downloads', 'one path', 10, () => againstPath(5, kplan(fleet(1), 'downloads', '--kubespray', clone))],
   ['review', 'one path', 2, review],
-  ...Object.entries(ON_ONE_CLUSTER).flatMap(([name, work]) => [
+  ...Object.entries(ON_ONE_CLUSTER).flatMap(([name, work]): Benchmark[] => [
     [name, 'one path', 2, () => againstPath(5, work(6))],
     [`${name}-5000`, 'path, 5,000 workers', 3, () => compare(3, work(5000), kplan(fleet(1, 5000), 'path'))],
   ]),
@@ -258,7 +261,7 @@ const BENCHMARKS = [
   ['schedule-2000', 'schedule of 200', 10, () => compare(1, schedule(2000), schedule(200))],
   ['preflight', 'JSON.parse', 1.5, preflight],
   ['sync', 'ansible-oracle.py', 0.1, sync],
-] as const;
+];
 
 const chosen = process.argv.slice(2);
 const rows = [['work', 'ms', 'against', 'ms', 'ratio', 'bar', '']];

@@ -28,7 +28,12 @@ export const lines = {
 /** Of two lines that name one thing, the later counts; of `time` and etcd's, the first. So `more` stands on both sides. */
 export function answer(name: string, more: string[] = [], fields = {}) {
   const usual = [
-    ...['before 1000', 'time 1000', 'user 0', 'cgroup cgroup2fs', 'libc glibc 2.39', 'program python3 Python 3.12.3'],
+    'before 1000',
+    'time 1000',
+    'user 0',
+    'cgroup cgroup2fs',
+    'libc glibc 2.39',
+    'program python3 Python 3.12.3',
     ...lines.disk(60),
     ...(name.startsWith('cp')
       ? PROGRAMS.map((program) => lines.file(`/etc/kubernetes/manifests/${program}.yaml`))

@@ -142,7 +142,13 @@ function migrate(members: Members): Members {
   return {
     ...(members.formatVersion === 1 && { addons }),
     ...members,
-    ...{ webhooks, aggregatedApis, policies, policyBindings, quotas, droppedFields, hosts },
+    webhooks,
+    aggregatedApis,
+    policies,
+    policyBindings,
+    quotas,
+    droppedFields,
+    hosts,
     gaps: [...members.gaps, ...lacking.map(([, part]) => ({ part, why: 'An older kplan took this snapshot.' }))],
   };
 }

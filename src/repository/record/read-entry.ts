@@ -2,6 +2,7 @@ import { isSafePath } from '../../git/objects.js';
 import type { State } from '../../model/state.js';
 import { withoutV } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
+import { type Fail, type Fields, isFields, type Path } from '../stored-yaml.js';
 import {
   HISTORY_BASES,
   HISTORY_KINDS,
@@ -10,14 +11,6 @@ import {
   type RecordedInventory,
   type RecordEntry,
 } from './record-entry.js';
-
-export type Path = readonly (string | number)[];
-export type Fail = (path: Path, cause: string) => never;
-type Fields = Map<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return value instanceof Map;
-}
 
 function readState(fields: unknown, path: Path, fail: Fail): State {
   if (!isFields(fields)) fail(path, `${path.at(-1)} must hold tag and kubeVersion`);
