@@ -317,9 +317,9 @@ class Evaluator(versions.Executor):
         content = rendered.normal_form(text, documents or rendered.parse(path, text))
         earlier = self.rehearsal.report.files.get((self._host.name, path))
         restarts = sorted({*services_restarted(self._task), *(earlier.restarts if earlier else [])})
-        is_certain = not (knowledge.unknown_reads or self.gate.is_unknown or SKETCHES & knowledge.reads.keys())
-        raw = None if documents else text
+        reads = [*knowledge.reads, *self.loop_reads]
+        is_certain = not (knowledge.unknown_reads or self.gate.is_unknown or SKETCHES.intersection(reads))
         file = File(
-            self._host.name, path, self.place, content, [*knowledge.reads, *self.loop_reads], restarts, is_certain, raw
+            self._host.name, path, self.place, content, reads, restarts, is_certain, None if documents else text
         )
         self.rehearsal.report.files[file.host, path] = file

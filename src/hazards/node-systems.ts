@@ -5,6 +5,8 @@ import { groupBy } from '../model/collections.js';
 import { compareVersions, minorOf } from '../model/version.js';
 import { listWords } from '../model/words.js';
 
+type NodeTest = Pick<NodeCondition, 'system' | 'signs' | 'kernelBelow'>;
+
 export function systemOf({ nodes, cache }: Knowledge, osImage: string = ''): OperatingSystem | undefined {
   return cache.get(nodes, osImage, () => nodes.systems.find(({ pattern }) => new RegExp(pattern).test(osImage)));
 }
@@ -23,7 +25,7 @@ export function describeNodes(nodes: readonly ClusterNode[]): string {
 }
 
 /** Undefined where too little is known of the node. */
-function meets({ system, signs, kernelBelow }: NodeCondition, node: ClusterNode): boolean | undefined {
+function meets({ system, signs, kernelBelow }: NodeTest, node: ClusterNode): boolean | undefined {
   const { osImage, kernelVersion } = node;
   const answers = [
     system === undefined || (osImage ? new RegExp(system).test(osImage.replace(' GNU/Linux', '')) : undefined),
@@ -33,12 +35,12 @@ function meets({ system, signs, kernelBelow }: NodeCondition, node: ClusterNode)
   return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
 }
 
-export function asksOfNodes({ system, signs, kernelBelow }: NodeCondition): boolean {
+export function asksOfNodes({ system, signs, kernelBelow }: NodeTest): boolean {
   return (system ?? signs ?? kernelBelow) !== undefined;
 }
 
 /** Those that are as a hazard needs them. Undefined where it asks nothing that can be seen, or a node that might be is not known. */
-export function nodesMeeting(condition: NodeCondition, nodes: readonly ClusterNode[]): ClusterNode[] | undefined {
+export function nodesMeeting(condition: NodeTest, nodes: readonly ClusterNode[]): ClusterNode[] | undefined {
   if (!asksOfNodes(condition) || nodes.length === 0) return undefined;
   const answers = groupBy(nodes, (node) => meets(condition, node));
   return answers.get(true) ?? (answers.has(undefined) ? undefined : []);

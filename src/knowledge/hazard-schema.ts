@@ -133,6 +133,8 @@ export const hazardSchema = z.strictObject({
   /** All must hold. The last variable that is set, or tested for being unset, gives the finding its place. */
   when: z.array(condition),
   onNodes: nodeCondition.optional(),
+  /** In place of `onNodes`, where most nodes are so: it is a finding until `--nodes` shows that none has these signs. */
+  onlyWithSigns: z.array(z.string()).optional(),
   /** `{variable}`, `{tag}` and, after a `changes` test, `{change}` are filled in. */
   message: sentence,
   remedy: sentence.optional(),

@@ -232,3 +232,16 @@ describe("the hosts' answers settle what a plan asks to check on the nodes", () 
     expect(await told(odd)).toEqual([expect.stringContaining('(w1)'), false]);
   });
 });
+
+test('a hazard of most nodes is a finding until the hosts show that it is not theirs', async () => {
+  const variables = 'enable_nodelocaldns: false\nresolvconf_mode: host_resolvconf\n';
+  const has = async (changed, files = FILES) =>
+    (await judge(staged(changed, { variables }), ['path', ...files])).codes.includes(
+      'nodes-resolve-through-pod-network',
+    );
+  expect([await has([], []), await has([]), await has([answer('w1', ['sign systemd-resolved'])])]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+});

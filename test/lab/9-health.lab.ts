@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NODES, REPOSITORY, WORK } from './layout.js';
@@ -8,7 +9,6 @@ import { alertsOf, ask, initialise, rehearse, TARGET } from './steps/kplan.js';
 import { HOSTS } from './steps/operator.js';
 import { recordSnapshot } from './steps/recordings.js';
 import { startLab } from './steps/start.js';
-import { readFileSync } from 'node:fs';
 
 /** Each file and folder that a program could leave or change, with its time. Kubernetes and the journal write elsewhere. */
 const FILES =
@@ -18,6 +18,14 @@ const FILES =
 async function withoutWorkload(lab: Lab): Promise<void> {
   await waitUntilSettled(lab);
   await lab.run('kubectl', 'delete', 'deployment', 'web', '--cascade=foreground');
+}
+
+/** The last drain has left both replicas on the other node, which is rightly warned of too. */
+async function spreadDns(lab: Lab): Promise<void> {
+  const dns = (...args: string[]): Promise<string> => lab.run('kubectl', '--namespace=kube-system', ...args);
+  const [first] = (await dns('get', 'pods', '--selector=k8s-app=kube-dns', '--output=name')).split('\n');
+  await dns('delete', first!);
+  await dns('rollout', 'status', 'deployment/coredns', '--timeout=300s');
 }
 
 async function handEdits(snapshot: string): Promise<string[]> {
@@ -42,7 +50,8 @@ test('before the run, the healthy cluster gets no warning, and each fault is fou
   await lab.runOn(
     'node1',
     `cd /etc/kubernetes
-     openssl x509 -in ssl/front-proxy-client.crt -CA ssl/front-proxy-ca.crt -CAkey ssl/front-proxy-ca.key -days 2 -out /tmp/short.crt
+     openssl req -new -key ssl/front-proxy-client.key -subj /CN=front-proxy-client |
+       openssl x509 -req -CA ssl/front-proxy-ca.crt -CAkey ssl/front-proxy-ca.key -days 2 -out /tmp/short.crt
      mv /tmp/short.crt ssl/front-proxy-client.crt
      mv manifests/kube-scheduler.yaml /root`,
   );
@@ -69,6 +78,7 @@ test('before the run, the healthy cluster gets no warning, and each fault is fou
 test('after the run, it gets none either, and the record has the dates of its certificates', async () => {
   const lab = await startLab('upgraded');
   await withoutWorkload(lab);
+  await spreadDns(lab);
   const healthy = await recordSnapshot(lab, 'healthy-after', '--nodes');
   expect.soft(alertsOf(await ask(lab, 'verify', '--snapshot', healthy, '--record'))).toEqual([]);
   expect

@@ -10,6 +10,13 @@ const tasks = (greeting) => [
   { copy: { dest: '/etc/own.conf', content: 'name {{ inventory_hostname }}\n' } },
   { command: 'ask', register: 'token' },
   { copy: { dest: '/etc/token.conf', content: 'token {{ token.stdout }}\n' } },
+  // kplan only sketches this answer, and Kubespray takes it through a fact and a loop.
+  { command: 'ctr oci spec', register: 'ctr_oci_spec' },
+  { set_fact: { spec: '{{ ctr_oci_spec.stdout | from_json }}' } },
+  {
+    copy: { dest: '/etc/{{ item.key }}.conf', content: '{{ item.value | to_json }}' },
+    with_dict: { spec: '{{ spec }}' },
+  },
 ];
 
 test.skipIf(ANSIBLES.length === 0)(
@@ -23,6 +30,7 @@ test.skipIf(ANSIBLES.length === 0)(
         own: `name ${host}\n`,
         token: 'token 7\n',
         left: 'edited\n',
+        spec: 'the real one',
         ...changes[host],
       });
       const answers = HOSTS.map((host) =>
@@ -35,7 +43,7 @@ test.skipIf(ANSIBLES.length === 0)(
       const { findings, notChecked } = rehearse('--snapshot', 'nodes.json').json;
       expect(notChecked).toContainEqual({
         code: 'change-not-compared',
-        message: expect.stringContaining('Hand edits of /etc/token.conf,'),
+        message: expect.stringContaining('Hand edits of /etc/token.conf and /etc/spec.conf,'),
       });
       return findings
         .filter(({ code }) => code === 'file-edited-by-hand')

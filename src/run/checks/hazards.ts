@@ -101,10 +101,14 @@ function skipped(found: Finding, tag: string): Finding {
   return { ...found, severity: 'warning', remedy };
 }
 
+function isRuledOut({ onlyWithSigns: signs }: Hazard, after: Settings): boolean {
+  return signs !== undefined && nodesMeeting({ signs }, nodesOf(after))?.length === 0;
+}
+
 function judgeMatch(hazard: Hazard, match: Match, transition: Transition): CheckResult {
   const { after } = transition;
   const { hosts, subjects, unknown, change } = match;
-  if (isDecidedByNodes(hazard.code, after)) return {};
+  if (isDecidedByNodes(hazard.code, after) || isRuledOut(hazard, after)) return {};
   if (hazard.fires === 'crossing' && subjects.length > 0 && subjects.every((each) => wasSetToDefault(each, transition)))
     return {};
   const found = findingOf(hazard, match, after.release, after.knowledge.catalog);
