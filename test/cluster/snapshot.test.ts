@@ -97,6 +97,7 @@ describe('files', () => {
   test.each([
     [1, ['addons', 'conditions', 'kubeadm', 'admission']],
     [2, ['conditions', 'kubeadm', 'admission']],
+    [3, []],
   ])('format %i opens', async (format, unknown) => {
     const moreGaps = unknown.map((part) => expect.objectContaining({ part }));
     const text = read(FIXTURES, `formats/snapshot-${format}.json`);

@@ -4,7 +4,7 @@ import { LAB, LOGS, WORK } from '../layout.js';
 import { put } from '../programs.js';
 import type { Lab } from '../rig/lab.js';
 
-// The scenarios leave fresh copies of the files of test/fixtures/lab among the logs.
+// The scenarios leave fresh copies of the snapshots in test/fixtures among the logs.
 
 function record(name: string, text: string): void {
   put(join(LOGS, 'recordings', name), text.replaceAll(LAB, '/lab'));
