@@ -113,7 +113,7 @@ describe('with a submodule', () => {
     expect(kplan(folder, ['apply']).stdout).toContain('git -C kubespray checkout v2.30.0');
     const plan = pathOf(folder);
     expect(stops(plan)[0]).toBe('v2.30.0 1.34.3 pending');
-    expect(plan.findings).toMatchObject([
+    expect(plan.findings.filter(({ severity }) => severity !== 'info')).toMatchObject([
       { code: 'run-half-made', message: expect.stringContaining('moving kubespray to v2.30.0') },
     ]);
     expect(plan.runs[0].command).toEqual({

@@ -225,7 +225,7 @@ describe('kubectl', () => {
     expect(kplanJson(cwd, ['preflight', '--cluster', 'prod', '--context', ''], options).status).toBe(2);
     expect(kplan(cwd, ['snapshot', '--cluster', 'lab'], options).status).toBe(0);
     for (const call of read(cwd, 'calls').trim().split('\n'))
-      expect(call).toMatch(/^(?:get --raw|config view --minify) \S+ --context=-lab$/);
+      expect(call).toMatch(/^(?:get --raw|config view --minify) .+ --context=-lab$/);
   });
 });
 

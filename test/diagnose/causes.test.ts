@@ -86,6 +86,7 @@ test.each([
     '192.0.2.2',
   ],
   ['api-server-down', ANY, { stderr: 'The connection to the server 127.0.0.1:6443 was refused' }, 'API server'],
+  ['api-server-down', ANY, { stderr: 'Get "https://lb:6443/api/v1/nodes": unexpected EOF' }, 'API server'],
   [
     'certificate-refused',
     ANY,

@@ -16,7 +16,7 @@ test("the restore that the runbook prints brings back the runbook's etcd snapsho
   await lab.run('kubectl', 'delete', 'deployment', 'web', '--cascade=foreground');
   expect(await workloadNodes(lab)).toEqual([]);
 
-  const snapshot = (await lab.runOn('node1', 'ls /var/backups/kplan/*.db')).trim();
+  const snapshot = (await lab.runOn('node1', 'ls /var/backups/kplan/*.db | tail -1')).trim();
   const { runs } = await ask(lab, 'runbook', ...CLONE, ...TARGET);
   const steps = runs[0]!.recovery.filter(({ id }) => id.startsWith('restore-'));
   for (const { commands } of steps) await lab.runOn('node1', [`SNAPSHOT=${snapshot}`, ...commands].join('\n'));
