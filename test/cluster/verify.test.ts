@@ -3,11 +3,17 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { read, write } from '../support/files.js';
 import { kplan } from '../support/kplan.js';
+import { PROGRAMS } from './kubeadm-objects.js';
 import { deployment, pod } from './objects.js';
 import { ask, cluster, NEW, OLD, repository, RUN, VARIABLES } from './repository.js';
 
 const RECORD = '.kplan-state.yaml';
 const system = (name, image, more = {}) => pod(`${name}-1`, 'cp', { namespace: 'kube-system', image, ...more });
+
+const controlPlane = (apiServer) =>
+  PROGRAMS.map((name) =>
+    system(name, `example.invalid/${name}:v${name === 'kube-apiserver' ? apiServer : NEW}`, { owner: null }),
+  );
 
 function prepared(files = {}) {
   const cwd = repository({ files });
@@ -26,6 +32,7 @@ test('a finished run passes, and only --record advances the record', () => {
       system('calico-node', `example.invalid/calico/node:v3.29.5@sha256:${'0'.repeat(64)}`),
       system('etcd', 'example.invalid/etcd:3.5.22-0', { owner: null }),
       system('kube-proxy', `example.invalid/kube-proxy:v${NEW}`),
+      ...controlPlane(NEW),
     ],
   };
   const { json, status } = ask(cwd, ['verify'], done);
@@ -56,11 +63,7 @@ test('a half-finished run says first what is cordoned, then which nodes remain a
 test.each([
   [{ nodes: { w1: { ready: false } } }, [], 'node-not-ready'],
   [{ server: OLD }, [], 'run-unfinished'],
-  [
-    { objects: [system('kube-apiserver', `example.invalid/kube-apiserver:v${OLD}`, { owner: null })] },
-    [],
-    'run-unfinished',
-  ],
+  [{ objects: controlPlane(OLD) }, [], 'run-unfinished'],
   [{ objects: [system('coredns', 'example.invalid/coredns:v1.10.1')] }, [], 'component-mismatch'],
   [{ server: null }, [], 'not-recorded'],
   [{ server: OLD }, ['--ignore', 'run-unfinished,not-recorded'], 'not-recorded'],
@@ -71,9 +74,9 @@ test.each([
   expect([result.status, result.blockers, read(cwd, RECORD)]).toEqual([1, [blocker], before]);
 });
 
-test('a component whose pod is not ready is named', () => {
+test('a component with no ready pod blocks', () => {
   const objects = [system('coredns', 'example.invalid/coredns:v1.11.3', { ready: false })];
-  expect(ask(repository(), ['verify'], { objects }).warnings).toEqual(['component-not-ready']);
+  expect(ask(repository(), ['verify'], { objects }).blockers).toEqual(['component-not-ready']);
 });
 
 test('a new tag that neither the cluster nor the pin shows is not recorded', () => {

@@ -38,8 +38,13 @@ test.each<[string, RequestListener, string]>([
     'a web page',
   ],
   ['sends too much', (_, response) => response.end(' '.repeat(5 << 20)), 'larger than 4 MiB'],
-])('a mirror that %s is no pass', async (_, listener, cause) => {
-  const { status, findings } = await check(await serve(listener), '', '--timeout', '1');
+])('a mirror that %s is no pass', async (what, listener, cause) => {
+  const { status, findings } = await check(
+    await serve(listener),
+    '',
+    '--timeout',
+    what === 'never answers' ? '1' : '30',
+  );
   expect(status).toBe(1);
   expect(findings).toMatchObject([{ code: 'mirror-unanswered', message: expect.stringContaining(cause) }]);
 });

@@ -53,9 +53,10 @@ test('--live shows drift, and a cluster that does not answer is unknown', async 
     ],
   ]);
   const kubectl = `#!/bin/sh
+[ "$1" = get ] || exit 0
 context=\${4#*=} path=\${3%%\\?*}
 case $context in silent) exec sleep 60 ;; refused) echo 'connection refused' >&2; exit 1 ;; esac
-cat "$(dirname "$0")/$context/\${path##*/}"
+cat "$(dirname "$0")/$context/\${path##*/}" 2>/dev/null || echo '{"items":[]}'
 `;
   const bin = scratch({ ...Object.fromEntries(answers), kubectl });
   chmodSync(join(bin, 'kubectl'), 0o755);
