@@ -19,6 +19,18 @@ function versionsIn(images: readonly string[] | undefined, repository: RegExp): 
   });
 }
 
+const podsWithImages = new WeakMap<readonly Pod[], Pod[]>();
+
+/** A snapshot keeps the images of few pods, and each component looks among them. */
+function withImages(pods: readonly Pod[]): Pod[] {
+  if (!podsWithImages.has(pods))
+    podsWithImages.set(
+      pods,
+      pods.filter(({ images }) => images),
+    );
+  return podsWithImages.get(pods)!;
+}
+
 /** Pods tell what runs. Without any, the workloads' templates tell what should. */
 function imageVersions(
   { pods, workloads }: Snapshot,
@@ -26,8 +38,8 @@ function imageVersions(
   what: string,
   staticOnly: boolean,
 ): SeenVersion[] {
-  const running = pods
-    .filter((pod) => pod.images && !hasFinished(pod) && !pod.terminating && (!staticOnly || pod.mirror || !pod.owner))
+  const running = withImages(pods)
+    .filter((pod) => !hasFinished(pod) && !pod.terminating && (!staticOnly || pod.mirror || !pod.owner))
     .flatMap((pod) => versionsIn(pod.images, repository).map((version) => ({ version, what, on: pod.node })));
   if (running.length > 0 || staticOnly) return running;
   return workloads.flatMap((workload) =>
@@ -43,7 +55,7 @@ export function componentPods({ pods, workloads }: Snapshot, image: string): { p
   const pattern = new RegExp(`(^|/)${image}(?:[:@]|$)`);
   const runsIt = ({ images }: { images?: string[] }): boolean => images?.some((each) => pattern.test(each)) ?? false;
   return {
-    pods: pods.filter((pod) => runsIt(pod) && !hasFinished(pod) && !pod.terminating),
+    pods: withImages(pods).filter((pod) => runsIt(pod) && !hasFinished(pod) && !pod.terminating),
     isExpected: workloads.some(
       (each) => runsIt(each) && each.ready === 0 && (each.desired > 0 || each.kind === 'Deployment'),
     ),

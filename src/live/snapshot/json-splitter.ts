@@ -11,6 +11,7 @@ export interface JsonListener {
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
 const NEWLINE = 0x0a;
 const SPACE = 0x20;
 const OPEN_OBJECT = 0x7b;
@@ -32,8 +33,12 @@ function guessEnd(chunk: Buffer, start: number): number | undefined {
     const found = chunk.indexOf(`\n${' '.repeat(indent)}}`, start, 'latin1');
     return found === -1 ? undefined : found + indent + 2;
   }
-  const found = chunk.indexOf(`},${chunk.toString('latin1', start, start + '{"metadata":'.length)}`, start, 'latin1');
-  return found === -1 ? undefined : found + 1;
+  // A search for bytes is quicker than one for a string.
+  const opening = chunk.subarray(start, start + '{"metadata":'.length);
+  let found = chunk.indexOf(opening, start + 1);
+  while (found !== -1 && (chunk[found - 1] !== COMMA || chunk[found - 2] !== CLOSE_OBJECT))
+    found = chunk.indexOf(opening, found + 1);
+  return found === -1 ? undefined : found - 1;
 }
 
 /** Reads JSON documents of any size, by handing over the objects in their top-level arrays one at a time. */

@@ -14,6 +14,7 @@ import { HEALTH_LISTINGS, type KubectlListing, LISTINGS, listingsFor, slicesOf }
 import type { KubeObject } from './objects.js';
 import { type Gap, qualifiedName, type Snapshot, wasRead } from './snapshot.js';
 
+const CHUNKS_AT_ONCE = 3;
 /** Each page costs a start of kubectl, so they are larger than its own 500. */
 const PAGE_SIZE = 2000;
 const CONCURRENT_LISTS = 4;
@@ -146,8 +147,14 @@ class LiveReader {
       item: (object, key) => key === 'items' && this.collector.add(kind, object as unknown as KubeObject),
       document: (members) => (list = members),
     });
-    const refusal = await this.#get(url, (chunk) => splitter.write(chunk));
+    // An item that two chunks share is read slowly, and a pipe's chunks hold only about ten.
+    const chunks: Buffer[] = [];
+    const flush = (): void => splitter.write(Buffer.concat(chunks.splice(0)));
+    const refusal = await this.#get(url, (chunk) => {
+      if (chunks.push(chunk) === CHUNKS_AT_ONCE) flush();
+    });
     if (refusal) return refusal;
+    flush();
     splitter.end();
     if (list?.items === undefined) return { reason: 'Unknown', message: 'the answer is not a list' };
     return { count: list.items?.length ?? 0, token: list.metadata?.continue };
