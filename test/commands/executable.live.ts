@@ -59,7 +59,7 @@ test('the commands that read and write a repository', () => {
   const folder = scratch();
   cpSync(join(packageRoot, 'docs/example'), folder, { recursive: true });
   git(folder, 'init', '-q', '-b', 'main');
-  commit(folder);
+  commit(folder, { 'run.log': read(packageRoot, 'test/fixtures/lab/blocked-drain.log') });
   compare(folder, [
     '--version',
     '--help',
@@ -77,6 +77,7 @@ test('the commands that read and write a repository', () => {
     'runbook check ready --cluster lab',
     'review --base main --format markdown',
     'record --cluster lab --at 2026-12-01',
+    'diagnose run.log --cluster lab',
     'catalog list',
     'catalog show v2.28.1',
   ]);
