@@ -17,7 +17,10 @@ export interface FoundRelease {
 
 async function holds(folder: string, release: Release, catalog: OpenCatalog): Promise<boolean> {
   if (!existsSync(join(folder, 'upgrade-cluster.yml'))) return false;
-  if (isGitDirectory(folder) && (await new GitSource(folder).resolve('HEAD')) === release.commit) return true;
+  const head = isGitDirectory(folder) ? await new GitSource(folder).resolve('HEAD') : undefined;
+  if (head === release.commit) return true;
+  // A tag and its branch often have the same tables, and differ by the very fixes that matter.
+  if (catalog.refs.some(({ commit, released, branch }) => commit === head && (released || branch))) return false;
   const held = await catalog.readFolder(folder).catch(asKplanError);
   return !(held instanceof KplanError) && (held.tag === release.tag || held.fingerprint === release.fingerprint);
 }

@@ -295,6 +295,13 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
     expect(json).toMatchObject({ verdict: 'fail', kubespray: [{ tag: 'v2.40.0', folder: 'kubespray', commit: null }] });
   });
 
+  test('a clone at another release with the same tables is not read in its place', () => {
+    const broken = release('1.44.1', [{ assert: { that: 'false' } }]);
+    const { folder, args, env } = stage(broken, IDLE);
+    const { json } = kplanJson(folder, [...args.slice(0, -1), 'v2.40.0', '--no-diff'], { env });
+    expect(json).toMatchObject({ verdict: 'fail', kubespray: [{ tag: 'v2.40.0', commit: expect.any(String) }] });
+  });
+
   test.each(['fille', 'example.absent.secret'])('the lookup %s, which does not exist, is no pass', (name) => {
     const { json, status } = stage(
       IDLE,
