@@ -1,6 +1,7 @@
 """Evaluates one task for one host, in place of running it. Ansible's own executor keeps the loops."""
 
 import json
+import random
 import re
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,7 +20,7 @@ import knowledge
 import rendered
 import versions
 from healthy_cluster import SKETCHES, Result, assumed_facts, known_result, usual_result
-from report import Failure, Fetcher, File, Level, Report
+from report import Failure, Fetcher, File, Found, Level, Report
 from tasks import command_of, drains, is_rescued, parents_of, services_restarted
 
 # These only compute. Every other task has its arguments templated, and no more.
@@ -61,11 +62,16 @@ class Evaluator(versions.Executor):
     rehearsal: Rehearsal
     # The hosts that get its results: all of the play's under `run_once`.
     audience: list[str]
+    found: Found
     gate = Gate()
     is_loop_unknown = False
     loop_reads: tuple[str, ...] = ()
     # In a loop, one unknown item makes the whole result unknown.
     lost: frozenset[str] = frozenset()
+    # The results of which it has said whether they are known.
+    marked: frozenset[str] = frozenset()
+    # Up to 2.18 an include's result has the name of its role as a template.
+    included: tuple[object, ...] = ()
 
     @property
     def place(self) -> str:
@@ -75,6 +81,18 @@ class Evaluator(versions.Executor):
     def action(self) -> str:
         return knowledge.short_name(self._task.action)
 
+    def perform(self, rehearsal: Rehearsal, audience: list[str]) -> None:
+        self.rehearsal, self.audience, self.found = rehearsal, audience, Found()
+        random.seed(0)
+        knowledge.task_reads.clear()
+        self.result: Result = self.run()
+        if self.is_loop_unknown:
+            self.mark(self.results_of_task(), True)
+        if self.result.get("failed"):
+            self.result = self.fail("error", self.result.get("msg"))
+        self.task_reads = set(knowledge.task_reads)
+        rehearsal.report.add(self.found, self._host.name)
+
     def results_of_task(self) -> list[str]:
         facts = [name for name in self._task.args if name != "cacheable"] if self.action == "set_fact" else []
         return facts + ([self._task.register] if self._task.register else [])
@@ -82,6 +100,7 @@ class Evaluator(versions.Executor):
     def mark(self, names: list[str], is_unknown: bool) -> None:
         task = self._task
         self.lost |= set(names if is_unknown else [])
+        self.marked |= set(names)
         knowledge.set_by_tasks.update(names)
         if not self.rehearsal.has_every_host:
             knowledge.set_without_them.update(names)
@@ -129,7 +148,7 @@ class Evaluator(versions.Executor):
                 reads,
                 self.gate.reads,
             )
-            report.add(failure, self._host.name)
+            self.found.failures.append(failure)
         return self.give_up()
 
     def _get_loop_items(self) -> Any:
@@ -235,12 +254,14 @@ class Evaluator(versions.Executor):
         result = {"include_args": args}
         if self.action != "include_role":
             result["include"] = templar.template(args.pop("_raw_params"))
+        self.included += tuple(templar.template(args[key]) for key in args if re.fullmatch(r"name|role|\w+_from", key))
         self.rehearsal.gates[self._host.name, self._task._uuid] = self.gate
         return result
 
     def gather_facts(self, variables: dict[str, Any]) -> Result:
         host = self._task.delegate_to or self._host.name
         own = variables["hostvars"][host]
+        knowledge.task_reads.add("inventory_hostname")
 
         def variable(name: str) -> str | None:
             try:
@@ -266,12 +287,12 @@ class Evaluator(versions.Executor):
         return {**usual_result(), **(known or {})}
 
     def note_downloads(self) -> None:
-        task, report = self._task, self.rehearsal.report
+        task, found = self._task, self.found
         host = str(task.delegate_to or self._host.name)
         fetcher = Fetcher(host, isAlone=bool(task.run_once) or host != self._host.name)
         if url := downloads.file_fetched(self.action, task.args):
-            report.fetched_files.add((url, str(task.args.get("checksum") or ""), fetcher))
-        report.pulled_images.update((name, fetcher) for name in downloads.images_pulled(self.action, task.args))
+            found.fetched_files.append((url, str(task.args.get("checksum") or ""), fetcher))
+        found.pulled_images.extend((name, fetcher) for name in downloads.images_pulled(self.action, task.args))
 
     def compute(self, templar: Any, variables: dict[str, Any]) -> Result:
         task = self._task
@@ -315,11 +336,10 @@ class Evaluator(versions.Executor):
     def keep(self, path: str, text: str, documents: list[Any] | None = None) -> None:
         path = str(path) if documents else re.sub("/+", "/", str(path))
         content = rendered.normal_form(text, documents or rendered.parse(path, text))
-        earlier = self.rehearsal.report.files.get((self._host.name, path))
-        restarts = sorted({*services_restarted(self._task), *(earlier.restarts if earlier else [])})
+        restarts = services_restarted(self._task)
         reads = [*knowledge.reads, *self.loop_reads]
         is_certain = not (knowledge.unknown_reads or self.gate.is_unknown or SKETCHES.intersection(reads))
         file = File(
             self._host.name, path, self.place, content, reads, restarts, is_certain, None if documents else text
         )
-        self.rehearsal.report.files[file.host, path] = file
+        self.found.files.append(file)

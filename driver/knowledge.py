@@ -33,6 +33,8 @@ sources: dict[str, list[str]] = {}
 # Of the present evaluation. A dict keeps the order.
 reads: dict[str, None] = {}
 unknown_reads: set[str] = set()
+# Of the whole of the present task: its loop, conditions and arguments. With `vars` among them it may be anything.
+task_reads: set[str] = set()
 # For each table that is being templated, the variables that it has read, with their raw values.
 trails: list[dict[str, Any]] = []
 # In a trail, these stand for reads that it cannot follow.
@@ -51,6 +53,7 @@ def begin() -> None:
 def note(variables: Any, name: str) -> None:
     if name not in reads:
         reads.update(dict.fromkeys([name, *sources.get(name, ())]))
+    task_reads.add(name)
     host = variables.get("inventory_hostname")
     if name in unknown_names[host] or (host in passive_hosts and name not in variables and name in set_without_them):
         unknown_reads.add(name)
@@ -88,6 +91,8 @@ def guard_lookups() -> None:
     def get(name: str, *args: object, **more: object) -> Any:
         if trails and short_name(name) != "vars":
             trails[-1]["lookup()"] = MISSING
+        if short_name(name) == "varnames":
+            task_reads.add("vars")
         if short_name(name) not in SAFE_LOOKUPS:
             return StandInLookup(short_name(name))
         lookup = real(name, *args, **more)
@@ -111,7 +116,7 @@ def guard_lookups() -> None:
 
 def watch_reads() -> None:
     """Also remembers the large tables: up to 2.18 Ansible templates all of `downloads` again for each key that is read."""
-    real_of_host = HostVarsVars.__getitem__
+    real_of_host, real_has, real_names = HostVarsVars.__getitem__, HostVarsVars.__contains__, HostVarsVars.__iter__
     remembered: defaultdict[str, list[tuple[dict[str, Any], Any]]] = defaultdict(list)
 
     def is_current(trail: dict[str, Any], variables: Any) -> bool:
@@ -142,5 +147,13 @@ def watch_reads() -> None:
         note(self._vars, name)
         return real_of_host(self, name)
 
+    def has(self: Any, name: str) -> Any:
+        task_reads.add(name)
+        return real_has(self, name)
+
+    def names(self: Any) -> Any:
+        task_reads.add("vars")
+        return real_names(self)
+
     versions.intercept_reads(on_read, remember)
-    HostVarsVars.__getitem__ = of_host
+    HostVarsVars.__getitem__, HostVarsVars.__contains__, HostVarsVars.__iter__ = of_host, has, names

@@ -40,14 +40,16 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     import strategy
     import versions
     from executor import Rehearsal
+    from followers import AllStrayed, Followers
 
     rehearsal = Rehearsal(request["kubespray"], request["facts"])
+    followers = Followers(request["leaders"], request["ownToAHost"])
     knowledge.passive_hosts.update(request["passiveHosts"])
     knowledge.guard_lookups()
     knowledge.watch_reads()
     shortcuts.take_all()
-    strategy.replace_workers(rehearsal)
-    strategy.skip_passive_hosts(rehearsal, lambda play: say(play=play.get_name(), step=step_of(play)))
+    strategy.replace_workers(rehearsal, followers)
+    strategy.skip_passive_hosts(rehearsal, followers, lambda play: say(play=play.get_name(), step=step_of(play)))
 
     def open_vault(loader: Any, **_: object) -> Any:
         secrets = [("default", VaultSecret(password.encode())) for password in request["vaultPasswords"]]
@@ -65,7 +67,11 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
             self._inventory._inventory.remove_host(self._inventory.get_host(name))
         self._inventory.reconcile_inventory()
         self._inventory._inventory._groups_dict_cache = {}
-        return real_run(self)
+        followers.meet(self._inventory, self._variable_manager)
+        try:
+            return real_run(self)
+        except AllStrayed:
+            return 0
 
     CLI.setup_vault_secrets, PlaybookExecutor.run, Playbook.get_plays = staticmethod(open_vault), run, get_plays
     guards.guard_workers()
@@ -81,6 +87,7 @@ def rehearse(request: dict[str, Any], say: Any) -> dict[str, Any]:
     return {
         "ansible": __version__,
         "readsToml": sys.version_info >= (3, 11),
+        "strays": followers.strays,
         "refused": sorted(set(guards.refused)),
         "stoodIn": sorted(knowledge.stood_in),
         "lookedUp": sorted(knowledge.looked_up),

@@ -1,6 +1,6 @@
 """What a rehearsal found, as the JSON that src/features/rehearse/driver.ts reads."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 Level = Literal["certain", "likely", "unknown", "controller", "window"]
@@ -41,6 +41,16 @@ class Fetcher:
     isAlone: bool  # noqa: N815
 
 
+@dataclass
+class Found:
+    """What one task came to on one host."""
+
+    failures: list[Failure] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
+    fetched_files: list[tuple[str, str, Fetcher]] = field(default_factory=list)
+    pulled_images: list[tuple[str, Fetcher]] = field(default_factory=list)
+
+
 class Report:
     def __init__(self) -> None:
         self.failures: dict[tuple[str, str, str], Failure] = {}
@@ -53,10 +63,22 @@ class Report:
         self.unknown: set[str] = set()
         self.has_drained = False
 
-    def add(self, failure: Failure, host: str) -> None:
-        hosts = self.failures.setdefault((failure.place, failure.kind, failure.level), failure).hosts
-        if host not in hosts:
-            hosts.append(host)
+    def add(self, found: Found, host: str) -> None:
+        """`host` need not be the one that the task was evaluated for."""
+        for failure in found.failures:
+            hosts = self.failures.setdefault((failure.place, failure.kind, failure.level), failure).hosts
+            if host not in hosts:
+                hosts.append(host)
+        for file in found.files:
+            earlier = self.files.get((host, file.path))
+            restarts = sorted({*file.restarts, *(earlier.restarts if earlier else [])})
+            self.files[host, file.path] = replace(file, host=host, restarts=restarts)
+
+        def own(fetcher: Fetcher) -> Fetcher:
+            return fetcher if fetcher.isAlone else replace(fetcher, host=host)
+
+        self.fetched_files.update((url, digest, own(by)) for url, digest, by in found.fetched_files)
+        self.pulled_images.update((name, own(by)) for name, by in found.pulled_images)
 
     def as_json(self) -> dict[str, Any]:
         return {

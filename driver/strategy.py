@@ -1,8 +1,8 @@
 """Puts the evaluator where Ansible would queue a task for a worker."""
 
-import random
 import re
 from collections.abc import Callable
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,8 +12,10 @@ from ansible.plugins.strategy import StrategyBase
 from ansible.template import Templar
 
 import knowledge
+import shortcuts
 import versions
 from executor import Evaluator, Rehearsal
+from followers import Followers
 
 # `reset_connection` would load ssh, and `refresh_inventory` would read the hosts again.
 SAFE_META_TASKS = ("end_host", "end_play", "end_role", "noop", "role_complete")
@@ -27,39 +29,61 @@ def copy_of(task: Any) -> Any:
     return copy
 
 
-def replace_workers(rehearsal: Rehearsal) -> None:
+def replace_workers(rehearsal: Rehearsal, followers: Followers) -> None:
     """On the base class, because a play's `strategy:` outranks any setting."""
     no_queue = SimpleNamespace(send_callback=lambda *_, **__: None)
 
     def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
-        random.seed(0)
-        own, seen = copy_of(task), copy_of(task)
-        own.run_once = seen.run_once = Templar(loader=self._loader, variables=task_vars).template(task.run_once)
-        evaluator = Evaluator(
-            host, own, task_vars, play_context, self._loader, plugins, no_queue, self._variable_manager
-        )
-        evaluator.rehearsal = rehearsal
-        evaluator.audience = list(self._hosts_cache) if own.run_once else [host.name]
-        result = evaluator.run()
-        if evaluator.is_loop_unknown:
-            evaluator.mark(evaluator.results_of_task(), True)
-        if result.get("failed"):
-            result = evaluator.fail("error", result.get("msg"))
-        seen.delegate_to = own.delegate_to
-        self._pending_results += 1
-        self._queued_task_cache[host.name, task._uuid] = {
-            "host": host,
-            "task": task,
-            "task_vars": task_vars,
-            "play_context": play_context,
-        }
-        with self._results_lock:
-            self._results.append(versions.TaskResult(host, seen, result, {}))
+        shortcuts.inherit_once(task)
+        run_once = task.run_once
+        if isinstance(run_once, str):
+            run_once = Templar(loader=self._loader, variables=task_vars).template(run_once)
+
+        def evaluate(host: Any, variables: dict[str, Any], audience: list[str]) -> Evaluator:
+            own = copy_of(task)
+            own.run_once = run_once
+            evaluator = Evaluator(
+                host, own, variables, play_context, self._loader, plugins, no_queue, self._variable_manager
+            )
+            evaluator.perform(rehearsal, audience)
+            return evaluator
+
+        def evaluate_follower(host: Any) -> Evaluator:
+            play = task.get_play()
+            variables = self._variable_manager.get_vars(
+                play=play, host=host, task=task, _hosts=self._hosts_cache, _hosts_all=self._hosts_cache_all
+            )
+            self.add_tqm_variables(variables, play=play)
+            return evaluate(host, variables, [host.name])
+
+        @cache
+        def as_seen(is_for_all: bool, delegate: object) -> Any:
+            seen = copy_of(task)
+            seen.run_once, seen.delegate_to = is_for_all, delegate
+            return seen
+
+        led = evaluate(host, task_vars, list(self._hosts_cache) if run_once else [host.name])
+        for each, evaluator in [(host, led), *followers.follow(led, evaluate_follower)]:
+            seen = as_seen(bool(run_once) and each is host, evaluator._task.delegate_to)
+            self._pending_results += 1
+            self._queued_task_cache[each.name, task._uuid] = {
+                "host": each,
+                "task": task,
+                "task_vars": task_vars,
+                "play_context": play_context,
+            }
+            with self._results_lock:
+                self._results.append(versions.TaskResult(each, seen, evaluator.result, {}))
 
     real_meta = StrategyBase._execute_meta
 
-    def execute_meta(self: Any, task: Any, *args: object, **more: object) -> Any:
-        return real_meta(self, task, *args, **more) if task.args.get("_raw_params") in SAFE_META_TASKS else []
+    def execute_meta(self: Any, task: Any, play_context: Any, iterator: Any, target_host: Any) -> Any:
+        if task.args.get("_raw_params") not in SAFE_META_TASKS:
+            return []
+        knowledge.task_reads.clear()
+        results = real_meta(self, task, play_context, iterator, target_host)
+        followers.after_meta(target_host)
+        return results
 
     def on_event(_: Any, event: str, *args: Any, **__: object) -> None:
         """No evaluated task fails for Ansible, so this is a part of the playbook that it could not load."""
@@ -71,18 +95,25 @@ def replace_workers(rehearsal: Rehearsal) -> None:
     TaskQueueManager.load_callbacks, TaskQueueManager.send_callback = lambda _: None, on_event
 
 
-def skip_passive_hosts(rehearsal: Rehearsal, on_play: Callable[[Any], None]) -> None:
-    """They stay out of the plays that do the work."""
+def skip_passive_hosts(rehearsal: Rehearsal, followers: Followers, on_play: Callable[[Any], None]) -> None:
+    """They stay out of the plays that do the work, and so do the followers."""
     real_run = TaskQueueManager.run
 
     def run(self: Any, play: Any) -> Any:
         on_play(play)
         rehearsal.has_every_host = all(SHARED_ROLES.search(role.get_name()) for role in play.roles)
-        if not rehearsal.has_every_host:
-            hosts = [host for host in self._inventory.get_hosts(play.hosts) if host.name not in knowledge.passive_hosts]
-            if not hosts:
-                return self.RUN_OK
-            self._inventory.restrict_to_hosts(hosts)
+        if rehearsal.has_every_host:
+            followers.start_play([])
+            return real_run(self, play)
+        hosts = [
+            host
+            for host in self._inventory.get_hosts(play.hosts)
+            if host.name not in knowledge.passive_hosts and host.name not in followers.leaders
+        ]
+        followers.start_play(self._inventory.get_hosts(play.hosts, ignore_restrictions=True))
+        if not hosts:
+            return self.RUN_OK
+        self._inventory.restrict_to_hosts(hosts)
         return real_run(self, play)
 
     TaskQueueManager.run = run

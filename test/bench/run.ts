@@ -144,10 +144,18 @@ async function preflight() {
 }
 
 /** Each has a data folder of its own, so that no result is used again. */
-const rehearse = (workers: number) => () =>
-  timed(fleet(1, workers), [process.execPath, join(packageRoot, 'bin/kplan.js'), 'rehearse', '--kubespray', clone], {
+const rehearsal = (folder: string, ...wrapper: string[]) =>
+  timed(folder, [...wrapper, process.execPath, join(packageRoot, 'bin/kplan.js'), 'rehearse', '--kubespray', clone], {
     KPLAN_DATA_DIR: mkdtempSync(join(scratch, 'data-')),
   })();
+const rehearse = (workers: number) => () => rehearsal(fleet(1, workers));
+
+/** The shell counts the drivers' time too. */
+function cpuOfRehearsal(folder: string) {
+  rehearsal(folder, 'bash', '-c', 'TIMEFORMAT="%U %S"; { time "$@" 2>&3; } 3>&2 2>"$0"', join(scratch, 'cpu'));
+  const [user, system] = read(scratch, 'cpu').split(' ');
+  return (Number(user) + Number(system)) * 1000;
+}
 
 function syntaxCheck() {
   const folder = join(scratch, 'v2.28.1');
@@ -194,7 +202,7 @@ function rehearseUnlike(workers: number) {
     `kubelet_max_pods: ${200 + at}\n`,
   ]);
   commit(folder, Object.fromEntries(files));
-  return kplan(folder, 'rehearse', '--kubespray', clone);
+  return [cpuOfRehearsal(folder), cpuOfRehearsal(fleet(1, 2))] as const;
 }
 
 function diagnose() {
@@ -226,7 +234,7 @@ type Benchmark = [name: string, against: string, goal: number, measure: () => Ti
 const BENCHMARKS: Benchmark[] = [
   ['rehearse', 'ansible-playbook --syntax-check', 4.5, () => compare(1, rehearse(2), syntaxCheck())],
   ['rehearse-500', 'rehearse of 5 hosts', 3, () => compare(1, rehearse(497), rehearse(2))],
-  ['rehearse-unlike', 'rehearse of 5 hosts', 1.5, () => compare(1, rehearseUnlike(22), rehearse(2))],
+  ['rehearse-unlike', '5 hosts, in CPU time', 1.5, () => rehearseUnlike(22)],
   ['path', 'ansible-inventory --list', 0.7, () => pathAgainstAnsible(15, 6)],
   ['path-5000', 'ansible-inventory --list', 0.08, () => pathAgainstAnsible(5, 5000)],
   ['own-versions', '500 such hosts', 10, () => compare(3, ownVersions(5000), ownVersions(500))],

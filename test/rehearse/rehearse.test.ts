@@ -106,6 +106,16 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
     expect(read(folder, 'prod/group_vars/all.yml')).toContain('1.44.1');
   });
 
+  test('a file whose task fails is neither removed nor a lost setting', () => {
+    const { json } = stage(
+      release('1.44.1', [content('/etc/motd', '{{ motd }}')]),
+      release('1.45.1', [content('/etc/motd', '{{ motd }} {{ missing }}')]),
+      'motd: welcome\n',
+    ).rehearse();
+    expect(json.findings.map(({ code }) => code)).toEqual(['rehearsal-task-fails']);
+    expect(json.changes).toEqual([]);
+  });
+
   test('a workload whose pod template changes restarts, and its labels are not taken for secrets', () => {
     const workload = (name: string, replicas: number, label: string) =>
       content(

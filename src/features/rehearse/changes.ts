@@ -8,7 +8,7 @@ import { listWords } from '../../model/words.js';
 import type { Result } from '../../schemas/common.js';
 import type { rehearseSchema } from '../../schemas/rehearse.js';
 import type { RenderedFile } from './driver.js';
-import { isChosen, type Reporting } from './failures.js';
+import { hostsLike, isChosen, type Reporting } from './failures.js';
 import { podsReplaced } from './workloads.js';
 
 export type Change = Result<typeof rehearseSchema>['changes'][number];
@@ -39,20 +39,27 @@ function pairsOf(before: readonly RenderedFile[], after: readonly RenderedFile[]
 export function findChanges(
   before: readonly RenderedFile[],
   after: readonly RenderedFile[],
-  { kinds, conceal }: Reporting,
+  reporting: Reporting,
 ): Change[] {
+  const { conceal } = reporting;
   const changes = pairsOf(before, after).map(({ host, path, was, now }): Change => {
     const [old, fresh] = [was, now].map((file) => conceal(file?.content ?? '', path, file?.reads));
     const patch = structuredPatch(path, path, old ?? '', fresh ?? '', '', '', { context: 2 });
     const diff = old === fresh ? 'Only a secret changes.\n' : formatPatch(patch, OMIT_HEADERS);
     const change = !was ? 'added' : now ? 'changed' : 'removed';
     const restarts = [...(now?.restarts ?? []), ...(was && now ? podsReplaced(was, now) : [])];
-    return { hosts: kinds.get(host) ?? [host], path, change, diff, restarts };
+    return { hosts: [host], path, change, diff, restarts };
   });
   const alike = groupBy(changes, ({ path, diff }) => `${path}\n${diff.replace(/^[ @].*\n/gm, '')}`);
   const order = ({ restarts, change }: Change): number => (restarts.length > 0 ? 0 : change === 'changed' ? 1 : 2);
   return [...alike.values()]
-    .map((group) => ({ ...group[0], hosts: group.flatMap(({ hosts }) => hosts) }))
+    .map((group) => ({
+      ...group[0],
+      hosts: hostsLike(
+        group.flatMap(({ hosts }) => hosts),
+        reporting,
+      ),
+    }))
     .sort((a, b) => order(a) - order(b) || (a.path < b.path ? -1 : 1));
 }
 

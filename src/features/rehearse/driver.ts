@@ -9,6 +9,7 @@ import { KplanError, messageOf } from '../../model/errors.js';
 import { parseJson } from '../../model/json.js';
 import { packageFolder } from '../../model/package-root.js';
 import type { Step } from '../../model/progress.js';
+import { OWN_TO_A_HOST } from './host-kinds.js';
 
 // The other side of these types is driver/report.py.
 
@@ -44,6 +45,8 @@ export interface Fetcher {
 
 export interface DriverReport {
   ansible: string;
+  /** Followers whose variables lead to other tasks than their leader's. With any, the report is not whole. */
+  strays: string[];
   /** What a guard stopped, in words that follow "does not". */
   refused: string[];
   /** The lookups that were not run. */
@@ -67,6 +70,7 @@ export interface DriverRequest {
   vaultPasswords: readonly string[];
   passiveHosts: string[];
   droppedHosts: string[];
+  leaders: Record<string, string>;
   facts: Record<string, object>;
   hashBehaviour: string;
   allowsBrokenConditionals: boolean;
@@ -153,8 +157,9 @@ export async function runDriver(
     ([status, killedBy]) => `Python ended with ${String(killedBy ?? `status ${status}`)}`,
     messageOf,
   );
+  const input = { ...request, collections: collectionFolders(), ownToAHost: OWN_TO_A_HOST.source };
   // A driver that has died is reported by how it ended.
-  child.stdin?.on('error', () => {}).end(JSON.stringify({ ...request, collections: collectionFolders() }));
+  child.stdin?.on('error', () => {}).end(JSON.stringify(input));
   const copies = join(request.private, 'files');
   let result: DriverReport | { error: string } | undefined;
   for await (const line of createInterface({ input: child.stdout! })) {
@@ -170,5 +175,8 @@ export async function runDriver(
     result = report ?? (error === undefined ? result : { error });
   }
   const how = await ended;
-  return result ?? { error: how };
+  if (!result || 'error' in result || result.strays.length === 0) return result ?? { error: how };
+  const { strays } = result;
+  const leaders = Object.fromEntries(Object.entries(request.leaders).filter(([host]) => !strays.includes(host)));
+  return runDriver(python, { ...request, leaders }, onPlay, signal);
 }

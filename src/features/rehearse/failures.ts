@@ -17,6 +17,12 @@ export interface Reporting {
   conceal: Conceal;
 }
 
+/** All that the rehearsed hosts stand for, in the inventory's order. */
+export function hostsLike(rehearsed: readonly string[], { after, kinds }: Reporting): string[] {
+  const hosts = new Set(rehearsed.flatMap((host) => kinds.get(host) ?? host));
+  return [...new Set([...after.clusterHosts.filter((host) => hosts.has(host)), ...hosts])];
+}
+
 const CODES_BY_KIND = {
   assert: 'rehearsal-assert-fails',
   invalid: 'rehearsal-invalid-file',
@@ -65,7 +71,8 @@ function whatIsLacking(message: string): string {
   return /Failed to import the required Python library \(.*?\)/.exec(message)?.[0] ?? shortened(message.slice(-200));
 }
 
-function findingFor(failure: Failure, ansible: string, { after, kinds, facts, conceal }: Reporting): Finding {
+function findingFor(failure: Failure, ansible: string, reporting: Reporting): Finding {
+  const { after, facts, conceal } = reporting;
   const { level, kind, place, task, message, afterDrain, reads, hosts } = failure;
   const isGiven = (name: string, host: string): boolean =>
     (name === 'ansible_facts' ? 'ansible_distribution' : name) in (facts[host] ?? {});
@@ -78,10 +85,7 @@ function findingFor(failure: Failure, ansible: string, { after, kinds, facts, co
     isTooStrict(ansible, after.release) && ` This may be due only to ansible-core ${ansible}.`,
   ].filter(Boolean);
   const isCertain = level === 'certain' && doubts.length === 0;
-  const where = `${listWords(
-    [...new Set(hosts.flatMap((host) => kinds.get(host) ?? host))],
-    5,
-  )}, ${afterDrain ? 'after' : 'before'} the first drain`;
+  const where = `${listWords(hostsLike(hosts, reporting), 5)}, ${afterDrain ? 'after' : 'before'} the first drain`;
   const outcome = kind === 'invalid' ? 'writes an invalid file' : isCertain ? 'fails' : 'is likely to fail';
   const reading = settingAtFault(failure, after);
   const { file, line } = reading ? placeOf(reading) : {};

@@ -9,10 +9,12 @@ import type { HostFacts } from '../../repository/node-facts.js';
 export type FactsByHost = Record<string, HostFacts | undefined>;
 
 /** Hosts that differ only in these get the same files, but for their own name and address. */
-const OWN_TO_A_HOST =
+export const OWN_TO_A_HOST =
   /^(?:ansible_(?:ssh_)?(?:host|port|user)|(?:access_)?ip6?|etcd_member_name|kube_override_hostname)$/;
 /** Up to this many hosts stay in the inventory, and so in the files that list every host. */
 const MOST_HOSTS = 12;
+/** With fewer followers, the time that they save is not worth a second rehearsal for one that strays. */
+const FEWEST_FOLLOWERS = 3;
 
 /** Kubespray's minimums of memory lie below this. */
 const SMALL_MB = 2048;
@@ -23,6 +25,8 @@ export interface HostKinds {
   /** They stay in the inventory, and are not rehearsed. */
   passiveHosts: string[];
   droppedHosts: string[];
+  /** For each rehearsed worker that differs from an earlier one only in variables, that one (driver/followers.py). */
+  leaders: Record<string, string>;
 }
 
 /** Kubespray tests each host's own name and addresses, so a host stands only for those that would test alike. */
@@ -46,12 +50,15 @@ function soundnessOf({ variables }: Settings, host: string, facts: HostFacts | u
   ];
 }
 
-function kindOf(settings: Settings, host: string, facts: FactsByHost): string {
-  const { variables } = settings;
-  const own = variables.names([host]).flatMap((name) => {
+function ownVariablesOf({ variables }: Settings, host: string): unknown[] {
+  return variables.names([host]).flatMap((name) => {
     const definition = variables.definitionsFor(host, name).at(-1);
     return definition?.scope.kind === 'host' ? [[name, OWN_TO_A_HOST.test(name) || toText(definition.value)]] : [];
   });
+}
+
+/** All that makes a kind, but for the host's own variables. */
+function familyOf(settings: Settings, host: string, facts: FactsByHost): unknown[] {
   const leads = ['kube_control_plane', 'etcd'].map((group) => settings.hosts(group)[0] === host);
   const {
     ansible_distribution,
@@ -69,26 +76,29 @@ function kindOf(settings: Settings, host: string, facts: FactsByHost): string {
     memory < SMALL_MB ? memory : Math.floor(Math.log2(memory) * 2),
     facts[host]?.ansible_service_mgr,
   ];
-  return JSON.stringify([
-    variables.inventory.topology.hosts.get(host)?.groups,
-    own,
-    leads,
-    system,
-    soundnessOf(settings, host, facts[host]),
-  ]);
+  const { groups } = settings.variables.inventory.topology.hosts.get(host) ?? {};
+  return [groups, leads, system, soundnessOf(settings, host, facts[host])];
 }
 
 /** One host of each kind is rehearsed: a kind has the same groups, variables and system on both sides of the run. */
 export function findHostKinds({ before, after }: Pick<Transition, 'before' | 'after'>, facts: FactsByHost): HostKinds {
   const all = after.clusterHosts;
   const isOld = before.variables.asSet(before.clusterHosts);
-  const groups = groupBy(
-    all,
-    (host) => kindOf(after, host, facts) + (isOld.has(host) ? kindOf(before, host, facts) : ''),
-  );
+  const onBothSides = (host: string, describe: typeof familyOf): string =>
+    JSON.stringify([describe(after, host, facts), isOld.has(host) && describe(before, host, facts)]);
+  const groups = groupBy(all, (host) => onBothSides(host, familyOf) + onBothSides(host, ownVariablesOf));
   const kinds = new Map([...groups.values()].map((hosts) => [hosts[0], hosts]));
   const needed = new Set([...after.hosts('kube_control_plane'), ...after.hosts('etcd')]);
+  const workers = [...kinds.keys()].filter((host) => !needed.has(host));
+  const led = [...groupBy(workers, (host) => onBothSides(host, familyOf)).values()].flatMap(([leader, ...followers]) =>
+    followers.map((follower) => [follower, leader] as const),
+  );
   const others = all.filter((host) => !kinds.has(host));
   const isKept = (host: string): boolean => all.length <= MOST_HOSTS || needed.has(host);
-  return { kinds, passiveHosts: others.filter(isKept), droppedHosts: others.filter((host) => !isKept(host)) };
+  return {
+    kinds,
+    passiveHosts: others.filter(isKept),
+    droppedHosts: others.filter((host) => !isKept(host)),
+    leaders: led.length < FEWEST_FOLLOWERS ? {} : Object.fromEntries(led),
+  };
 }

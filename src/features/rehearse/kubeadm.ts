@@ -6,14 +6,11 @@ import { groupBy } from '../../model/collections.js';
 import { minorOf } from '../../model/version.js';
 import { listWords } from '../../model/words.js';
 import { findOnPath, type RenderedFile } from './driver.js';
-import type { Reporting } from './failures.js';
+import { hostsLike, type Reporting } from './failures.js';
 
 /** With the kubeadm on PATH, if that is of the run's minor. It reads only the file. */
-export function validateKubeadm(
-  files: readonly RenderedFile[],
-  folder: string,
-  { after, kinds, conceal }: Reporting,
-): Partial<Report> {
+export function validateKubeadm(files: readonly RenderedFile[], folder: string, reporting: Reporting): Partial<Report> {
+  const { after, conceal } = reporting;
   const configs = files.filter(({ path, text }) => path.endsWith('/kubeadm-config.yaml') && text !== null);
   if (configs.length === 0) return {};
   const [program, minor] = [findOnPath('kubeadm'), minorOf(after.kubeVersion)];
@@ -54,7 +51,10 @@ export function validateKubeadm(
   const findings = [...groupBy(refusals, ({ cause }) => cause).values()].map((group) => {
     const [{ path, place, cause }] = group;
     const hosts = listWords(
-      group.flatMap(({ host }) => kinds.get(host) ?? host),
+      hostsLike(
+        group.map(({ host }) => host),
+        reporting,
+      ),
       5,
     );
     return finding('rehearsal-kubeadm-refuses', {

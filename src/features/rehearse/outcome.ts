@@ -60,24 +60,24 @@ export function outcomeOf(
     };
 
   const earlier = was && 'files' in was ? was.files : undefined;
+  const failures = reportOnFailures(now, reporting);
+  // A task that fails leaves its file unwritten, which is no change that the release means.
+  const comparable = failures.findings.some(isBlocking)
+    ? earlier?.filter(({ host, path }) => now.files.some((file) => file.path === path && file.host === host))
+    : earlier;
   const report = mergeReports([
-    reportOnFailures(now, reporting),
+    failures,
     validateManifests(now.files, reporting),
     validateKubeadm(now.files, folder, reporting),
-    { findings: earlier && findLostSettings(earlier, now.files, transition) },
+    { findings: comparable && findLostSettings(comparable, now.files, transition) },
     earlier ? findHandEdits(earlier, now.files, before, reporting, hosts.hasAll) : {},
     { notChecked: was && 'error' in was ? failed('What changes on the nodes', was.error) : [] },
     { notChecked: was && 'files' in was ? gapsBefore(was, before.tag) : [] },
   ]);
-  // A task that fails leaves its file unwritten, which is no change that the release means.
-  const stops = report.findings.some(isBlocking);
-  const changes = earlier
-    ? findChanges(earlier, now.files, reporting).filter(({ change }) => change !== 'removed' || !stops)
-    : [];
   return {
     tasks: pick(now, 'evaluated', 'unknown'),
     compared: earlier !== undefined,
-    changes,
+    changes: comparable ? findChanges(comparable, now.files, reporting) : [],
     downloads: listDownloads(now, reporting),
     ...report,
   };

@@ -130,7 +130,7 @@ async function prepareSide(
     private: folder,
     kubespray,
     arguments: [...inventory, '--become', ...tags, ...args, join(kubespray, 'upgrade-cluster.yml')],
-    passiveHosts: hostKinds.passiveHosts,
+    ...pick(hostKinds, 'passiveHosts', 'leaders'),
     droppedHosts: hostKinds.droppedHosts.filter((host) => settings.draft.topology.hosts.has(host)),
     facts: Object.fromEntries(
       [...hostKinds.kinds.keys(), ...hostKinds.passiveHosts].map((host) => [host, { ...assumed, ...facts[host] }]),

@@ -5,7 +5,7 @@ import { groupBy } from '../../model/collections.js';
 import { requireLate } from '../../model/late-libraries.js';
 import { listWords } from '../../model/words.js';
 import type { RenderedFile } from './driver.js';
-import type { Reporting } from './failures.js';
+import { hostsLike, type Reporting } from './failures.js';
 
 interface Problem {
   keyword: string;
@@ -45,7 +45,8 @@ function problemsOf(document: string, path: string): string[] {
 }
 
 /** Holds the rendered manifests of built-in kinds against Kubernetes' schema. */
-export function validateManifests(files: readonly RenderedFile[], { after, kinds }: Reporting): Partial<Report> {
+export function validateManifests(files: readonly RenderedFile[], reporting: Reporting): Partial<Report> {
+  const { after } = reporting;
   const manifests = files.filter(
     ({ path, content }) => /^manifest |\.ya?ml$/.test(path) && /^apiVersion:/m.test(content),
   );
@@ -54,7 +55,10 @@ export function validateManifests(files: readonly RenderedFile[], { after, kinds
     const problems = content.split(/^---\n/m).flatMap((document) => problemsOf(document, path));
     if (problems.length === 0) return [];
     const hosts = listWords(
-      group.flatMap(({ host }) => kinds.get(host) ?? host),
+      hostsLike(
+        group.map(({ host }) => host),
+        reporting,
+      ),
       5,
     );
     return finding('rehearsal-invalid-manifest', {
