@@ -35,14 +35,24 @@ function actionLine(action: Action, options: readonly string[] = []): string {
 }
 
 /** The playbook of a step that changes the nodes gets a log of its own, and a count of the nodes that are done. */
-function playOptions(step: Step, all: readonly Step[]): string[] {
-  if (!step.irreversible) return [];
-  const count = (steps: readonly Step[]): number => steps.flatMap(({ batches = [] }) => batches.flat()).length;
-  const upgrades = step.id === 'os-update' ? [step] : all.filter(({ id }) => id !== 'os-update');
-  return ['--play', String(count(upgrades.slice(0, upgrades.indexOf(step)))), String(count(upgrades))];
+function playOptions({ id, irreversible }: Step, own: number, done: number, total: number): string[] {
+  if (!irreversible) return [];
+  return ['--play', ...(id === 'os-update' ? [0, own] : [done, total]).map(String)];
 }
 
-function stepLines(step: Step, _: number, all: readonly Step[]): string[] {
+function allStepLines(steps: readonly Step[]): string[] {
+  const count = ({ batches = [] }: Step): number => batches.flat().length;
+  const upgraded = (step: Step): number => (step.id === 'os-update' ? 0 : count(step));
+  const total = steps.reduce((sum, step) => sum + upgraded(step), 0);
+  let done = 0;
+  return steps.flatMap((step) => {
+    const play = playOptions(step, count(step), done, total);
+    done += upgraded(step);
+    return stepLines(step, play);
+  });
+}
+
+function stepLines(step: Step, play: string[]): string[] {
   const { id, title, notes, actions, repeat, batches = [], skippable, ifItFails } = step;
   if (repeat === 'by-hand') {
     return [`  ${callWithTexts(['by_hand', plain(title)], [...notes, ...actions.flatMap(lines.shellLines)], '  ')}`];
@@ -51,7 +61,7 @@ function stepLines(step: Step, _: number, all: readonly Step[]): string[] {
   const texts = [hint, ...notes, ...batches.map((hosts, index) => `Batch ${index + 1}: ${hosts.join(', ')}`)];
   return [
     `  if ${callWithTexts(['begin_step', id, repeat, plain(title)], texts, '  ')}; then`.replace(/ \\\n +''/, " ''"),
-    ...actions.map((action) => `    ${actionLine(action, action === actions.at(-1) ? playOptions(step, all) : [])}`),
+    ...actions.map((action) => `    ${actionLine(action, action === actions.at(-1) ? play : [])}`),
     '    end_step',
     '  fi',
   ];
@@ -68,9 +78,9 @@ function runFunction(steps: RunSteps, index: number, all: readonly RunSteps[], v
     '  fi',
     `  ${callWithTexts(['begin_run', steps.folder, title], texts, '  ')}`,
     `  diagnose=(${call(diagnoseCommand(steps))})`,
-    ...steps.prepare.flatMap(stepLines),
+    ...allStepLines(steps.prepare),
     `  ${call(['end_prepare', plain(listWords(steps.reaches))])}`,
-    ...steps.execute.flatMap(stepLines),
+    ...allStepLines(steps.execute),
     '  end_run',
     '}',
   ].join('\n');
