@@ -106,6 +106,15 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
     expect(read(folder, 'prod/group_vars/all.yml')).toContain('1.44.1');
   });
 
+  test('a change that a file repeats is shown once', () => {
+    const file = (image: string, last: string) =>
+      content('/etc/app', [image, image, image, last].map((line, at) => `${line}\n${`${at}\n`.repeat(9)}`).join(''));
+    const { folder, args, env } = stage(release('1.44.1', [file('a:1', 'b')]), release('1.45.1', [file('a:2', 'c')]));
+    const changed = (...more: string[]) => kplan(folder, [...args, ...more], { env }).stdout.match(/^(?:\+|\.{3}).*/gm);
+    expect(changed()).toEqual(['+a:2', '... and the same in 2 more places (--verbose)', '+c']);
+    expect(changed('--verbose')).toEqual(['+a:2', '+a:2', '+a:2', '+c']);
+  });
+
   test('a file whose task fails is neither removed nor a lost setting', () => {
     const { json } = stage(
       release('1.44.1', [content('/etc/motd', '{{ motd }}')]),

@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/collections.js';
 import { describeState, sameState } from '../../model/state.js';
 import { listWords, plural } from '../../model/words.js';
 import { countFindings } from '../../render/findings.js';
@@ -44,8 +45,17 @@ function rowOf({ path, change, hosts, diff, restarts }: Change): SummaryCell[] {
 
 const HEAD = ['file', 'lines', 'hosts', 'restarts'];
 
+/** A manifest often repeats one change, such as an image for each architecture. */
+function withoutRepeats(diff: string): string {
+  return [...groupBy(diff.split(/^(?=@@)/m), (hunk) => hunk.replace(/^[ @].*\n/gm, '')).values()]
+    .map(([first, ...rest]) =>
+      rest.length === 0 ? first : `${first}... and the same in ${plural(rest.length, 'more place')} (--verbose)\n`,
+    )
+    .join('');
+}
+
 function diffLines({ diff }: Change, isWhole: boolean): string[] {
-  const lines = diff
+  const lines = (isWhole ? diff : withoutRepeats(diff))
     .trimEnd()
     .split('\n')
     .map((line) => (isWhole || line.length <= 300 ? line : `${line.slice(0, 300)} ...`));
