@@ -15,15 +15,23 @@ const tags = () =>
     .filter((tag) => /^v2\.(?:[2-9]\d)\.\d+$/.test(tag));
 const ROLE = 'roles/kubernetes/control-plane';
 
+function templatesOf(tag) {
+  const names = git('ls-tree', '--name-only', `${tag}:${ROLE}/templates`).match(/^kubeadm-config.*/gm);
+  return names.map((name) => git('show', `${tag}:${ROLE}/templates/${name}`)).join('');
+}
+
 test.skipIf(!CLONE)('each trait starts at the tag whose upgrade task has it', () => {
   for (const tag of tags()) {
     const task = git('show', `${tag}:${ROLE}/tasks/kubeadm-upgrade.yml`);
+    // With an UpgradeConfiguration in its file, kubeadm still takes the rest from the cluster.
+    const passesClusterConfig =
+      /^ {4}--config=/m.test(task) && !templatesOf(tag).includes('kind: UpgradeConfiguration');
     const has = Object.fromEntries(
       Object.entries(KUBEADM.since).map(([trait, since]) => [trait, compareVersions(tag, since) >= 0]),
     );
     expect(has, tag).toEqual({
       enforcesChecks: !task.includes('--ignore-preflight-errors=all'),
-      readsConfigMap: !/^ {4}--config=/m.test(task) || task.includes('v1beta3'),
+      readsConfigMap: !passesClusterConfig,
       uploadsConfig: task.includes('upload-config'),
     });
   }
@@ -31,8 +39,7 @@ test.skipIf(!CLONE)('each trait starts at the tag whose upgrade task has it', ()
 
 test.skipIf(!CLONE)("every flag of Kubespray's templates is known, so that none is taken for drift", () => {
   for (const tag of tags()) {
-    const templates = git('ls-tree', '--name-only', `${tag}:${ROLE}/templates`).match(/^kubeadm-config.*/gm);
-    const text = templates.map((name) => git('show', `${tag}:${ROLE}/templates/${name}`)).join('');
+    const text = templatesOf(tag);
     for (const { section, always, values, switches } of Object.values(KUBEADM.components)) {
       const blocks = [...text.matchAll(new RegExp(`^${section}:\\n  extraArgs:\\n(.*?)^ {0,2}[a-z-]\\S`, 'gms'))];
       const flags = blocks.flatMap(
