@@ -13,6 +13,7 @@ const STARTS = catalog.refs
   .filter(({ released, tag, line }) => released && tag >= 'v2.20' && catalog.find(line).tag === tag)
   .map(({ tag }) => tag);
 const HOSTS_FILE = 'inventory/next/hosts.ini';
+const MARK = 'https://example.test/install-the-control-plane';
 
 function rebuiltSample(tag: string) {
   const sample = Object.entries(sampleOf(tag)).map(([path, text]) => [`inventory/prod/${path}`, text]);
@@ -38,6 +39,12 @@ function checkoutThatInstalls(tag: string) {
   const archive = execFileSync('git', ['-C', KUBESPRAY_CLONE, 'archive', tag], { maxBuffer: 1 << 28 });
   execFileSync('tar', ['-x', '-C', folder], { input: archive });
   copyFileSync(join(folder, 'cluster.yml'), join(folder, 'upgrade-cluster.yml'));
+  // A log does not name every play, so this one shows itself by a download.
+  const marked = read(folder, 'playbooks/cluster.yml').replace(
+    '- name: Install the control plane\n',
+    `$&  post_tasks: [get_url: {url: '${MARK}', dest: /mark}]\n`,
+  );
+  write(folder, { 'playbooks/cluster.yml': marked });
   chmodSync(folder, 0o755);
   return folder;
 }
@@ -53,15 +60,18 @@ describe.skipIf(!KUBESPRAY_CLONE)("Kubespray's sample, rebuilt at the newest rel
     const { folder, target } = rebuiltSample(tag);
     chmodSync(folder, 0o755);
     const flags = ['--json', '--cluster', 'next', '--no-diff', '--kubespray', checkoutThatInstalls(target)];
-    const { stdout, stderr } = spawnSync(SANDBOX, [scratch(), process.execPath, KPLAN, 'rehearse', ...flags], {
+    const { stdout } = spawnSync(SANDBOX, [scratch(), process.execPath, KPLAN, 'rehearse', ...flags], {
       cwd: folder,
       env: { ...process.env, ANSIBLE_COLLECTIONS_PATH: process.env.KPLAN_COLLECTIONS },
       encoding: 'utf8',
       maxBuffer: 1 << 28,
     });
-    const { verdict, findings, notChecked, tasks } = JSON.parse(stdout);
+    const { verdict, findings, notChecked, tasks, downloads } = JSON.parse(stdout);
     // Only cluster.yml has this play.
-    expect(stderr, stdout).toContain('Install the control plane');
+    expect(
+      downloads.files.map(({ url }) => url),
+      stdout,
+    ).toContain(MARK);
     expect([verdict, findings, notChecked.filter(({ affectsVerdict }) => affectsVerdict)]).toEqual(['pass', [], []]);
     expect(tasks.evaluated).toBeGreaterThan(500);
   });
