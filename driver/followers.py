@@ -27,6 +27,9 @@ class Follower:
     # Its name, addresses and facts, and all else that differs at the start of the play.
     identity: set[str] = field(default_factory=set)
 
+    def has_own_value_in(self, reads: set[str]) -> bool:
+        return "vars" in reads or bool(reads & self.settings)
+
 
 class AllStrayed(Exception):  # noqa: N818
     """The rest of this rehearsal would be of no use."""
@@ -114,7 +117,7 @@ class Followers:
         """It may have ended the host's play."""
         reads = self.with_inputs(knowledge.task_reads)
         for each in self.in_play:
-            if each.leader is host and ("vars" in reads or reads & each.settings):
+            if each.leader is host and each.has_own_value_in(reads):
                 self.stray(each)
 
     def follow(self, led: Evaluator, evaluate: Callable[[Any], Evaluator]) -> list[tuple[Any, Evaluator]]:
@@ -126,7 +129,7 @@ class Followers:
         is_for_each = not task.run_once or bool(task.get_play().serial)
         results = []
         for each in [each for each in self.in_play if each.leader.name in led.audience]:
-            differs = "vars" in reads or reads & each.settings or (is_valued and reads & each.identity)
+            differs = each.has_own_value_in(reads) or (is_valued and reads & each.identity)
             if differs and is_for_each and each.leader is led._host:
                 own = evaluate(each.host)
                 self.note(own)

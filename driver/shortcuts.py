@@ -32,18 +32,17 @@ def once(real: Any, key_of: Callable[..., Hashable]) -> Any:
 def compile_templates_once() -> None:
     """Ansible compiles an expression again each time it is read."""
     real: Any = jinja2.Environment.compile
-    compiled: dict[tuple[object, ...], Any] = {}
 
-    def compile_once(env: jinja2.Environment, source: object, *args: object, **more: object) -> Any:
-        if args or more:
-            return real(env, source, *args, **more)
+    def key_of(env: jinja2.Environment, source: object) -> Hashable:
         syntax = (env.variable_start_string, env.block_start_string, env.comment_start_string, env.newline_sequence)
         # From 2.19 a condition comes as a syntax tree, whose text spells out all of it.
         text = (isinstance(source, str), str(source))
-        key = (text, type(env), env.trim_blocks, env.lstrip_blocks, versions.compile_options(), *syntax)
-        if key not in compiled:
-            compiled[key] = real(env, source)
-        return compiled[key]
+        return (text, type(env), env.trim_blocks, env.lstrip_blocks, versions.compile_options(), *syntax)
+
+    compiled = once(real, key_of)
+
+    def compile_once(env: jinja2.Environment, source: object, *args: object, **more: object) -> Any:
+        return real(env, source, *args, **more) if args or more else compiled(env, source)
 
     setattr(jinja2.Environment, "compile", compile_once)  # noqa: B010
 

@@ -20,7 +20,7 @@ interface Pair {
   now?: RenderedFile;
 }
 
-function pairsOf(before: readonly RenderedFile[], after: readonly RenderedFile[]): Pair[] {
+export function pairsOf(before: readonly RenderedFile[], after: readonly RenderedFile[]): Pair[] {
   const pairs = new Map<string, Pair>();
   for (const [side, files] of [
     ['now', after],
@@ -35,14 +35,15 @@ function pairsOf(before: readonly RenderedFile[], after: readonly RenderedFile[]
   return [...pairs.values()].filter(({ was, now }) => was?.content !== now?.content);
 }
 
+/** Without the context and the line numbers. */
+export function changedLines(diff: string): string {
+  return diff.replace(/^[ @].*\n/gm, '');
+}
+
 /** Hosts whose changed lines are the same share one entry. */
-export function findChanges(
-  before: readonly RenderedFile[],
-  after: readonly RenderedFile[],
-  reporting: Reporting,
-): Change[] {
+export function findChanges(pairs: readonly Pair[], reporting: Reporting): Change[] {
   const { conceal } = reporting;
-  const changes = pairsOf(before, after).map(({ host, path, was, now }): Change => {
+  const changes = pairs.map(({ host, path, was, now }): Change => {
     const [old, fresh] = [was, now].map((file) => conceal(file?.content ?? '', path, file?.reads));
     const patch = structuredPatch(path, path, old ?? '', fresh ?? '', '', '', { context: 2 });
     const diff = old === fresh ? 'Only a secret changes.\n' : formatPatch(patch, OMIT_HEADERS);
@@ -50,7 +51,7 @@ export function findChanges(
     const restarts = [...(now?.restarts ?? []), ...(was && now ? podsReplaced(was, now) : [])];
     return { hosts: [host], path, change, diff, restarts };
   });
-  const alike = groupBy(changes, ({ path, diff }) => `${path}\n${diff.replace(/^[ @].*\n/gm, '')}`);
+  const alike = groupBy(changes, ({ path, diff }) => `${path}\n${changedLines(diff)}`);
   const order = ({ restarts, change }: Change): number => (restarts.length > 0 ? 0 : change === 'changed' ? 1 : 2);
   return [...alike.values()]
     .map((group) => ({
@@ -69,11 +70,11 @@ function countIn(file: RenderedFile | undefined, text: string): number {
 
 /** A value that the run does not edit, that went into a file before, and that the new file no longer takes. */
 export function findLostSettings(
-  before: readonly RenderedFile[],
+  pairs: readonly Pair[],
   after: readonly RenderedFile[],
   transition: Pick<Transition, 'before' | 'after'>,
 ): Finding[] {
-  const lost = pairsOf(before, after).flatMap(({ host, path, was, now }) =>
+  const lost = pairs.flatMap(({ host, path, was, now }) =>
     (was?.reads ?? []).flatMap((name) => {
       if (!transition.before.isSet(name) || now?.reads.includes(name) || name.endsWith('_version')) return [];
       const [old, reading] = [transition.before, transition.after].map(({ variables }) =>

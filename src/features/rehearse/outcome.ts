@@ -4,7 +4,7 @@ import { pick } from '../../model/collections.js';
 import { listWords, plural } from '../../model/words.js';
 import type { Result } from '../../schemas/common.js';
 import type { rehearseSchema } from '../../schemas/rehearse.js';
-import { findChanges, findLostSettings } from './changes.js';
+import { findChanges, findLostSettings, pairsOf } from './changes.js';
 import { concealer } from './concealing.js';
 import { listDownloads } from './downloads.js';
 import type { DriverReport } from './driver.js';
@@ -62,14 +62,13 @@ export function outcomeOf(
   const earlier = was && 'files' in was ? was.files : undefined;
   const failures = reportOnFailures(now, reporting);
   // A task that fails leaves its file unwritten, which is no change that the release means.
-  const comparable = failures.findings.some(isBlocking)
-    ? earlier?.filter(({ host, path }) => now.files.some((file) => file.path === path && file.host === host))
-    : earlier;
+  const stops = failures.findings.some(isBlocking);
+  const pairs = earlier ? pairsOf(earlier, now.files).filter((pair) => pair.now || !stops) : [];
   const report = mergeReports([
     failures,
     validateManifests(now.files, reporting),
     validateKubeadm(now.files, folder, reporting),
-    { findings: comparable && findLostSettings(comparable, now.files, transition) },
+    { findings: findLostSettings(pairs, now.files, transition) },
     earlier ? findHandEdits(earlier, now.files, before, reporting, hosts.hasAll) : {},
     { notChecked: was && 'error' in was ? failed('What changes on the nodes', was.error) : [] },
     { notChecked: was && 'files' in was ? gapsBefore(was, before.tag) : [] },
@@ -77,7 +76,7 @@ export function outcomeOf(
   return {
     tasks: pick(now, 'evaluated', 'unknown'),
     compared: earlier !== undefined,
-    changes: comparable ? findChanges(comparable, now.files, reporting) : [],
+    changes: findChanges(pairs, reporting),
     downloads: listDownloads(now, reporting),
     ...report,
   };

@@ -4,7 +4,7 @@ import { listWords, plural } from '../../model/words.js';
 import { countFindings } from '../../render/findings.js';
 import { describeCopies } from '../../render/plan-words.js';
 import type { Summary, SummaryCell } from '../../render/summary.js';
-import type { Change } from './changes.js';
+import { type Change, changedLines } from './changes.js';
 import type { Rehearsal } from './rehearse.js';
 
 const MOST_ROWS = 12;
@@ -47,7 +47,7 @@ const HEAD = ['file', 'lines', 'hosts', 'restarts'];
 
 /** A manifest often repeats one change, such as an image for each architecture. */
 function withoutRepeats(diff: string): string {
-  return [...groupBy(diff.split(/^(?=@@)/m), (hunk) => hunk.replace(/^[ @].*\n/gm, '')).values()]
+  return [...groupBy(diff.split(/^(?=@@)/m), changedLines).values()]
     .map(([first, ...rest]) =>
       rest.length === 0 ? first : `${first}... and the same in ${plural(rest.length, 'more place')} (--verbose)\n`,
     )

@@ -35,20 +35,15 @@ function actionLine(action: Action, options: readonly string[] = []): string {
 }
 
 /** The playbook of a step that changes the nodes gets a log of its own, and a count of the nodes that are done. */
-function playOptions({ id, irreversible }: Step, own: number, done: number, total: number): string[] {
-  if (!irreversible) return [];
-  return ['--play', ...(id === 'os-update' ? [0, own] : [done, total]).map(String)];
-}
-
 function allStepLines(steps: readonly Step[]): string[] {
   const count = ({ batches = [] }: Step): number => batches.flat().length;
-  const upgraded = (step: Step): number => (step.id === 'os-update' ? 0 : count(step));
-  const total = steps.reduce((sum, step) => sum + upgraded(step), 0);
+  const isAlone = ({ id }: Step): boolean => id === 'os-update';
+  const total = steps.filter((step) => !isAlone(step)).reduce((sum, step) => sum + count(step), 0);
   let done = 0;
   return steps.flatMap((step) => {
-    const play = playOptions(step, count(step), done, total);
-    done += upgraded(step);
-    return stepLines(step, play);
+    const progress = isAlone(step) ? [0, count(step)] : [done, total];
+    if (!isAlone(step)) done += count(step);
+    return stepLines(step, step.irreversible ? ['--play', ...progress.map(String)] : []);
   });
 }
 
