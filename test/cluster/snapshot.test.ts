@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -161,6 +162,32 @@ describe('a live cluster', () => {
     });
     expect(snapshot.pods.map(({ name }) => name)).toEqual(['web-1', 'web-2']);
     expect(snapshot.gaps.map(({ part }) => part)).toEqual(['etcd', 'kubeadm', 'kubeadm']);
+  });
+
+  test('the next page is asked for while one is read, and its items or its failure wait their turn', async () => {
+    const read = (second) => {
+      let asked;
+      const secondAsked = new Promise((resolve) => (asked = resolve));
+      const get = async (path, take) => {
+        if (!path.startsWith('/api/v1/pods')) return void take(Buffer.from(page([]).body));
+        if (path.includes('continue=')) {
+          asked();
+          return void take(Buffer.from(second().body));
+        }
+        const [head, tail] = page([pod('web-1', 'a'), pod('web-2', 'a')], 'next').body.split(/(?=web-2)/);
+        for (const byte of head) take(Buffer.from(byte));
+        await secondAsked;
+        await setImmediate();
+        take(Buffer.from(tail));
+      };
+      return readLiveCluster(get, () => {}, new Date(0));
+    };
+    const { pods } = await read(() => page([pod('web-3', 'a')]));
+    expect(pods.map(({ name }) => name)).toEqual(['web-1', 'web-2', 'web-3']);
+    const lost = () => {
+      throw new Error('lost');
+    };
+    await expect(read(lost)).rejects.toThrow('lost');
   });
 
   test('a refusal is a gap', async () => {

@@ -8,13 +8,12 @@ import { findRemovedApi, OWN_REQUEST } from '../apis/removed.js';
 import { calledServices } from './backends.js';
 import { Collector } from './collector.js';
 import { plainVersion } from './digest.js';
-import { JsonSplitter } from './json-splitter.js';
 import type { Get, Refusal } from './kubectl.js';
 import { HEALTH_LISTINGS, type KubectlListing, LISTINGS, listingsFor, slicesOf } from './listings.js';
 import type { KubeObject } from './objects.js';
+import { readPages } from './pages.js';
 import { type Gap, qualifiedName, type Snapshot, wasRead } from './snapshot.js';
 
-const CHUNKS_AT_ONCE = 3;
 /** Each page costs a start of kubectl, so they are larger than its own 500. */
 const PAGE_SIZE = 2000;
 const CONCURRENT_LISTS = 4;
@@ -120,44 +119,16 @@ class LiveReader {
     this.collector.snapshot.gaps.push(gap);
   }
 
-  async #readPages(listing: KubectlListing, apiVersion: string): Promise<Refusal | undefined> {
+  #readPages(listing: KubectlListing, apiVersion: string): Promise<Refusal | undefined> {
     const { kind, resource, namespace, labelSelector, pageSize = PAGE_SIZE } = listing;
     const path = `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${resource}`;
     const query = [`limit=${pageSize}`];
     if (labelSelector) query.push(`labelSelector=${encodeURIComponent(labelSelector)}`);
     if (findRemovedApi(apiVersion, kind)) query.push(OWN_REQUEST);
-    const first = `${path}?${query.join('&')}`;
-    let count = 0;
-    // A page may be short or empty before the end: only a missing token ends the list.
-    for (let url = first; ;) {
-      const page = await this.#readPage(url, kind).catch((error: unknown) =>
-        Promise.reject(explainBadJson(error, path)),
-      );
-      if ('reason' in page) return page;
-      if (!page.token) return undefined;
-      url = `${first}&continue=${encodeURIComponent(page.token)}`;
-      this.#progress(`Read ${(count += page.count)} ${resource} so far`, { done: count });
-    }
-  }
-
-  /** Parsed an item at a time, each is garbage before the next comes, which keeps memory and collection time down. */
-  async #readPage(url: string, kind: string): Promise<{ count: number; token?: string } | Refusal> {
-    let list: { items?: unknown[] | null; metadata?: { continue?: string } } | undefined;
-    const splitter = new JsonSplitter({
-      item: (object, key) => key === 'items' && this.collector.add(kind, object as unknown as KubeObject),
-      document: (members) => (list = members),
-    });
-    // An item that two chunks share is read slowly, and a pipe's chunks hold only about ten.
-    const chunks: Buffer[] = [];
-    const flush = (): void => splitter.write(Buffer.concat(chunks.splice(0)));
-    const refusal = await this.#get(url, (chunk) => {
-      if (chunks.push(chunk) === CHUNKS_AT_ONCE) flush();
-    });
-    if (refusal) return refusal;
-    flush();
-    splitter.end();
-    if (list?.items === undefined) return { reason: 'Unknown', message: 'the answer is not a list' };
-    return { count: list.items?.length ?? 0, token: list.metadata?.continue };
+    return readPages(this.#get, `${path}?${query.join('&')}`, {
+      item: (object) => this.collector.add(kind, object),
+      progress: (done) => this.#progress(`Read ${done} ${resource} so far`, { done }),
+    }).catch((error: unknown) => Promise.reject(explainBadJson(error, path)));
   }
 }
 
