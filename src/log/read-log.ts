@@ -8,8 +8,9 @@ const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
 const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?:: (FAILED|UNREACHABLE)!| \()`);
 const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
-/** Where cowsay is installed, Ansible has it say each banner. Of a long one, the first line is taken. */
-const COW = /^[</] (PLAY|TASK|RUNNING HANDLER) \[(.{0,200}?)\]? *[>\\]$/;
+/** Where cowsay is installed, Ansible has it say each banner, a long one over several lines. */
+const COW_OPENS = /^[</] (?:PLAY|TASK|RUNNING HANDLER) /;
+const COW_LINE = /^[</|\\] (.{1,200}) ([>\\|/])$/;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
 const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;
@@ -37,10 +38,18 @@ class LogReader {
   #preamble: Preamble = {};
   #isNewProcess = false;
   #line = 0;
+  /** The start of a banner that cowsay has wrapped. */
+  #bubble = '';
 
   take(raw: string): void {
     this.#line++;
-    this.#read(this.#cleaner.clean(raw));
+    const line = this.#cleaner.clean(raw);
+    const bubble = this.#bubble;
+    const [, words, edge] = ((bubble || COW_OPENS.test(line)) && COW_LINE.exec(line.trimEnd())) || [];
+    this.#bubble = '';
+    if (words === undefined) this.#read(line);
+    else if (edge === '>' || edge === '/') this.#read(bubble + words.trim());
+    else this.#bubble = `${bubble}${words.trim()} `.slice(0, 1000);
   }
 
   finish(): PlaybookLog | undefined {
@@ -85,7 +94,7 @@ class LogReader {
   }
 
   #banner(line: string): boolean {
-    const [, kind, name = '', rest] = BANNER.exec(line) ?? COW.exec(line) ?? [];
+    const [, kind, name = '', rest] = BANNER.exec(line) ?? [];
     if (kind === undefined) return false;
     if (kind === 'PLAY') this.#own(this.#run.isRestartedBy(name)).play(name);
     else this.#own(this.#run.log.hasRecap).task(name);

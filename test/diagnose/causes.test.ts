@@ -88,6 +88,20 @@ test.each([
   ['api-server-down', ANY, { stderr: 'The connection to the server 127.0.0.1:6443 was refused' }, 'API server'],
   ['api-server-down', ANY, { stderr: 'Get "https://lb:6443/api/v1/nodes": unexpected EOF' }, 'API server'],
   [
+    'api-server-down',
+    ANY,
+    {
+      msg: 'error validating data: failed to download openapi: Get "https://127.0.0.1:6443/openapi/v2": context deadline exceeded',
+    },
+    'in time',
+  ],
+  [
+    'api-server-down',
+    ANY,
+    { stderr: 'Error from server (Timeout): the server was unable to return a response in the time allotted' },
+    'in time',
+  ],
+  [
     'certificate-refused',
     ANY,
     { stderr: 'Unable to connect to the server: x509: certificate has expired or is not yet valid' },
@@ -97,6 +111,7 @@ test.each([
   ['pods-not-ready', ANY, { stderr: 'error: timed out waiting for the condition on pods/cilium-x' }, 'pods/cilium-x'],
   ['variable-undefined', ANY, { msg: "object of type 'dict' has no attribute '9.9.9'" }, 'version 9.9.9'],
   ['variable-undefined', ANY, { msg: "'dict object' has no attribute 'stdout'" }, 'an earlier task'],
+  ['variable-undefined', ANY, { msg: "'list object' has no attribute 'join'" }, 'the type list'],
   [
     'etcd-unhealthy',
     'etcd : Wait for etcd cluster to be healthy',

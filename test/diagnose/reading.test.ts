@@ -41,6 +41,10 @@ test.each([
   ['an indentation', each((line) => `    ${line}`)],
   ["a chat's spaces and quotes", BLOCKED.replaceAll(' ', '\u00a0').replaceAll("'", '’').replaceAll('"', '”')],
   ['cowsay', BLOCKED.replace(/^((?:TASK|PLAY) \[.*\]) \*+/gm, ' ____\n< $1 >\n ----')],
+  [
+    'cowsay over three lines',
+    BLOCKED.replace(/^(TASK \[\S+) : (.*\]) \*+/gm, ' ____\n/ $1   \\\n| :   |\n\\ $2   /\n ----'),
+  ],
   ['a finished run before it', FINISHED + BLOCKED],
   ['a killed run before it', HALF_WAY + BLOCKED],
   ['a line of 3 MB', BLOCKED.replace('changed: [w1]', `changed: [w1] => {"a": "${'x'.repeat(3e6)}"}`)],

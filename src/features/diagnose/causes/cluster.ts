@@ -175,6 +175,18 @@ export const API_RULES: readonly Rule[] = [
     }),
   },
   {
+    code: 'api-server-down',
+    error:
+      /(?:failed to download openapi|:\d*443\/\S*): .*(?:deadline exceeded|Client\.Timeout|TLS handshake timeout)|the server was unable to return a response in the time allotted/,
+    say: (_, { host }) => ({
+      message: `The API server did not answer ${host} in time. This log does not show why.`,
+      remedy: 'It may have been starting, or it or etcd is overloaded. Go on once it is ready.',
+      kubectl: [['get', '--raw=/readyz?verbose']],
+      onNode: ['uptime', CONTAINERS],
+      isSymptom: true,
+    }),
+  },
+  {
     code: 'pods-not-ready',
     error: /^url: \S+:1025([79])\/healthz/m,
     say: ([, port], { host }) => ({

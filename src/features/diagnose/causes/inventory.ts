@@ -83,6 +83,15 @@ function missingKey(key: string, asked: Asked): Words {
       remedy: 'Its conditions show why: a setting, --limit, --tags or --check.',
       isSymptom: true,
     };
+  const type = /'(list|str|int|bool|None)(?: object)?' has no attribute|object of type '(list|str|int|bool)'/.exec(
+    stop.text.errors,
+  );
+  if (type)
+    return {
+      message: `The task reads "${key}" of a value of the type ${type[1] ?? type[2]}, and expects another type. The log does not name the value.`,
+      remedy: 'A variable in it may have the wrong type, which `kplan lint` finds.',
+      isSymptom: true,
+    };
   if (/^ansible_(?!host$)/.test(key) || /HostVars/.test(stop.text.errors))
     return {
       message: `The task reads ${key} of a host that does not have it.`,
