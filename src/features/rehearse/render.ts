@@ -18,7 +18,7 @@ function labelledLines({ kubespray, tasks, changes, compared, from, to }: Rehear
   // No handler tells of these: the run replaces the program's file, or kubeadm its pod.
   const newVersions = 'each program that gets a new version';
   const verbs = from.kubeVersion === to.kubeVersion ? ['may renew', 'rewrite'] : ['renews', 'rewrites'];
-  const besides = `kubeadm ${verbs[0]} the control plane's certificates, and ${verbs[1]} its kubeconfigs and static pods. The etcd role may reissue etcd's certificates.`;
+  const besides = `kubeadm ${verbs[0]} the control plane's certificates, and ${verbs[1]} its kubeconfigs and static pods. Every run restarts the kubelets there, and may restart kube-proxy. The etcd role may reissue etcd's certificates.`;
   return [
     ['Read', describeCopies(kubespray)],
     ['Tasks', `${tasks.evaluated} evaluated and none run; ${tasks.unknown} depend on what a node would answer`],
