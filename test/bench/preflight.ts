@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { packageRoot } from '../../src/model/package-root.js';
 import { largeCluster } from './large-cluster.js';
@@ -39,50 +38,37 @@ function time(work: () => unknown) {
   return performance.now() - start;
 }
 
-/**
- * A whole `kplan preflight` (built beforehand) against `JSON.parse` alone of the same pages, already in memory.
- * With `source: 'pages'` a stand-in kubectl serves them; with `'file'` they are one file, as `kubectl get -o json` prints it.
- */
-export async function benchPreflight({ nodes = 5000, source = 'pages' as 'pages' | 'file' } = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'kplan-bench-'));
-  const file = join(folder, 'cluster.json');
-  try {
-    let parseMs = 0;
-    let inputBytes = 0;
-    writeFileSync(join(folder, 'kubectl'), KUBECTL, { mode: 0o755 });
-    writeFileSync(join(folder, 'memory.cjs'), REPORT_MEMORY);
-    writeFileSync(file, '{\n    "apiVersion": "v1",\n    "items": [');
-    for (const { name, kind, items, next } of pagesOf(nodes)) {
-      const page =
-        source === 'pages'
-          ? JSON.stringify({ kind: `${kind}List`, metadata: { continue: next }, items })
-          : JSON.stringify({ items: items.map((item) => ({ kind, ...item })) }, undefined, 4);
-      if (source === 'pages') writeFileSync(join(folder, name), page);
-      else
-        appendFileSync(
-          file,
-          (inputBytes > 0 ? ',' : '') + page.slice(page.indexOf('[') + 1, page.lastIndexOf('\n    ]')),
-        );
-      const flat = Buffer.from(page).toString();
-      parseMs += time(() => JSON.parse(flat));
-      inputBytes += page.length;
-    }
-    appendFileSync(file, '\n    ],\n    "kind": "List"\n}\n');
+/** A whole `kplan preflight` on pages that a stand-in kubectl serves, and `JSON.parse` alone of the same pages. */
+export function preflightAndParse(folder: string, nodes = 5000) {
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'kubectl'), KUBECTL, { mode: 0o755 });
+  writeFileSync(join(folder, 'memory.cjs'), REPORT_MEMORY);
+  const pages = Array.from(pagesOf(nodes), ({ name, kind, items, next }) => {
+    writeFileSync(join(folder, name), JSON.stringify({ kind: `${kind}List`, metadata: { continue: next }, items }));
+    return join(folder, name);
+  });
 
-    const args = ['preflight', '--json', '--from-tag', 'v2.27.0', ...(source === 'file' ? ['--snapshot', file] : [])];
+  const preflight = () => {
+    const kplan = ['--require', './memory.cjs', join(packageRoot, 'bin/kplan.js')];
+    const argv = [...kplan, 'preflight', '--json', '--from-tag', 'v2.27.0'];
     const env = { PATH: `${folder}${delimiter}${process.env.PATH}`, HOME: folder };
     let result;
-    const kplanMs = time(() => {
-      const argv = ['--require', './memory.cjs', join(packageRoot, 'bin/kplan.js'), ...args];
+    const elapsed = time(() => {
       result = spawnSync(process.execPath, argv, { cwd: folder, env, encoding: 'utf8', maxBuffer: 1 << 28 });
     });
     const judged = result.status === 1 ? JSON.parse(result.stdout).nodes : [];
     if (judged.length !== nodes || !judged.some(({ drain }) => drain === 'blocked')) {
       throw new Error(`preflight did not judge the cluster: ${result.stderr}`);
     }
-    const peakBytes = Number(readFileSync(join(folder, 'peak'), 'utf8')) * 1024;
-    return { kplanMs, parseMs, peakBytes, inputBytes };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    console.error(
+      `preflight: peak memory ${Math.round(Number(readFileSync(join(folder, 'peak'), 'utf8')) / 1024)} MiB`,
+    );
+    return elapsed;
+  };
+  const parse = () =>
+    pages.reduce((total, path) => {
+      const page = readFileSync(path, 'utf8');
+      return total + time(() => JSON.parse(page));
+    }, 0);
+  return [preflight, parse] as const;
 }

@@ -10,7 +10,7 @@ import { commit, git, read, write } from '../support/files.js';
 import { findProgram, KUBESPRAY_CLONE } from '../support/programs.js';
 import { benchDiagnose } from './diagnose.js';
 import { sampleVariables, writeFleet } from './fleet.js';
-import { benchPreflight } from './preflight.js';
+import { preflightAndParse } from './preflight.js';
 
 const ansibleInventory = findProgram('ansible-inventory');
 if (!KUBESPRAY_CLONE || !ansibleInventory) throw new Error('The benchmark needs KUBESPRAY_CLONE, and Ansible on PATH.');
@@ -137,11 +137,7 @@ function sync() {
   );
 }
 
-async function preflight() {
-  const { kplanMs, parseMs, peakBytes } = await benchPreflight();
-  console.error(`preflight: peak memory ${Math.round(peakBytes / 2 ** 20)} MiB`);
-  return [kplanMs, parseMs] as const;
-}
+const preflight = () => compare(5, ...preflightAndParse(join(scratch, 'preflight')));
 
 /** Each has a data folder of its own, so that no result is used again. */
 const rehearsal = (folder: string, ...wrapper: string[]) =>

@@ -190,6 +190,24 @@ describe('a live cluster', () => {
     await expect(read(lost)).rejects.toThrow('lost');
   });
 
+  test('a pod is read the same, whatever its managedFields hold and wherever they stand', async () => {
+    const text = fc.constantFrom('a', ']', ']},"spec":{', ',"managedFields":[', 'spec', 'managedFields');
+    const entry = fc.dictionary(text, fc.oneof(text, fc.array(text), fc.dictionary(text, fc.array(text))));
+    const property = fc.asyncProperty(fc.array(entry), text, fc.boolean(), async (managedFields, label, isLast) => {
+      const pods = ['web-1', 'web-2'].map((name) => pod(name, 'a', { metadata: { labels: { [label]: label } } }));
+      const items = pods.map(({ metadata: { name, ownerReferences, ...rest }, spec, status }) => ({
+        metadata: isLast
+          ? { name, ...rest, ownerReferences, managedFields }
+          : { name, ...rest, managedFields, ownerReferences },
+        spec,
+        status,
+      }));
+      const snapshot = await readWith((path) => (path.startsWith('/api/v1/pods') ? page(items) : undefined));
+      expect(snapshot.pods).toEqual(snapshotOf(pods).pods);
+    });
+    await fc.assert(property, { seed: 7 });
+  });
+
   test('a refusal is a gap', async () => {
     const { gaps } = await readWith((path) =>
       path.includes('/pods') ? { reason: 'Forbidden', message: '' } : undefined,

@@ -5,6 +5,8 @@ export type Members = Record<string, unknown>;
 export interface JsonListener {
   /** An object in the array `key` of a document. `head` holds the members that came before that array. */
   item(value: Members, key: string, head: Members): void;
+  /** May take from an item's text what is not needed, to spare its parsing. An item can still come whole. */
+  shorten?(text: string): string;
   /** A whole document, with a 0 in the place of each item. A bare array is put under `items`. */
   document(members: Members): void;
 }
@@ -115,7 +117,8 @@ export class JsonSplitter {
     const list = this.#list;
     if (!list || this.#wrongGuesses >= MOST_WRONG_GUESSES) return undefined;
     const end = guessEnd(chunk, start);
-    const item = end === undefined ? undefined : (parseJson(chunk.toString('utf8', start, end)) as Members | undefined);
+    const text = end === undefined ? undefined : chunk.toString('utf8', start, end);
+    const item = text && (parseJson(this.#listener.shorten?.(text) ?? text) as Members | undefined);
     this.#wrongGuesses = item ? 0 : this.#wrongGuesses + 1;
     if (!item) return undefined;
     this.#listener.item(item, list.key, list.head);

@@ -4,7 +4,7 @@ import { KplanError } from '../../model/errors.js';
 import { parseJson } from '../../model/json.js';
 import type { Progress } from '../../model/progress.js';
 import { parseRequestedApis } from '../apis/metric.js';
-import { findRemovedApi, OWN_REQUEST } from '../apis/removed.js';
+import { findRemovedApi, OWN_REQUEST, removalsOfKind } from '../apis/removed.js';
 import { calledServices } from './backends.js';
 import { Collector } from './collector.js';
 import { plainVersion } from './digest.js';
@@ -126,6 +126,7 @@ class LiveReader {
     if (labelSelector) query.push(`labelSelector=${encodeURIComponent(labelSelector)}`);
     if (findRemovedApi(apiVersion, kind)) query.push(OWN_REQUEST);
     return readPages(this.#get, `${path}?${query.join('&')}`, {
+      needsManagedFields: removalsOfKind(kind).length > 0,
       item: (object) => this.collector.add(kind, object),
       progress: (done) => this.#progress(`Read ${done} ${resource} so far`, { done }),
     }).catch((error: unknown) => Promise.reject(explainBadJson(error, path)));
@@ -177,7 +178,8 @@ export async function readLiveCluster(
   await reader.backends();
   snapshot.webhooks.sort((a, b) => Number(a.validates) - Number(b.validates));
   snapshot.droppedFields.sort((a, b) => a.user.localeCompare(b.user));
-  snapshot.gaps.sort((a, b) => (a.forbidden ?? '').localeCompare(b.forbidden ?? ''));
+  const keyOf = ({ forbidden = '', part, why = '' }: Gap): string => `${forbidden} ${part} ${why}`;
+  snapshot.gaps.sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
   snapshot.addons.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
   snapshot.workloads.sort((a, b) => a.kind.localeCompare(b.kind));
   snapshot.apiWrites.sort((a, b) => a.kind.localeCompare(b.kind));

@@ -10,6 +10,7 @@ interface List {
 }
 
 export interface ListReader {
+  needsManagedFields: boolean;
   item(object: KubeObject): void;
   /** After each page but the last. */
   progress(itemsSoFar: number): void;
@@ -31,11 +32,23 @@ function ask(get: Get, url: string): Answer {
   };
 }
 
+/** They can be half of a pod's text. In valid JSON, neither mark can be inside a string. */
+function withoutManagedFields(item: string): string {
+  const start = item.indexOf(',"managedFields":[');
+  const end = item.indexOf(']', start) + 1;
+  return start !== -1 && item.startsWith('},"spec":', end) ? item.slice(0, start) + item.slice(end) : item;
+}
+
 /** Parsed an item at a time, each is garbage before the next comes, which keeps memory and collection time down. */
-async function readPage(answer: Answer, take: (object: KubeObject, head: List) => void): Promise<[List, Refusal?]> {
+async function readPage(
+  answer: Answer,
+  { needsManagedFields }: ListReader,
+  take: (object: KubeObject, head: List) => void,
+): Promise<[List, Refusal?]> {
   let list: List = {};
   const splitter = new JsonSplitter({
     item: (object, key, head) => key === 'items' && take(object as unknown as KubeObject, head),
+    shorten: needsManagedFields ? undefined : withoutManagedFields,
     document: (members) => (list = members),
   });
   // An item that two chunks share is read slowly, and a pipe's chunks hold only about ten.
@@ -57,7 +70,7 @@ export async function readPages(get: Get, first: string, reader: ListReader): Pr
   let count = 0;
   for (let answer = ask(get, first); ;) {
     let next: Answer | undefined;
-    const [list, refusal] = await readPage(answer, (object, head) => {
+    const [list, refusal] = await readPage(answer, reader, (object, head) => {
       next ??= askNext(head);
       reader.item(object);
     });
