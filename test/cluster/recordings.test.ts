@@ -41,6 +41,14 @@ test('a full disk, a short certificate and a stopped scheduler are found', async
   );
 });
 
+test.each([
+  ['blocking-budget', 'drain-blocked'],
+  ['killed-after-drain', 'node-left-cordoned'],
+])('half way through the run, %s gives the one blocker %s', async (name, code) => {
+  const found = await alerts(labRepository('1.34.3'), 'preflight', `lab/${name}.json`);
+  expect(found.filter((alert) => alert.startsWith('blocker'))).toEqual([`blocker ${code}`]);
+});
+
 test('a blocked drain is told from its log', async () => {
   const { json, blockers } = await judge(labRepository(), `diagnose ${join(FIXTURES, 'lab/blocked-drain.log')} ${RUN}`);
   expect([json.failures[0].hosts, blockers]).toEqual([['node2'], ['drain-blocked']]);

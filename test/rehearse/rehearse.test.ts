@@ -80,7 +80,7 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
 
   test("the changes are those of parsed content, with the run's edits, the restarts and a setting that is lost", () => {
     const template = { template: { src: 'app.j2', dest: '/etc/app.yml' }, notify: 'Restart app' };
-    const { rehearse, folder } = stage(
+    const { rehearse, folder, args, env } = stage(
       release('1.44.1', [template, content('/etc/same.yml', "b: 'x'\na: 1\n"), content('/etc/old', 'x')], {
         'roles/work/templates/app.j2': 'version: {{ kube_version }}\nmotd: {{ motd }}\n',
       }),
@@ -104,6 +104,7 @@ describe.each(BOTH_ENGINES)('on a made-up Kubespray, with %s', (ansible) => {
     expect(json.changes[0].diff).toContain('-motd: welcome\n-version: 1.44.1\n+version: 1.45.1\n');
     expect(json.findings).toMatchObject([{ code: 'rehearsal-setting-lost', variable: 'motd', severity: 'warning' }]);
     expect(read(folder, 'prod/group_vars/all.yml')).toContain('1.44.1');
+    expect(kplan(folder, args, { env }).stdout).toMatch(/Restarts +app and [^]*restarts\s+the\s+kubelets/);
   });
 
   test('a change that a file repeats is shown once', () => {
