@@ -145,6 +145,12 @@ test.each([
     'netaddr',
   ],
   ['kubespray-copy-broken', ANY, { msg: 'module (kube) is missing interpreter line' }, 'symbolic link'],
+  [
+    'kubespray-copy-broken',
+    'bootstrap-os : Include tasks',
+    { reason: 'included task files must contain a list of tasks' },
+    'symbolic links',
+  ],
   ['ansible-input-refused', ANY, { msg: 'Attempting to decrypt but no vault secrets found' }, 'vault'],
   [
     'cause-not-known',

@@ -38,6 +38,17 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   },
   {
     code: 'kubespray-copy-broken',
+    task: /^bootstrap[-_]os |^$/,
+    error: /included task files must contain a list of tasks/,
+    say: () => ({
+      message:
+        'A task file in your copy of Kubespray holds no tasks. Some releases have symbolic links there, which Windows, some archives and core.symlinks=false turn into a line of text.',
+      remedy: 'Clone Kubespray with its links: git clone -c core.symlinks=true.',
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'kubespray-copy-broken',
     error: /the role '([^']+)' was not found|couldn't resolve module\/action 'kube'/i,
     say: ([, role]) => ({
       message: `Ansible does not find ${role ? `the role ${role}` : "Kubespray's module kube"}.`,
