@@ -41,6 +41,10 @@ const OPENING = /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: \*|\s*$)|PLAY RECAP|(?:
 /** A report puts the line that matters in bold, or opens its code there. */
 const EMPHASIS = /^(?:\*\*|`+)(?=fatal: |failed: |TASK |PLAY |ERROR! )/;
 
+/** Where cowsay is installed, Ansible has it say each banner, a long one over several lines. */
+const COW_OPENS = /^[</] (?:PLAY|TASK|RUNNING HANDLER) /;
+const COW_LINE = /^[</|\\] (.{1,200}) ([>\\|/])$/;
+
 const TYPOGRAPHY = /[\u00a0\u2018\u2019\u201c\u201d]/;
 
 /** A ticket or a chat changes spaces and quotes. Beside straight double quotes, curly ones are a program's own. */
@@ -55,8 +59,11 @@ export class LineCleaner {
   time: string | undefined;
   /** Whatever else stands before Ansible's first line, such as a container's name or an indentation. */
   #margin: RegExp | null | undefined;
+  /** The start of a banner that cowsay has wrapped. */
+  #bubble = '';
 
-  clean(raw: string): string {
+  /** Undefined where the line goes on in the next. */
+  clean(raw: string): string | undefined {
     let line = raw.includes('\x1b') || raw.includes('[0') ? raw.replace(COLOURS, '') : raw;
     if (line.includes('\r')) line = line.replace(/\r+$/, '').replace(/^.*\r/s, '');
     if (TYPOGRAPHY.test(line)) line = straightened(line);
@@ -65,6 +72,21 @@ export class LineCleaner {
     // A CI system may stamp the lines of `log_path` a second time.
     line = this.#withoutTime(line);
     if (this.time !== undefined) line = this.#withoutTime(line);
+    return this.#withoutBubble(this.#withoutMargin(line));
+  }
+
+  #withoutBubble(line: string): string | undefined {
+    const bubble = this.#bubble;
+    if (!bubble && !COW_OPENS.test(line)) return line;
+    this.#bubble = '';
+    const [, words, edge] = COW_LINE.exec(line.trimEnd()) ?? [];
+    if (words === undefined) return line;
+    if (edge === '>' || edge === '/') return bubble + words.trim();
+    this.#bubble = `${bubble}${words.trim()} `.slice(0, 1000);
+    return undefined;
+  }
+
+  #withoutMargin(line: string): string {
     if (this.#margin === undefined) this.#learnMargin(line);
     const margin = this.#margin?.exec(line)?.[0];
     if (margin === undefined) return line;

@@ -8,9 +8,6 @@ const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
 const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?:: (FAILED|UNREACHABLE)!| \()`);
 const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
-/** Where cowsay is installed, Ansible has it say each banner, a long one over several lines. */
-const COW_OPENS = /^[</] (?:PLAY|TASK|RUNNING HANDLER) /;
-const COW_LINE = /^[</|\\] (.{1,200}) ([>\\|/])$/;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
 const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;
@@ -38,18 +35,11 @@ class LogReader {
   #preamble: Preamble = {};
   #isNewProcess = false;
   #line = 0;
-  /** The start of a banner that cowsay has wrapped. */
-  #bubble = '';
 
   take(raw: string): void {
     this.#line++;
     const line = this.#cleaner.clean(raw);
-    const bubble = this.#bubble;
-    const [, words, edge] = ((bubble || COW_OPENS.test(line)) && COW_LINE.exec(line.trimEnd())) || [];
-    this.#bubble = '';
-    if (words === undefined) this.#read(line);
-    else if (edge === '>' || edge === '/') this.#read(bubble + words.trim());
-    else this.#bubble = `${bubble}${words.trim()} `.slice(0, 1000);
+    if (line !== undefined) this.#read(line);
   }
 
   finish(): PlaybookLog | undefined {

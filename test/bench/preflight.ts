@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import { packageRoot } from '../../src/model/package-root.js';
 import { largeCluster } from './large-cluster.js';
 
+const NODES = 5000;
 const PAGE_SIZE = 2000;
 
 /** Serves the pages beside it, and an empty list for the rest. */
@@ -39,11 +40,11 @@ function time(work: () => unknown) {
 }
 
 /** A whole `kplan preflight` on pages that a stand-in kubectl serves, and `JSON.parse` alone of the same pages. */
-export function preflightAndParse(folder: string, nodes = 5000) {
+export function preflightAndParse(folder: string) {
   mkdirSync(folder);
   writeFileSync(join(folder, 'kubectl'), KUBECTL, { mode: 0o755 });
   writeFileSync(join(folder, 'memory.cjs'), REPORT_MEMORY);
-  const pages = Array.from(pagesOf(nodes), ({ name, kind, items, next }) => {
+  const pages = Array.from(pagesOf(NODES), ({ name, kind, items, next }) => {
     writeFileSync(join(folder, name), JSON.stringify({ kind: `${kind}List`, metadata: { continue: next }, items }));
     return join(folder, name);
   });
@@ -57,7 +58,7 @@ export function preflightAndParse(folder: string, nodes = 5000) {
       result = spawnSync(process.execPath, argv, { cwd: folder, env, encoding: 'utf8', maxBuffer: 1 << 28 });
     });
     const judged = result.status === 1 ? JSON.parse(result.stdout).nodes : [];
-    if (judged.length !== nodes || !judged.some(({ drain }) => drain === 'blocked')) {
+    if (judged.length !== NODES || !judged.some(({ drain }) => drain === 'blocked')) {
       throw new Error(`preflight did not judge the cluster: ${result.stderr}`);
     }
     console.error(

@@ -5,6 +5,8 @@ import type { Settings } from '../../../inventory/settings.js';
 import { didYouMean } from '../../../model/did-you-mean.js';
 import type { Asked, Rule, Words } from './cause.js';
 
+const WRONG_TYPE = 'A variable in it may have the wrong type, which `kplan lint` finds.';
+
 function placeOf(definition: Definition | undefined): Pick<Words, 'variable' | 'file' | 'line'> {
   return { variable: definition?.name, file: definition?.file, line: definition?.line };
 }
@@ -89,7 +91,7 @@ function missingKey(key: string, asked: Asked): Words {
   if (type)
     return {
       message: `The task reads "${key}" of a value of the type ${type[1] ?? type[2]}, and expects another type. The log does not name the value.`,
-      remedy: 'A variable in it may have the wrong type, which `kplan lint` finds.',
+      remedy: WRONG_TYPE,
       isSymptom: true,
     };
   if (/^ansible_(?!host$)/.test(key) || /HostVars/.test(stop.text.errors))
@@ -171,7 +173,7 @@ export const INVENTORY_RULES: readonly Rule[] = [
         .find(({ value }) => typeof value === 'string' && stop.text.errors.includes(value));
       return {
         message: `Ansible cannot evaluate ${own ? `the template of ${own.name}` : 'an expression of the task'}.`,
-        remedy: own ? 'Correct it.' : 'A variable in it may have the wrong type, which `kplan lint` finds.',
+        remedy: own ? 'Correct it.' : WRONG_TYPE,
         ...placeOf(own),
         isSymptom: !own,
       };
