@@ -3,14 +3,18 @@ import { labelOf } from '../../../log/playbook-log.js';
 import { shellLine } from '../../../model/shell.js';
 import type { Gathered } from '../gather.js';
 import type { Stop } from '../stops.js';
+import { ACCESS_RULES } from './access.js';
+import { API_RULES } from './api.js';
 import { CONTAINERS, KUBELET_LOG, runtimeLog, type Asked, type Cause, type Rule } from './cause.js';
-import { API_RULES, DRAIN_RULES, ETCD_RULES } from './cluster.js';
 import { CONTROLLER_RULES } from './controller.js';
 import { DOWNLOAD_RULES } from './downloads.js';
+import { DRAIN_RULES } from './drain.js';
+import { ETCD_RULES } from './etcd.js';
+import { FILE_RULES } from './files.js';
 import { INVENTORY_RULES } from './inventory.js';
 import { findKnownBugs, type Signs } from './known-bugs.js';
 import { KUBEADM_RULES } from './kubeadm.js';
-import { ACCESS_RULES, FILE_RULES, NODE_RULES } from './node.js';
+import { NODE_RULES } from './node.js';
 
 /** An error often holds the words of several rules, so the deeper cause comes first. */
 const RULES: readonly Rule[] = [

@@ -1,69 +1,5 @@
 import { shellWord } from '../../../model/shell.js';
-import { phraseFor, runtimeLog, type Rule } from './cause.js';
-
-const CONNECTION: readonly [RegExp, string][] = [
-  [/Could not resolve hostname|Name or service not known/, 'its name does not resolve'],
-  [/Connection refused/, 'nothing listens on its SSH port'],
-  [/No route to host|Network is unreachable/, 'there is no route to it'],
-  [/timed out|Timeout/i, 'it does not answer'],
-  [/closed|reset by peer|Broken pipe|Data could not be sent/i, 'the connection was lost'],
-];
-
-/** The connection, the disk and the login come first, because any task fails for them. */
-export const ACCESS_RULES: readonly Rule[] = [
-  {
-    code: 'disk-full',
-    error:
-      /No space left on device|Disk quota exceeded|don't have enough free space|more space (?:needed )?on the \S+ filesystem/i,
-    say: (_, { host }) => ({
-      message: `A disk of ${host} is full, or has no inodes left.`,
-      remedy: 'Free some space. Old downloads are in /tmp/releases, and old etcd backups in /var/backups.',
-      onNode: ['df -h', 'df -i'],
-    }),
-  },
-  {
-    code: 'login-refused',
-    error:
-      /Permission denied \((?:publickey|password|gssapi|keyboard)|Invalid\/incorrect (?:username\/)?password|Too many authentication failures|Host key verification failed|you must install the sshpass|Failed to authenticate/,
-    say: ([shown], { host }) => ({
-      message: `Ansible could not log in to ${host} over SSH.`,
-      remedy: shown.startsWith('Host key')
-        ? 'Check its host key, and correct known_hosts.'
-        : shown.includes('sshpass')
-          ? 'Install sshpass on the controller, or log in with a key.'
-          : 'Check the user and the key: ansible_user, --user and --private-key.',
-    }),
-  },
-  {
-    code: 'login-refused',
-    error:
-      /(?:Missing|Incorrect) sudo password|sudo: a password is required|is not in the sudoers file|waiting for privilege escalation prompt/,
-    say: ([shown], { host, stop }) => ({
-      message: `Ansible could not become root on ${host === 'localhost' ? 'the controller' : host}.`,
-      remedy: shown.startsWith('waiting')
-        ? 'sudo did not answer in time. Check the load, and that the host resolves its own name.'
-        : `Pass --ask-become-pass, or allow sudo without a password${stop.ranOn === 'localhost' ? ' on the controller' : ''}.`,
-    }),
-  },
-  {
-    code: 'host-unreachable',
-    error: /^/,
-    say: (_, { stop, host }) => {
-      if (!stop.isUnreachable) return undefined;
-      const why = phraseFor(stop.text.all, CONNECTION);
-      const noFolder = /Failed to create temporary directory/.test(stop.text.all);
-      return {
-        message: noFolder
-          ? `Ansible could not make its temporary folder on ${host}.`
-          : `Ansible could not reach ${host}${why ? `: ${why}` : ''}.`,
-        remedy: noFolder
-          ? "Check that the login works, and that the user's home can be written and is not full."
-          : 'Check that it is up, its ansible_host, and that you can log in with ssh.',
-        onNode: ['uptime', noFolder ? 'df -h ~' : 'journalctl -p err --no-pager -n 50'],
-      };
-    },
-  },
-];
+import { runtimeLog, type Rule } from './cause.js';
 
 export const NODE_RULES: readonly Rule[] = [
   {
@@ -149,50 +85,6 @@ export const NODE_RULES: readonly Rule[] = [
     say: (_, asked) => ({
       message: `The container runtime of ${asked.host} does not answer. This log does not show why.`,
       onNode: [runtimeLog(asked), 'crictl info'],
-      isSymptom: true,
-    }),
-  },
-];
-
-/** Many deeper causes end in these words, so they come last. */
-export const FILE_RULES: readonly Rule[] = [
-  {
-    code: 'program-missing',
-    error:
-      /([\w./-]+): command not found|sh: (?:line )?\d+: ([\w./-]+): (?:not found|No such file)|No such file or directory: b?'([\w./-]*bin\/[\w.-]+|[\w-]+)'|Failed to find required executable \\*"?([\w.-]+)|"([\w.-]+)\\*": executable file not found/,
-    say: ([, ...names], { host, stop }) => {
-      const name = names.find(Boolean)!;
-      const isEtcdInDocker = name.endsWith('docker') && stop.task.role?.startsWith('etcd');
-      return {
-        message: `${host} has no program ${name}.`,
-        remedy: isEtcdInDocker
-          ? 'etcd_deployment_type: docker needs Docker. With another container_manager, a new cluster takes host.'
-          : 'If Kubespray installs it, the task for that was skipped, as by --tags. Otherwise install it.',
-        isSymptom: true,
-      };
-    },
-  },
-  {
-    code: 'permission-denied',
-    error:
-      /Read-only file system|Permission denied|Operation not permitted|are you root|you need to be root|superuser privileges|Interactive authentication required|Destination \S+ not writable/i,
-    say: ([shown], { host }) => ({
-      message: `The task ${/read-only/i.test(shown) ? 'writes to a file system that is read-only' : 'lacks a permission'} on ${host}.`,
-      remedy: /read-only/i.test(shown)
-        ? undefined
-        : 'Check that the playbook runs with --become, and the owner of what the error names.',
-      isSymptom: true,
-    }),
-  },
-  {
-    code: 'file-missing',
-    error:
-      /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(?:stat|open|access|cat:) '?(\/[^\s':]+)'?: no such file/i,
-    say: ([shown, ...names], { host }) => ({
-      message: `${names.find(Boolean)} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
-      remedy: names.some((name) => name?.endsWith('/admin.conf'))
-        ? 'kubeadm writes it when it sets a control-plane node up, so this host is not one yet.'
-        : 'If an earlier task makes it, that task was skipped or ran on another host, as under --tags or --limit.',
       isSymptom: true,
     }),
   },
