@@ -176,7 +176,8 @@ export class RunReader {
   }
 
   #result(host: string): Trail {
-    if (!this.#task) this.task('');
+    // An excerpt may lack the banner, and then only a retry names the task.
+    if (!this.#task) this.task(this.log.retrying ?? '');
     const trail = this.#trail(host);
     trail.last = this.#task!.task;
     this.#awaitsResult = false;

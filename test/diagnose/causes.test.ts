@@ -152,6 +152,56 @@ test.each([
     'symbolic links',
   ],
   ['ansible-input-refused', ANY, { msg: 'Attempting to decrypt but no vault secrets found' }, 'vault'],
+  ['host-unreachable', 'Stop if access_ip is not pingable', { stdout: '0 received, 100% packet loss' }, 'access_ip'],
+  ['out-of-memory', ANY, { msg: '[Errno 12] Cannot allocate memory' }, 'cp1'],
+  ['out-of-memory', ANY, { msg: 'A worker was found in a dead state' }, 'controller'],
+  ['kernel-unfit', ANY, { msg: 'modprobe: FATAL: Module ip_vs not found in directory /lib/modules/6.1' }, 'ip_vs'],
+  ['kernel-unfit', ANY, { msg: 'sysctl: cannot stat /proc/sys/a/b: No such file or directory' }, 'no /proc/sys/a/b'],
+  ['kernel-unfit', ANY, { msg: 'sysctl: setting key "kernel.panic": Read-only file system' }, 'kernel.panic'],
+  ['program-unfit', ANY, { msg: "[Errno 8] Exec format error: b'/usr/local/bin/runc'" }, 'architecture'],
+  ['program-unfit', ANY, { stderr: 'a: error while loading shared libraries: libb.so.2: cannot open' }, 'libb.so.2'],
+  [
+    'pod-not-removed',
+    'Remove apiserver container',
+    { stderr: 'stopping the pod sandbox: DeadlineExceeded' },
+    'in time',
+  ],
+  ['file-in-the-way', ANY, { msg: 'refusing to convert from directory to symlink for /etc/a' }, '/etc/a exists'],
+  ['file-in-the-way', ANY, { stderr: "cp: cannot create regular file '/a': Text file busy" }, 'running'],
+  ['archive-not-unpacked', ANY, { msg: 'Failed to find handler for "/tmp/a.tgz". Make sure' }, 'GNU tar'],
+  ['archive-not-unpacked', ANY, { stderr: 'gzip: stdin: not in gzip format' }, 'damaged, or is no archive'],
+  ['account-missing', ANY, { msg: 'chown failed: failed to look up user kube' }, 'user kube'],
+  ['etcd-unhealthy', ANY, { stderr: 'Error: etcdserver: Peer URLs already exists' }, 'list of members'],
+  ['etcd-unhealthy', 'etcd : Backup etcd v3 data', { stderr: 'Error: context deadline exceeded' }, 'not healthy'],
+  ['request-refused', ANY, { stderr: 'another operation (install/upgrade/rollback) is in progress' }, 'pending'],
+  [
+    'request-refused',
+    ANY,
+    { stderr: 'Client Version:   v3.30.1\nCluster Version:  3.29.1\nUse --allow-version-mismatch to override.' },
+    'Calico is 3.29.1',
+  ],
+  ['request-refused', ANY, { msg: 'error parsing /etc/a.yml: error converting YAML to JSON' }, '/etc/a.yml'],
+  ['request-refused', ANY, { stderr: 'Error from server (NotFound): daemonsets.apps "a" not found' }, 'apps "a"'],
+  ['request-refused', ANY, { stderr: 'the complete list of server APIs: a.example/v1: stale' }, 'a.example/v1'],
+  ['file-missing', ANY, { stderr: 'The connection to the server localhost:8080 was refused' }, 'kubeconfig'],
+  [
+    'certificate-refused',
+    'a : Check b',
+    { stderr: 'error: You must be logged in to the server', rc: 1 },
+    'credentials',
+  ],
+  ['node-not-registered', ANY, { stderr: 'Error from server (NotFound): nodes "w9" not found' }, 'Node w9'],
+  ['wrong-ansible', ANY, { msg: "'apply' is not a valid attribute for a TaskInclude" }, 'does not know'],
+  ['wrong-ansible', ANY, { msg: "'CustomHTTPSConnection' object has no attribute 'cert_file'" }, 'Python of cp1'],
+  ['ansible-input-refused', ANY, { msg: 'Ansible could not initialize the preferred locale' }, 'locale'],
+  ['variable-undefined', ANY, { msg: 'No first item, sequence was empty.' }, 'empty'],
+  ['assertion-failed', 'a : Check cinder_region value', { msg: 'cinder_region is missing' }, 'own check'],
+  ['kubeadm-config-not-read', KUBEADM, { stderr: 'could not retrieve API endpoints for node "cp1"' }, 'annotation'],
+  ['kubeadm-preflight-failed', KUBEADM, { stderr: 'Found multiple CRI endpoints on the host' }, 'several'],
+  ['service-not-started', 'a : Containerd | wait for containerd', { rc: 1 }, 'runtime'],
+  ['pods-not-ready', 'a : Cilium | Wait for pods to run', { stdout: 'cilium-x', attempts: 30 }, 'network plugin'],
+  ['pods-not-ready', 'a : Wait for new control plane nodes to be Ready', { stdout: '[]' }, 'Ready'],
+  ['api-server-down', 'a : Create kubeadm token', { stderr: 'timed out waiting for the condition' }, 'in time'],
   [
     'cause-not-known',
     ANY,
@@ -168,6 +218,13 @@ test('an unknown error gets the link to its task, and commands for the node', as
   const { json } = await diagnosed(fatal(KUBEADM, 'cp1', { stderr: 'something new' }));
   expect(json.failures[0].link).toMatch(/v2\.30\.0\/roles\/kubernetes\/control-plane\/tasks\/kubeadm-upgrade\.yml#L7$/);
   expect(json.look[0]).toEqual({ on: 'cp1', line: expect.stringContaining('kubelet') });
+});
+
+test('in an excerpt with no banner, a retry names the task', async () => {
+  const log =
+    'FAILED - RETRYING: [cp1]: Docker | wait for docker (1 retries left).\nfatal: [cp1]: FAILED! => {"rc": 1}\n';
+  const { json, causes } = await diagnosed(log);
+  expect([json.failures[0].task, causes[0]]).toEqual(['Docker | wait for docker', 'service-not-started']);
 });
 
 const at = (tag: string, version: string, variables: string) => ({

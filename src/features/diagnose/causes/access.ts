@@ -62,4 +62,14 @@ export const ACCESS_RULES: readonly Rule[] = [
       };
     },
   },
+  {
+    code: 'host-unreachable',
+    task: /not pingable/,
+    error: /100% packet loss|Network is unreachable/,
+    say: (_, { host }) => ({
+      message: `${host} gets no answer to a ping of its access_ip.`,
+      remedy: 'Correct access_ip or ip. Where a firewall drops pings on purpose, set ping_access_ip: false.',
+      onNode: ['ip -brief address'],
+    }),
+  },
 ];

@@ -1,4 +1,5 @@
-import { CONTAINERS, KUBELET_LOG, type Rule, whyNoAnswer } from './cause.js';
+import { CONTAINERS, KUBELET_LOG, phraseFor, type Rule, whyNoAnswer } from './cause.js';
+import { notReady } from './waits.js';
 
 export const API_RULES: readonly Rule[] = [
   {
@@ -44,6 +45,60 @@ export const API_RULES: readonly Rule[] = [
     }),
   },
   {
+    code: 'request-refused',
+    error:
+      /another operation \(install\/upgrade\/rollback\) is in progress|has no deployed releases|cannot re-?use a name|invalid ownership metadata/,
+    say: ([shown]) => ({
+      message: `Helm refuses, because ${
+        phraseFor(shown, [
+          [/ownership/, 'an object of the chart exists and does not belong to its release'],
+          [/a name/, 'the release exists already'],
+        ]) ?? 'an earlier attempt left the release pending or failed'
+      }.`,
+      remedy: 'Look at the release with `helm history`. To uninstall the network plugin would cut every pod off.',
+      kubectl: [['get', 'secrets', '--all-namespaces', '--selector=owner=helm', '--show-labels']],
+    }),
+  },
+  {
+    code: 'request-refused',
+    error: /Client Version: +(\S+)\s+Cluster Version: +(\S+)\s+Use --allow-version-mismatch/,
+    say: ([, client, cluster]) => ({
+      message: `calicoctl ${client} refuses to work on a cluster whose Calico is ${cluster}.`,
+      remedy: 'Check calico_version, and whether calico-node was upgraded.',
+      kubectl: [['-n', 'kube-system', 'get', 'daemonset', 'calico-node', '--output=wide']],
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'request-refused',
+    error: /error parsing (\S+): .*(?:converting YAML to JSON|yaml: )/,
+    say: ([, file], { host }) => ({
+      message: `The manifest ${file} that Kubespray wrote on ${host} is not valid YAML.`,
+      remedy: 'Find the variable behind the line that the error names. `kplan rehearse` shows the file.',
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'file-missing',
+    error:
+      /connection to the server localhost:8080 was refused|http:\/\/localhost:8080\/.*connection refused|no configuration has been provided/,
+    say: (_, { host }) => ({
+      message: `The task found no kubeconfig on ${host}, so it does not know where the API server is.`,
+      remedy: 'kubeadm writes admin.conf when it sets a control-plane node up. Check that this host is one already.',
+      onNode: ['ls -l /etc/kubernetes /root/.kube'],
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'certificate-refused',
+    error: /You must be logged in to the server|asked for the client to provide credentials|: Unauthorized$/m,
+    say: (_, { host }) => ({
+      message: `The API server does not accept the credentials of ${host}: they have expired, or are of another cluster.`,
+      onNode: ['date', 'kubeadm certs check-expiration'],
+      isSymptom: true,
+    }),
+  },
+  {
     code: 'api-server-down',
     error:
       /connection to the server (?!localhost:8080)\S+ was refused|Unable to connect to the server|:\d*443\/api\S*: (?:(?:unexpected )?EOF|.*connection reset by peer)|dial tcp \S+:\d*443: (?:connect: |i\/o timeout)|Timeout when waiting for \S+:\d*443|^url: \S+:\d*443\/(?:healthz|readyz|livez)/m,
@@ -78,9 +133,33 @@ export const API_RULES: readonly Rule[] = [
     code: 'pods-not-ready',
     error:
       /timed out waiting for the condition on (\S+)|exceeded its progress deadline|Timeout when waiting for file (\/etc\/cni\S+|\/run\/flannel\S+)/,
-    say: ([, object, file]) => ({
-      message: `${file ? "The network plugin's pod" : (object ?? 'A workload')} did not become ready in time. This log does not show why.`,
-      kubectl: [['get', 'pods', '--all-namespaces', '--output=wide']],
+    say: ([, object, file]) => notReady(file ? "The network plugin's pod" : (object ?? 'A workload')),
+  },
+  {
+    code: 'node-not-registered',
+    error: /\bnodes? \\*"([\w.-]+)\\*" not found|resource does not exist: Node\(([\w.-]+)\)/,
+    say: ([, ...names]) => ({
+      message: `The cluster has no Node ${names.find(Boolean)}: its kubelet has not registered it, or has used another name.`,
+      remedy: 'Compare the names with the inventory and kube_override_hostname. A new host joins with scale.yml.',
+      kubectl: [['get', 'nodes']],
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'request-refused',
+    error: /Error from server \(NotFound\): .*?([\w.]+ \\*"[\w.:-]+\\*") not found|doesn't have a resource type (\S+)/,
+    say: ([, object, kind]) => ({
+      message: `The cluster has no ${object ?? `resource type ${kind}`}, which the task needs. This log does not show why.`,
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'request-refused',
+    error: /(?:complete list of server APIs:|get resource list for) ([\w.-]+\/\w+): /,
+    say: ([, api]) => ({
+      message: `The service behind the API ${api} does not answer, so a list of all APIs fails.`,
+      remedy: 'Bring its pods back: a drain may have left them without a node.',
+      kubectl: [['get', 'apiservices']],
       isSymptom: true,
     }),
   },

@@ -29,6 +29,33 @@ export const CONTROLLER_RULES: readonly Rule[] = [
     }),
   },
   {
+    code: 'wrong-ansible',
+    error:
+      /is not a valid attribute for a|conflicting action statements|no test named|Unsupported parameters for \(|hostname module cannot be used on platform/i,
+    say: (_, asked) => ({
+      ...wrongAnsible(asked, 'This Ansible, or its Jinja, does not know something that the task uses.'),
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'wrong-ansible',
+    error: /No module named 'ansible\.module_utils\.six\.moves'|(?:keyword argument|no attribute) 'cert_file'/,
+    say: (_, asked) => ({
+      message: `This Ansible is too old for the Python of ${asked.host}, which is 3.12 or later.`,
+      remedy: 'Point ansible_python_interpreter at an older Python there, or take a Kubespray with a later Ansible.',
+      onNode: ['python3 --version'],
+    }),
+  },
+  {
+    code: 'out-of-memory',
+    error: /A worker was found in a dead state/,
+    say: () => ({
+      message: "One of Ansible's processes on the controller was killed, as when memory runs out.",
+      remedy: "Look in the controller's kernel log. Lower --forks, or give it more memory.",
+      isSymptom: true,
+    }),
+  },
+  {
     code: 'kubespray-copy-broken',
     error: /module \((\w+)\) is missing interpreter line/,
     say: ([, name]) => ({
@@ -49,9 +76,10 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   },
   {
     code: 'kubespray-copy-broken',
-    error: /the role '([^']+)' was not found|couldn't resolve module\/action 'kube'/i,
-    say: ([, role]) => ({
-      message: `Ansible does not find ${role ? `the role ${role}` : "Kubespray's module kube"}.`,
+    error: /the role '([^']+)' was not found|couldn't resolve module\/action 'kube'|no action detected in task/i,
+    say: ([shown, role]) => ({
+      message: `Ansible does not find ${role ? `the role ${role}` : shown.startsWith('no') ? "a task's module" : "Kubespray's module kube"}.`,
+      isSymptom: shown.startsWith('no'),
       remedy:
         "Run it in Kubespray's folder, so that it reads the ansible.cfg there, which it ignores in a folder that all may write. Check that the copy is whole.",
     }),
@@ -90,5 +118,15 @@ export const CONTROLLER_RULES: readonly Rule[] = [
       message: 'The inventory and --limit leave no host.',
       remedy: 'Check the path after -i, and the names in the limit.',
     }),
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /could not initialize the preferred locale|requires the locale encoding/,
+    say: () => ({ message: "Ansible cannot use the controller's locale.", remedy: 'Run `export LC_ALL=C.UTF-8`.' }),
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /the playbook: (\S+) could not be found/,
+    say: ([, name]) => ({ message: `There is no playbook ${name}.`, remedy: "Run it in Kubespray's folder." }),
   },
 ];

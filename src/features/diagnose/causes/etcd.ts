@@ -21,13 +21,24 @@ export const ETCD_RULES: readonly Rule[] = [
   },
   {
     code: 'etcd-unhealthy',
+    error: /Peer URLs already exists|not enough started members|cluster ID mismatch|has already been bootstrapped/,
+    say: ([shown], { host }) => ({
+      message: shown.startsWith('not enough')
+        ? 'etcd takes no new member while one on its list has not started.'
+        : `etcd's list of members does not agree with the data on ${host}: an earlier attempt added it, or its data is new or of another cluster.`,
+      remedy: 'Compare the members with the inventory. Remove one that never started before you go on.',
+      onNode: ['etcdctl.sh member list', ...ETCD_LOOK],
+    }),
+  },
+  {
+    code: 'etcd-unhealthy',
     error:
       /unhealthy cluster|is unhealthy: failed to|etcd cluster is (?:unavailable|not healthy)|etcdserver: (?:no leader|request timed out|leader changed)|"logger":"(?:etcd-)?client".*(?:DeadlineExceeded|Unavailable)/,
     say: (_, asked) => unhealthyEtcd(asked),
   },
   {
     code: 'etcd-unhealthy',
-    task: /etcd.* to be healthy|etcd.*cluster is healthy|wait for etcd(?:-events)? up/i,
+    task: /etcd.* to be healthy|etcd.*cluster is healthy|wait for etcd|Backup etcd v\d data|Join Member/i,
     error: /deadline exceeded|refused|timed out|Status code was|unhealthy|^$/i,
     say: (_, asked) => unhealthyEtcd(asked),
   },

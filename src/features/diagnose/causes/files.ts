@@ -1,3 +1,4 @@
+import { shellWord } from '../../../model/shell.js';
 import type { Rule } from './cause.js';
 
 /** Many deeper causes end in these words, so they come last. */
@@ -39,6 +40,52 @@ export const FILE_RULES: readonly Rule[] = [
       remedy: names.some((name) => name?.endsWith('/admin.conf'))
         ? 'kubeadm writes it when it sets a control-plane node up, so this host is not one yet.'
         : 'If an earlier task makes it, that task was skipped or ran on another host, as under --tags or --limit.',
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'file-in-the-way',
+    error:
+      /refusing to convert (?:from|between) \w+ (?:to|and) \w*link for ([^\s"]+)|the directory (\S+) is not empty, refusing|(\/\S+) already exists as a/,
+    say: ([, ...names], { host }) => {
+      const path = names.find(Boolean)!;
+      return {
+        message: `${path} exists on ${host}, and is not the kind of file that Kubespray makes there.`,
+        remedy: path.endsWith('/kubernetes/pki')
+          ? 'kubeadm by itself makes that folder, so the host may belong to another cluster. Its keys may be in use: do not delete it unseen.'
+          : 'Find out what made it, and move it away.',
+        onNode: [`ls -ld -- ${shellWord(path)}`],
+      };
+    },
+  },
+  {
+    code: 'file-in-the-way',
+    error: /Text file busy|Device or resource busy/i,
+    say: ([shown], { host }) => ({
+      message: `A file that the task replaces on ${host} is ${/^Text/i.test(shown) ? 'a program that is running' : 'mounted or in use'}.`,
+      remedy: 'Stop or unmount what uses the file that the error names.',
+    }),
+  },
+  {
+    code: 'archive-not-unpacked',
+    error:
+      /Failed to find handler for \\*"([^"\\]+)|not in gzip format|Unexpected EOF in archive|unexpected end of file/,
+    say: ([shown, path], { host, stop }) => {
+      const isDamaged = !shown.startsWith('Failed') || /gzip format|not a tar|Unexpected EOF/i.test(stop.text.errors);
+      return {
+        message: `${host} cannot unpack ${path ?? 'an archive'}: ${isDamaged ? 'the file is damaged, or is no archive' : 'it lacks GNU tar or unzip, or the file is damaged'}.`,
+        remedy: `${isDamaged ? '' : 'Install them. '}Delete a damaged file, also from the download cache, so that it is fetched again.`,
+        isSymptom: !isDamaged,
+      };
+    },
+  },
+  {
+    code: 'account-missing',
+    error: /(?:chown|chgrp) failed: failed to look up (user|group) (\S+)/,
+    say: ([, kind, name], { host }) => ({
+      message: `${host} has no ${kind} ${name}, which is to own a file.`,
+      remedy:
+        'Kubespray adds its own accounts early in the playbook, so --tags may have skipped that. Otherwise add it.',
       isSymptom: true,
     }),
   },

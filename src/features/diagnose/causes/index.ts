@@ -15,6 +15,7 @@ import { INVENTORY_RULES } from './inventory.js';
 import { findKnownBugs, type Signs } from './known-bugs.js';
 import { KUBEADM_RULES } from './kubeadm.js';
 import { NODE_RULES } from './node.js';
+import { WAIT_RULES } from './waits.js';
 
 /** An error often holds the words of several rules, so the deeper cause comes first. */
 const RULES: readonly Rule[] = [
@@ -28,6 +29,7 @@ const RULES: readonly Rule[] = [
   ...INVENTORY_RULES,
   ...API_RULES,
   ...FILE_RULES,
+  ...WAIT_RULES,
 ];
 
 const MOST_POSSIBLE = 3;

@@ -109,11 +109,15 @@ function missingKey(key: string, asked: Asked): Words {
   };
 }
 
-/** The inventory's line for a variable that the failed assertion tests. */
-function asserted({ run, stop }: Asked): Definition | undefined {
-  const names = /^assertion: (.*)/m.exec(stop.text.all)?.[1]?.match(/[a-z_]\w+/g) ?? [];
+/** With the inventory's line for a variable that the check tests, or else one that its message names. */
+function failedCheck({ run, stop, host }: Asked, remedy: string): Words {
+  const names = (/^assertion: (.*)/m.exec(stop.text.all)?.[1] ?? stop.text.errors).match(/[a-z_]\w+/g) ?? [];
   const name = names.find((each) => run?.settings.isSet(each));
-  return name === undefined ? undefined : run?.settings.variables.readFor(stop.hosts[0] ?? '', name).definition;
+  return {
+    message: `Kubespray's own check "${stop.task.name}" does not hold for ${host}.`,
+    remedy,
+    ...placeOf(name === undefined ? undefined : run?.settings.variables.readFor(stop.hosts[0] ?? '', name).definition),
+  };
 }
 
 export const INVENTORY_RULES: readonly Rule[] = [
@@ -155,18 +159,23 @@ export const INVENTORY_RULES: readonly Rule[] = [
       /Traceback|AttributeError/.test(asked.stop.text.errors) ? undefined : missingKey(key, asked),
   },
   {
+    code: 'variable-undefined',
+    error: /No first item, sequence was empty|list object'? has no element 0/,
+    say: () => ({
+      message: 'The task takes the first item of a list that is empty. The log does not name the list.',
+      remedy: 'Check that the groups kube_control_plane and etcd have hosts, and see in the task which list it reads.',
+      isSymptom: true,
+    }),
+  },
+  {
     code: 'assertion-failed',
     error: /^assertion: /m,
-    say: (_, asked) => ({
-      message: `Kubespray's own check "${asked.stop.task.name}" does not hold for ${asked.host}.`,
-      remedy: 'Change the inventory or the node so that the assertion holds.',
-      ...placeOf(asserted(asked)),
-    }),
+    say: (_, asked) => failedCheck(asked, 'Change the inventory or the node so that the assertion holds.'),
   },
   {
     code: 'template-failed',
     error:
-      /template error while templating|recursive loop detected|Unexpected templating type error|AnsibleFilterError|Version comparison failed|The conditional check .* failed|Syntax error in (?:template|expression)|filter plugin '\S+' failed|Invalid data passed to 'loop'/i,
+      /template error while templating|recursive loop detected|Unexpected templating type error|AnsibleFilterError|Version comparison failed|The conditional check .* failed|Syntax error in (?:template|expression)|filter plugin '\S+' failed|Invalid data passed to 'loop'|unhandled exception occurred while templating|we were unable to convert to/i,
     say: (_, { run, stop }) => {
       const own = run?.settings
         .templates()
@@ -178,5 +187,14 @@ export const INVENTORY_RULES: readonly Rule[] = [
         isSymptom: !own,
       };
     },
+  },
+  {
+    code: 'assertion-failed',
+    // These checks are `fail` tasks, whose result is a message like any other.
+    task: /check|stop if|fail containerd|ensure etcd version/i,
+    error:
+      /is (?:missing|mandatory|deprecated|not supported)|you (?:must|need to)|must be specified|require kube_proxy|Too many|exceeded limit|do not matches|can only be|has an invalid value|support only/i,
+    say: (_, asked) =>
+      /^rc: /m.test(asked.stop.text.all) ? undefined : failedCheck(asked, 'Do what its message asks.'),
   },
 ];

@@ -86,6 +86,25 @@ export const KUBEADM_RULES: readonly Rule[] = [
     }),
   },
   {
+    code: 'kubeadm-config-not-read',
+    error:
+      /could not retrieve API endpoints for node|doesn't have kubeadm\.alpha\.kubernetes\.io\/cri-socket annotation/,
+    say: ([shown], { host }) => ({
+      message: `kubeadm does not find what it once noted of ${host}: ${shown.includes('endpoints') ? "the address in an annotation of its API server's pod" : 'the cri-socket annotation of its Node'}.`,
+      remedy: 'Check that the node has the name with which it joined, and that its kubelet runs.',
+      kubectl: [['get', 'nodes']],
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'kubeadm-preflight-failed',
+    error: /found multiple CRI (?:endpoints|sockets)/i,
+    say: (_, { host }) => ({
+      message: `${host} runs several container runtimes, and kubeadm does not know which to use.`,
+      remedy: 'Stop and remove the one that container_manager does not name.',
+    }),
+  },
+  {
     code: 'kubeadm-version-refused',
     error:
       /(?:is too high|is too low|at least one minor release higher|only supports deploying clusters with the control plane version|kubelets in this cluster that are too old|--version argument is invalid)/,

@@ -1,5 +1,6 @@
 import { shellWord } from '../../../model/shell.js';
-import { runtimeLog, type Rule } from './cause.js';
+import { phraseFor, runtimeLog, type Rule } from './cause.js';
+import { silentRuntime } from './waits.js';
 
 export const NODE_RULES: readonly Rule[] = [
   {
@@ -33,7 +34,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /Failed to update apt cache|apt cache update failed|Failed to download metadata for repo|Cannot find a valid baseurl|Failed to fetch \S+|does not have a Release file|NO_PUBKEY|Failure talking to yum|Failed to download packages|Conflicting values set for option Signed-By|Failed to validate GPG signature/,
+      /Failed to update apt cache|apt cache update failed|Failed to download metadata for repo|Cannot find a valid baseurl|Failed to fetch \S+|does not have a Release file|NO_PUBKEY|Failure talking to yum|Failed to download packages|Conflicting values set for option Signed-By|Failed to validate GPG signature|Unknown error occurred.*repomd|Cannot retrieve (?:repository metadata|metalink)|apt-get \S*update.* failed/,
     say: (_, { host }) => ({
       message: `The package manager of ${host} cannot use one of its repositories.`,
       remedy:
@@ -43,7 +44,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /unmet dependencies|held broken packages|Depsolve Error|Held packages were changed|Packages were downgraded|Sub-process \S*dpkg returned an error/i,
+      /unmet dependencies|held broken packages|Depsolve Error|Held packages were changed|Packages were downgraded|Sub-process \S*dpkg returned an error|Transaction (?:check|test) error|^Error: Package: |conflicts with \S+ provided by/im,
     say: (_, { host }) => ({
       message: `The package manager of ${host} cannot install the packages beside those that it has.`,
       remedy: 'Resolve the conflict that the error names, on the node.',
@@ -52,7 +53,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'node-python-unfit',
     error:
-      /python[\d.]*: (?:command )?not found|python[\d.]*: No such file|you probably need to set the interpreter|module interpreter '[^']+' was not found|future feature annotations is not defined|requires (?:a minimum of )?Python[\w .]* (?:or newer on the target|version)|Could not import the (?:dnf|libdnf5) python module|python3?-apt must be installed|libselinux-python/,
+      /python[\d.]*: (?:command )?not found|python[\d.]*: No such file|you probably need to set the interpreter|module interpreter '[^']+' was not found|future feature annotations is not defined|requires (?:a minimum of )?Python[\w .]* (?:or newer on the target|version)|Could not import the (?:dnf|libdnf5) python module|python3?-apt must be installed|libselinux-python|Failed to import the required Python library \((?!netaddr|jmespath)/,
     say: (_, { host }) => ({
       message: `${host} has no Python that this Ansible and this task can use.`,
       remedy: 'Install a newer Python with its package bindings there, or correct ansible_python_interpreter.',
@@ -82,10 +83,65 @@ export const NODE_RULES: readonly Rule[] = [
     code: 'service-not-started',
     error:
       /container runtime is not running|unknown service runtime\.v1|cannot access containerd socket|Cannot connect to the Docker daemon|(?:containerd|crio|cri-dockerd)\.sock\b.{0,40}(?:no such file|connection refused|deadline exceeded|timeout)/,
+    say: (_, asked) => silentRuntime(asked),
+  },
+  {
+    code: 'pod-not-removed',
+    task: /Remove .*container|Restart kube-|Delete .*containers|remove all cri|^$/i,
+    error: /StopPodSandbox|RemovePodSandbox|(?:stopping|removing) the pod sandbox/,
     say: (_, asked) => ({
-      message: `The container runtime of ${asked.host} does not answer. This log does not show why.`,
-      onNode: [runtimeLog(asked), 'crictl info'],
+      message: `The container runtime of ${asked.host} could not remove a pod${
+        phraseFor(asked.stop.text.errors, [
+          [/failed to destroy network/, ': the network plugin failed to take its network down'],
+          [/DeadlineExceeded|deadline exceeded/, ' in time'],
+          [/NotFound/, ', which had gone in the meantime'],
+        ]) ?? ''
+      }.`,
+      onNode: ['crictl pods', runtimeLog(asked)],
       isSymptom: true,
     }),
+  },
+  {
+    code: 'kernel-unfit',
+    error: /modprobe: (?:FATAL: Module (\S+) not found|ERROR: could not insert '([^']+)')/,
+    say: ([, ...names], { host }) => ({
+      message: `The kernel of ${host} cannot load the module ${names.find(Boolean)}.`,
+      remedy:
+        'Install the modules of the kernel that runs, or reboot if it was updated. A container needs them from its host.',
+      onNode: ['uname -r', 'ls /lib/modules'],
+    }),
+  },
+  {
+    code: 'kernel-unfit',
+    error: /sysctl: (?:cannot stat (\S+):|(?:permission denied on|setting) key \\*["']([\w./-]+))/,
+    say: ([, missing, refused], { host }) => ({
+      message: `The kernel of ${host} ${missing ? `has no ${missing}` : `refuses the value of ${refused}`}.`,
+      remedy: missing
+        ? 'Load the module that has it, or take the line out. The task reloads the whole file, so the line may be an old one.'
+        : 'Correct the value. A container cannot change most sysctls.',
+      onNode: ['uname -r', 'cat /etc/sysctl.conf /etc/sysctl.d/*.conf'],
+    }),
+  },
+  {
+    code: 'program-unfit',
+    error:
+      /Exec format error|cannot execute binary file|version .(GLIBC_[\d.]+). not found|error while loading shared libraries: ([\w.+-]+)|undefined symbol: (\w+)/i,
+    say: ([, ...names], { host }) => {
+      const lacking = names.find(Boolean);
+      return {
+        message: lacking
+          ? `A program needs ${lacking}, which the libraries of ${host} do not have.`
+          : `A program on ${host} is for another architecture, or is no program at all.`,
+        remedy: lacking
+          ? 'Update that library or the operating system, or choose a version of the program that suits it.'
+          : 'Check its download address, and image_arch.',
+        onNode: ['uname -m', 'cat /etc/os-release'],
+      };
+    },
+  },
+  {
+    code: 'out-of-memory',
+    error: /Cannot allocate memory|^MemoryError|runtime: out of memory/m,
+    say: (_, { host }) => ({ message: `${host} has run out of memory.`, onNode: ['free -m'] }),
   },
 ];
