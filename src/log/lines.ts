@@ -109,7 +109,7 @@ export class LineCleaner {
       .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
       .replace(/\d+/g, '\\d+')
       .replace(/\b(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b/g, '[A-Z]+')
-      .replace(/ $/, '(?: |$)');
+      .replace(/ $/, ' ?');
     this.#margin = at === 0 ? null : new RegExp(`^${pattern}`);
   }
 }

@@ -19,8 +19,9 @@ export interface Task {
 /** One host's failure of one task. */
 export interface Failure {
   task: Task;
-  /** Undefined where Ansible itself stopped. */
+  /** Undefined where Ansible itself stopped, unless it `isOfHost` that an excerpt does not name. */
   host?: string;
+  isOfHost?: boolean;
   /** The host that ran the task in its place. */
   delegate?: string;
   isUnreachable: boolean;

@@ -6,7 +6,9 @@ import { RunReader } from './run-reader.js';
 
 const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
 const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
-const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?:: (FAILED|UNREACHABLE)!| \()`);
+const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?::? (FAILED|UNREACHABLE)!?|:? (?=[({]|=>))`);
+/** A report may leave the host out. Other programs begin a line so too, so it counts only as a task's first result. */
+const SHORTENED_FAILURE = /^(?:fatal: |FAILED! *=>)(.*)/s;
 const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
@@ -74,13 +76,19 @@ class LogReader {
     const success = SUCCESS.exec(line);
     if (success) this.#own(this.#run.log.hasRecap).success(success[1]!, line);
     const failure = success ? null : FAILURE.exec(line);
-    if (!failure) return success !== null;
+    if (!failure) return success !== null || this.#shortenedFailure(line);
     const [opening, host = '', delegate, word] = failure;
     const result = resultIn(line, opening.length);
     const isUnreachable = word === 'UNREACHABLE' || result.includes('"unreachable": true');
     this.#own(this.#run.log.hasRecap).failure(host, { delegate, isUnreachable, result, line: this.#line });
     if (line.endsWith(' ...ignoring')) this.#run.ignore();
     return true;
+  }
+
+  #shortenedFailure(line: string): boolean {
+    const text = this.#run.awaitsResult ? SHORTENED_FAILURE.exec(line)?.[1] : undefined;
+    if (text !== undefined) this.#own(false).error(resultIn(text, 0), this.#line, true);
+    return text !== undefined;
   }
 
   #banner(line: string): boolean {

@@ -49,7 +49,7 @@ export class RunReader {
 
   /** A task has been named, and nothing of it has followed. */
   get awaitsResult(): boolean {
-    return this.#awaitsResult;
+    return this.#awaitsResult && !this.log.hasRecap;
   }
 
   /** Whether a play of this name is the start of another run. Old releases have two first plays in a row. */
@@ -125,11 +125,11 @@ export class RunReader {
     this.#fresh = [];
   }
 
-  error(text: string, line: number): void {
+  error(text: string, line: number, isOfHost: boolean = false): void {
     if (this.isEmpty && WHILE_LOADING.test(text)) this.log.hasStart = true;
     const task = this.#task?.task ?? { name: '' };
     this.#kept -= this.log.error?.result.length ?? 0;
-    this.#open = this.log.error = { task, isUnreachable: false, result: '', line };
+    this.#open = this.log.error = { task, isOfHost, isUnreachable: false, result: '', line };
     this.more(text, '');
   }
 

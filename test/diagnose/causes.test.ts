@@ -202,6 +202,21 @@ test.each([
   ['pods-not-ready', 'a : Cilium | Wait for pods to run', { stdout: 'cilium-x', attempts: 30 }, 'network plugin'],
   ['pods-not-ready', 'a : Wait for new control plane nodes to be Ready', { stdout: '[]' }, 'Ready'],
   ['api-server-down', 'a : Create kubeadm token', { stderr: 'timed out waiting for the condition' }, 'in time'],
+  ['program-missing', ANY, { cmd: 'rsync -a b c', msg: '[Errno 2] Datei nicht gefunden', rc: 2 }, 'program rsync'],
+  ['program-missing', ANY, { stderr: 'fork/exec /usr/bin/tool: no such file or directory' }, '/usr/bin/tool'],
+  ['disk-full', ANY, { msg: '[Errno 28] Kein Platz' }, 'full'],
+  ['permission-denied', ANY, { msg: '[Errno 30] Nur lesbar' }, 'read-only'],
+  ['variable-undefined', ANY, { msg: 'AnsibleUndefinedVariable: {{ downloads.cni }}: ...' }, 'download of cni'],
+  ['drain-timed-out', DRAIN, { stderr: 'WARNING: a\\nerror: Drain did not complete within 6m0s' }, 'out of time'],
+  ['etcd-unhealthy', '', { msg: 'Request failed', url: 'https://192.0.2.2:2379/health' }, 'not healthy'],
+  ['request-refused', ANY, { stderr: 'secrets is forbidden: User "ops" cannot create' }, 'user ops'],
+  ['api-server-down', ANY, { stderr: 'Unable to connect to the server: proxyconnect tcp: EOF' }, 'no_proxy'],
+  [
+    'kubeadm-join-failed',
+    'a : Join to cluster',
+    { stderr: `couldn't validate the identity of the API Server: Get "https://192.0.2.9:6443/api/v1": timeout` },
+    'at 192.0.2.9:6443',
+  ],
   [
     'cause-not-known',
     ANY,
@@ -218,13 +233,6 @@ test('an unknown error gets the link to its task, and commands for the node', as
   const { json } = await diagnosed(fatal(KUBEADM, 'cp1', { stderr: 'something new' }));
   expect(json.failures[0].link).toMatch(/v2\.30\.0\/roles\/kubernetes\/control-plane\/tasks\/kubeadm-upgrade\.yml#L7$/);
   expect(json.look[0]).toEqual({ on: 'cp1', line: expect.stringContaining('kubelet') });
-});
-
-test('in an excerpt with no banner, a retry names the task', async () => {
-  const log =
-    'FAILED - RETRYING: [cp1]: Docker | wait for docker (1 retries left).\nfatal: [cp1]: FAILED! => {"rc": 1}\n';
-  const { json, causes } = await diagnosed(log);
-  expect([json.failures[0].task, causes[0]]).toEqual(['Docker | wait for docker', 'service-not-started']);
 });
 
 const at = (tag: string, version: string, variables: string) => ({

@@ -78,6 +78,29 @@ test.each([
   expect([json.failures[0].message, causes]).toEqual([BUDGET, ['drain-blocked']]);
 });
 
+test('in an excerpt with no banner, a retry names the task', async () => {
+  const log =
+    'FAILED - RETRYING: [cp1]: Docker | wait for docker (1 retries left).\nfatal: [cp1]: FAILED! => {"rc": 1}\n';
+  const { json, causes } = await diagnosed(log);
+  expect([json.failures[0].task, causes[0]]).toEqual(['Docker | wait for docker', 'service-not-started']);
+});
+
+test.each([
+  ['# TASK [a : B]\n#fatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
+  ['TASK [a : B]\nfatal: [cp1] => {"msg": "No space left on device"}', 'cp1'],
+  ['TASK [a : B]\nfatal: could not write:\n  No space left on device', 'the host'],
+  ['TASK [a : B]\nFAILED! => {"msg": "No space left on device"}', 'the host'],
+])('reads a failure that a report has shortened: %j', async (log, host) => {
+  const { json } = await diagnosed(log);
+  expect(json.failures.map(({ task }) => task)).toEqual(['a : B']);
+  expect(json.findings[0].message).toContain(`A disk of ${host} is full`);
+});
+
+test.each(['ok: [cp1]', recap(['cp1'])])("another program's fatal line is no failure after %j", async (end) => {
+  const { json } = await diagnosed(`TASK [a : B]\n${end}\nfatal: not a git repository\n`);
+  expect(json.failures).toEqual([]);
+});
+
 test('takes standard input, needs no repository, and refuses what is no log', () => {
   const { status, json } = kplanJson(scratch(), ['diagnose', '-'], { input: BLOCKED });
   expect([status, json.failures[0].hosts, json.notChecked[0].code]).toEqual([1, ['w2'], 'run-not-known']);

@@ -27,6 +27,8 @@ export interface ErrorText {
   /** Without the warnings and the progress, in which a pattern would find causes that are none. */
   errors: string;
   attempts: number;
+  /** What the task ran. */
+  program?: string;
 }
 
 function parsed(text: string): Fields | undefined {
@@ -60,7 +62,7 @@ function jsonFields(text: string): Fields {
     /^(STDOUT|STDERR|MSG):\n([^]*?)(?=^(?:STDOUT|STDERR|MSG):$|$(?![^]))/gm,
   ))
     fields[name.toLowerCase()] = value?.replaceAll('\\', '\\\\');
-  const wanted = [...FIELDS, ...NAMED_FIELDS, 'attempts'];
+  const wanted = [...FIELDS, ...NAMED_FIELDS, 'attempts', 'cmd'];
   return Object.fromEntries(wanted.map((name) => [name, unescaped(fields[name] || fields[`${name}_lines`] || '')]));
 }
 
@@ -86,7 +88,8 @@ function linesOf(value: unknown): string[] {
   );
   const half = LONGEST_FIELD / 2;
   const kept = text.length > LONGEST_FIELD ? `${text.slice(0, half)}\n${text.slice(-half)}` : text;
-  return kept.split('\n').flatMap((line) => line.replace(/\x1b\[[\d;]*m/g, '').trim() || []);
+  // A program that quotes another one's output escapes its line breaks a second time.
+  return kept.split(/\n|\\n/).flatMap((line) => line.replace(/\x1b\[[\d;]*m/g, '').trim() || []);
 }
 
 const NOISE = new RegExp(
@@ -114,6 +117,7 @@ export function errorTextOf(result: string): ErrorText {
     all: lines.join('\n'),
     errors: lines.filter((line) => !NOISE.test(line)).join('\n'),
     attempts: Number(fields.attempts) || 1,
+    program: /^[\w./-]+(?= |$)/.exec(linesOf(fields.cmd)[0] ?? '')?.[0],
   };
 }
 

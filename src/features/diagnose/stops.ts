@@ -15,9 +15,10 @@ export interface Stop {
   hosts: string[];
   /** The host on which the task ran: the first of `hosts`, or the one that it was delegated to. */
   ranOn?: string;
+  /** Of a host that the excerpt does not name. */
+  isOfHost?: boolean;
   isUnreachable: boolean;
   text: ErrorText;
-
   line?: number;
 }
 
@@ -50,13 +51,14 @@ function stopsOfTask(failures: readonly Failure[]): Stop[] {
   });
   return [...groupBy(read, ({ key }) => key).values()].map((group) => {
     const [{ failure, text }] = group;
-    const { host, delegate, isUnreachable, line } = failure;
+    const { host, delegate, isOfHost, isUnreachable, line } = failure;
     const task = { ...failure.task, name: harmless(failure.task.name) };
     const hosts = group.flatMap((each) => each.failure.host ?? []);
     return {
       task,
       hosts,
       ranOn: /^[\w.-]+$/.test(delegate ?? '') ? delegate : host,
+      isOfHost,
       isUnreachable,
       text,
       line,

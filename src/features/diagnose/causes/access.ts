@@ -13,7 +13,7 @@ export const ACCESS_RULES: readonly Rule[] = [
   {
     code: 'disk-full',
     error:
-      /No space left on device|Disk quota exceeded|don't have enough free space|more space (?:needed )?on the \S+ filesystem/i,
+      /No space left on device|\[Errno 28\]|Disk quota exceeded|don't have enough free space|more space (?:needed )?on the \S+ filesystem/i,
     say: (_, { host }) => ({
       message: `A disk of ${host} is full, or has no inodes left.`,
       remedy: 'Free some space. Old downloads are in /tmp/releases, and old etcd backups in /var/backups.',

@@ -22,14 +22,26 @@ export const API_RULES: readonly Rule[] = [
   {
     code: 'request-refused',
     error:
-      /failed calling webhook \\*"([\w.-]+)|admission webhook \\*"([\w.-]+)\\*" denied|ValidatingAdmissionPolicy '([\w.-]+)'/,
+      /(?:failed calling webhook \\*"|conversion webhook for )([\w.-]+)|admission webhook \\*"([\w.-]+)\\*" denied|ValidatingAdmissionPolicy '([\w.-]+)'/,
     say: ([, silent, ...others]) => ({
       message: silent
-        ? `The admission webhook ${silent} does not answer, so the API server refuses the request.`
+        ? `The webhook ${silent} does not answer, so the API server refuses the request.`
         : `The admission rule ${others.find(Boolean)} denies the request.`,
       remedy: silent
         ? 'Bring its pods back: a drain may have left them without a node.'
         : 'Exempt what Kubespray applies.',
+    }),
+  },
+  {
+    code: 'request-refused',
+    error: /is forbidden: User \\*"([\w:.@-]+)/,
+    say: ([, user]) => ({
+      message: `The API server does not allow the user ${user} what the task asks.`,
+      remedy:
+        user === 'kubernetes-admin'
+          ? 'From 1.29 on, admin.conf needs the ClusterRoleBinding kubeadm:cluster-admins. Check it with super-admin.conf.'
+          : undefined,
+      isSymptom: true,
     }),
   },
   {

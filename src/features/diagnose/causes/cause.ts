@@ -68,8 +68,15 @@ const DIALS: readonly [RegExp, string][] = [
   [/connection refused/, 'Nothing listens on ADDRESS. This log does not show why.'],
 ];
 
+const WRONG_PEERS: readonly [RegExp, string][] = [
+  [/server gave HTTP response to HTTPS client/, 'What listens at that address speaks plain HTTP.'],
+  [/proxyconnect/, 'The request went to a proxy: add the address to no_proxy.'],
+  [/lookup \S+(?: on \S+)?: (?:no such host|server misbehaving)/, 'Its name does not resolve.'],
+];
+
 /** What a program's own attempt to connect shows, which it often logs as a mere warning. */
 export function whyNoAnswer({ stop: { text } }: Asked): string {
   const [dial = '', address = ''] = /dial tcp (\S+:\d+): [\w/: ]+/.exec(text.all) ?? [];
-  return phraseFor(dial, DIALS)?.replace('ADDRESS', () => address) ?? 'This log does not show why.';
+  const why = phraseFor(text.all, WRONG_PEERS) ?? phraseFor(dial, DIALS)?.replace('ADDRESS', () => address);
+  return why ?? 'This log does not show why.';
 }

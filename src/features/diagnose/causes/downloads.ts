@@ -61,7 +61,7 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
     say: (_, { stop, host }) => {
       const why = phraseFor(stop.text.errors, WHY);
       const url = /^url: (\S+)/m.exec(stop.text.all)?.[1] ?? /https?:\/\/[^\s"']+/.exec(stop.text.errors)?.[0];
-      if (/\/(?:healthz|readyz|livez)/.test(url ?? '')) return undefined;
+      if (/\/(?:healthz?|readyz|livez)\b/.test(url ?? '')) return undefined;
       return {
         message: `${host} could not download ${url ?? 'a file'}${why ? `: ${why}` : ''}.`,
         remedy: remedyFor(why),

@@ -33,7 +33,7 @@ export const ETCD_RULES: readonly Rule[] = [
   {
     code: 'etcd-unhealthy',
     error:
-      /unhealthy cluster|is unhealthy: failed to|etcd cluster is (?:unavailable|not healthy)|etcdserver: (?:no leader|request timed out|leader changed)|"logger":"(?:etcd-)?client".*(?:DeadlineExceeded|Unavailable)/,
+      /unhealthy cluster|is unhealthy: failed to|etcd cluster is (?:unavailable|not healthy)|etcdserver: (?:no leader|request timed out|leader changed)|"logger":"(?:etcd-)?client".*(?:DeadlineExceeded|Unavailable)|^url: \S+:23\d\d\/health$/m,
     say: (_, asked) => unhealthyEtcd(asked),
   },
   {

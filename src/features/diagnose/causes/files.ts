@@ -6,9 +6,11 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'program-missing',
     error:
-      /([\w./-]+): command not found|sh: (?:line )?\d+: ([\w./-]+): (?:not found|No such file)|No such file or directory: b?'([\w./-]*bin\/[\w.-]+|[\w-]+)'|Failed to find required executable \\*"?([\w.-]+)|"([\w.-]+)\\*": executable file not found/,
+      /([\w./-]+): command not found|sh: (?:line )?\d+: ([\w./-]+): (?:not found|No such file)|No such file or directory: b?'([\w./-]*bin\/[\w.-]+|[\w-]+)'|Failed to find required executable \\*"?([\w.-]+)|"([\w.-]+)\\*": executable file not found|fork\/exec (\S+): no such file|^\[Errno 2\] [^:\n]*$/m,
     say: ([, ...names], { host, stop }) => {
-      const name = names.find(Boolean)!;
+      // Python 2 does not name the program, and words the error in the node's language.
+      const name = names.find(Boolean) ?? stop.text.program;
+      if (name === undefined) return undefined;
       const isEtcdInDocker = name.endsWith('docker') && stop.task.role?.startsWith('etcd');
       return {
         message: `${host} has no program ${name}.`,
@@ -22,10 +24,10 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'permission-denied',
     error:
-      /Read-only file system|Permission denied|Operation not permitted|are you root|you need to be root|superuser privileges|Interactive authentication required|Destination \S+ not writable/i,
+      /Read-only file system|\[Errno (?:13|30)\]|Permission denied|Operation not permitted|are you root|you need to be root|superuser privileges|Interactive authentication required|Destination \S+ not writable/i,
     say: ([shown], { host }) => ({
-      message: `The task ${/read-only/i.test(shown) ? 'writes to a file system that is read-only' : 'lacks a permission'} on ${host}.`,
-      remedy: /read-only/i.test(shown)
+      message: `The task ${/read-only|30/i.test(shown) ? 'writes to a file system that is read-only' : 'lacks a permission'} on ${host}.`,
+      remedy: /read-only|30/i.test(shown)
         ? undefined
         : 'Check that the playbook runs with --become, and the owner of what the error names.',
       isSymptom: true,
@@ -39,7 +41,7 @@ export const FILE_RULES: readonly Rule[] = [
       message: `${names.find(Boolean)} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
       remedy: names.some((name) => name?.endsWith('/admin.conf'))
         ? 'kubeadm writes it when it sets a control-plane node up, so this host is not one yet.'
-        : 'If an earlier task makes it, that task was skipped or ran on another host, as under --tags or --limit.',
+        : 'If an earlier task makes it, that task was skipped or ran on another host, as under --check, --tags or --limit. A reboot empties /tmp.',
       isSymptom: true,
     }),
   },

@@ -80,7 +80,7 @@ function unknownCause(asked: Asked): Cause {
 
 /** One cause where the log shows it. Otherwise what the log does show, and then the known bugs that would fit. */
 export function findCauses(gathered: Gathered, stop: Stop, signs: Signs): Cause[] {
-  const asked = { ...gathered, stop, host: stop.ranOn ?? 'the controller' };
+  const asked = { ...gathered, stop, host: stop.ranOn ?? (stop.isOfHost ? 'the host' : 'the controller') };
   const common = commonCause(asked);
   if (common && (stop.isUnreachable || common.finding.code === 'disk-full')) return [common];
   const { certain, possible } = findKnownBugs(asked, signs);

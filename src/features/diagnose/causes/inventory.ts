@@ -168,6 +168,18 @@ export const INVENTORY_RULES: readonly Rule[] = [
     }),
   },
   {
+    code: 'variable-undefined',
+    error: /includes an option with an undefined variable|AnsibleUndefinedVariable/,
+    say: (_, { stop }) => {
+      const download = /\bdownloads\.(\w+)/.exec(stop.text.errors)?.[1];
+      return {
+        message: `${download ? `The download of ${download}` : 'The task'} reads something that is undefined. This log does not name it.`,
+        remedy: download && 'Check that the release has a checksum for each version that the inventory sets.',
+        isSymptom: true,
+      };
+    },
+  },
+  {
     code: 'assertion-failed',
     error: /^assertion: /m,
     say: (_, asked) => failedCheck(asked, 'Change the inventory or the node so that the assertion holds.'),

@@ -1,5 +1,14 @@
 import { listWords } from '../../../model/words.js';
-import { CONTAINERS, KUBELET_LOG, phraseFor, runtimeLog, type Asked, type Rule, type Words } from './cause.js';
+import {
+  CONTAINERS,
+  KUBELET_LOG,
+  phraseFor,
+  runtimeLog,
+  type Asked,
+  type Rule,
+  whyNoAnswer,
+  type Words,
+} from './cause.js';
 
 /** By the name of kubeadm's check. */
 const CHECKS: readonly [RegExp, string][] = [
@@ -18,7 +27,7 @@ const CHECKS: readonly [RegExp, string][] = [
   [/^KubeletVersion/, "The node's kubelet does not suit this control plane."],
 ];
 
-function healthCheckJob(detail: string, { stop }: Asked): Words {
+function healthCheckJob(detail: string, { host }: Asked): Words {
   const [, policy, webhook] = /ValidatingAdmissionPolicy '([^']+)'|webhook "([^"]+)"/.exec(detail) ?? [];
   const refuser = policy ? `The ValidatingAdmissionPolicy ${policy}` : webhook && `The admission webhook ${webhook}`;
   if (refuser && /paramKind/.test(detail))
@@ -32,7 +41,7 @@ function healthCheckJob(detail: string, { stop }: Asked): Words {
       remedy: 'Allow Jobs in kube-system for the time of the run.',
     };
   return {
-    message: `The Job of kubeadm's health check (CreateJob) did not ${/not complete|timed out/.test(detail) ? 'complete in time' : 'run'}, so kubeadm changed nothing on ${stop.ranOn}. This log does not show why.`,
+    message: `The Job of kubeadm's health check (CreateJob) did not ${/not complete|timed out/.test(detail) ? 'complete in time' : 'run'}, so kubeadm changed nothing on ${host}. This log does not show why.`,
     remedy:
       'Its pod needs a schedulable node that can start the pause image within 15 seconds. If pods do start, try again, or add CreateJob to kubeadm_ignore_preflight_errors.',
     kubectl: [
@@ -41,6 +50,19 @@ function healthCheckJob(detail: string, { stop }: Asked): Words {
     ],
     isSymptom: true,
   };
+}
+
+function whyNotJoined(asked: Asked): string {
+  const { errors } = asked.stop.text;
+  const refusal = phraseFor(errors, [
+    [/JWS signature|token id/, 'the cluster does not know its bootstrap token'],
+    [/downloading certs/, 'it could not fetch the certificates of the control plane'],
+    [/crisocket/, 'its kubelet did not register it'],
+    [/x509|certificate/, "the API server's certificate was not accepted"],
+  ]);
+  if (refusal) return `${refusal}. This log does not show why.`;
+  const address = /https:\/\/([^\s/"]+)\/api/.exec(errors)?.[1];
+  return `it got no answer from the API server${address ? ` at ${address}` : ''}. ${whyNoAnswer(asked)}`;
 }
 
 function staticPods(asked: Asked): string[] {
@@ -129,15 +151,8 @@ export const KUBEADM_RULES: readonly Rule[] = [
     code: 'kubeadm-join-failed',
     error:
       /couldn't validate the identity of the API Server|could not find a JWS signature|token id "?\S+ is invalid|error downloading certs|error uploading crisocket/,
-    say: (_, { host, stop }) => ({
-      message: `${host} could not join: ${
-        phraseFor(stop.text.errors, [
-          [/JWS signature|token id/, 'the cluster does not know its bootstrap token'],
-          [/downloading certs/, 'it could not fetch the certificates of the control plane'],
-          [/crisocket/, 'its kubelet did not register it'],
-          [/x509|certificate/, "the API server's certificate was not accepted"],
-        ]) ?? 'it got no answer from the API server'
-      }. This log does not show why.`,
+    say: (_, asked) => ({
+      message: `${asked.host} could not join: ${whyNotJoined(asked)}`,
       onNode: [KUBELET_LOG, CONTAINERS],
       isSymptom: true,
     }),

@@ -36,7 +36,7 @@ export function headline({ outcome, playbook, cluster, from, to, seconds }: Diag
 }
 
 export function whereFailed({ hosts, line }: Diagnosis['failures'][number]): string {
-  const places = [hosts.length > 0 ? `on ${listWords(hosts)}` : 'on the controller', line && `line ${line} of the log`];
+  const places = [hosts.length > 0 && `on ${listWords(hosts)}`, line && `line ${line} of the log`];
   return places.filter(Boolean).join(', ');
 }
 
