@@ -102,7 +102,7 @@ export function playbookIn(command: string = ''): Playbook | undefined {
 
 /** Probes that fail in a good run too, and that Kubespray ignores. An excerpt often ends before Ansible says so. */
 export function isProbe({ name }: Task): boolean {
-  return /^Get currently-deployed etcd|^Check which kube-control nodes|Check if member is in etcd|^Modprobe (?:conntrack|nf_conntrack)|^Calico \| Get existing|Register coredns \w+ annotation|On localhost, check if/i.test(
+  return /^Get currently-deployed etcd|^Check which kube-control nodes|Check if member is in etcd|^Modprobe (?:conntrack|nf_conntrack)|^Calico \| Get existing|Register coredns \w+ annotation|On localhost, check if|Validate mirrors/i.test(
     name,
   );
 }

@@ -176,9 +176,11 @@ export class RunReader {
   }
 
   #result(host: string): Trail {
-    // An excerpt may lack the banner, and then only a retry names the task.
-    if (!this.#task) this.task(this.log.retrying ?? '');
     const trail = this.#trail(host);
+    // An excerpt may lack the banner, and then only a retry names the task.
+    const { retrying } = this.log;
+    const task = this.#task?.task;
+    if (!task || (trail.last === task && retrying?.endsWith(task.name) === false)) this.task(retrying ?? '');
     trail.last = this.#task!.task;
     this.#awaitsResult = false;
     this.log.retrying = undefined;

@@ -217,6 +217,12 @@ test.each([
     { stderr: `couldn't validate the identity of the API Server: Get "https://192.0.2.9:6443/api/v1": timeout` },
     'at 192.0.2.9:6443',
   ],
+  ['file-missing', ANY, { stderr: 'bash: /usr/local/bin/a.sh: No such file or directory' }, '/usr/local/bin/a.sh'],
+  ['api-server-down', 'a : Wait for the apiserver to be running', { msg: 'Status code was 500' }, 'API server'],
+  ['program-unfit', 'a : Wait for docker', { stderr: 'Error: client version 1.52 is too new.' }, 'too new'],
+  ['package-not-installed', ANY, { msg: 'libselinux-python-2 was supposed to be installed but is not!' }, 'packages'],
+  ['variable-undefined', 'a : Set fallback_ips', { msg: "'None' has no attribute 'get'" }, 'default address'],
+  ['variable-undefined', ANY, { msg: "'None' has no attribute 'split'" }, 'is empty'],
   [
     'cause-not-known',
     ANY,
@@ -227,6 +233,17 @@ test.each([
   const { json, causes } = await diagnosed(fatal(task, 'cp1', result));
   expect(causes.filter((cause) => !cause.endsWith('?'))).toEqual([code]);
   expect(json.findings[0].message).toContain(words);
+});
+
+test.each([
+  [ANY, 'Installing libselinux-python, python3-netaddr and unzip'],
+  [ANY, 'the limit on open files is too low'],
+  [ANY, 'line 3: syntax error: unexpected end of file'],
+  [ANY, 'Failed to fetch the list of zones'],
+  [ANY, 'plugin: Failed to authenticate to the cloud'],
+  ['a : Containerd | wait for containerd', 'Error: something new'],
+])('words that only look like a known cause are none, at %s: %s', async (task, stderr) => {
+  expect((await diagnosed(fatal(task, 'cp1', { stderr, rc: 1 }))).causes).toEqual(['cause-not-known']);
 });
 
 test('an unknown error gets the link to its task, and commands for the node', async () => {

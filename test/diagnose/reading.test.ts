@@ -78,12 +78,14 @@ test.each([
   expect([json.failures[0].message, causes]).toEqual([BUDGET, ['drain-blocked']]);
 });
 
-test('in an excerpt with no banner, a retry names the task', async () => {
-  const log =
-    'FAILED - RETRYING: [cp1]: Docker | wait for docker (1 retries left).\nfatal: [cp1]: FAILED! => {"rc": 1}\n';
-  const { json, causes } = await diagnosed(log);
-  expect([json.failures[0].task, causes[0]]).toEqual(['Docker | wait for docker', 'service-not-started']);
-});
+test.each(['', ok('a : Before', 'cp1')])(
+  'where the banner is missing after %j, a retry names the task',
+  async (start) => {
+    const log = `${start}FAILED - RETRYING: [cp1]: Wait for docker (1 retries left).\nfatal: [cp1]: FAILED! => {"rc": 1}\n`;
+    const { json, causes } = await diagnosed(log);
+    expect([json.failures[0].task, causes[0]]).toEqual(['Wait for docker', 'service-not-started']);
+  },
+);
 
 test.each([
   ['# TASK [a : B]\n#fatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],

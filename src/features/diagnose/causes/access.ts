@@ -23,7 +23,7 @@ export const ACCESS_RULES: readonly Rule[] = [
   {
     code: 'login-refused',
     error:
-      /Permission denied \((?:publickey|password|gssapi|keyboard)|Invalid\/incorrect (?:username\/)?password|Too many authentication failures|Host key verification failed|you must install the sshpass|Failed to authenticate/,
+      /Permission denied \((?:publickey|password|gssapi|keyboard)|Invalid\/incorrect (?:username\/)?password|Too many authentication failures|Host key verification failed|you must install the sshpass|^Failed to authenticate:/m,
     say: ([shown], { host }) => ({
       message: `Ansible could not log in to ${host} over SSH.`,
       remedy: shown.startsWith('Host key')

@@ -1,5 +1,5 @@
-import { CONTAINERS, KUBELET_LOG, phraseFor, type Rule, whyNoAnswer } from './cause.js';
-import { notReady } from './waits.js';
+import { CONTAINERS, KUBELET_LOG, phraseFor, type Rule } from './cause.js';
+import { notReady, silentApiServer } from './waits.js';
 
 export const API_RULES: readonly Rule[] = [
   {
@@ -114,11 +114,7 @@ export const API_RULES: readonly Rule[] = [
     code: 'api-server-down',
     error:
       /connection to the server (?!localhost:8080)\S+ was refused|Unable to connect to the server|:\d*443\/api\S*: (?:(?:unexpected )?EOF|.*connection reset by peer)|dial tcp \S+:\d*443: (?:connect: |i\/o timeout)|Timeout when waiting for \S+:\d*443|^url: \S+:\d*443\/(?:healthz|readyz|livez)/m,
-    say: (_, asked) => ({
-      message: `The API server does not answer ${asked.host} as it should. ${whyNoAnswer(asked)}`,
-      onNode: [CONTAINERS, KUBELET_LOG],
-      isSymptom: true,
-    }),
+    say: (_, asked) => silentApiServer(asked),
   },
   {
     code: 'api-server-down',

@@ -82,10 +82,18 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
   },
   {
     code: 'download-failed',
-    task: /Download_file \| (?:Download item|Validate mirrors)/i,
+    task: /Download_file \| Download item/i,
     error: /output has been hidden/,
-    say: (_, { host, stop: { task } }) => ({
-      message: `A download${task.role === 'download' ? '' : ` of the role ${task.role}`} failed on ${host}. The log does not show its address or why, as Kubespray hides this task's result.`,
+    say: (
+      _,
+      {
+        host,
+        stop: {
+          task: { role = 'download' },
+        },
+      },
+    ) => ({
+      message: `A download${role === 'download' ? '' : ` of the role ${role}`} failed on ${host}. The log does not show its address or why, as Kubespray hides this task's result.`,
       remedy:
         'To see it, add -e \'{"unsafe_show_logs": true}\', which prints secrets too. `kplan downloads --check` asks a mirror for every file.',
       isSymptom: true,

@@ -36,7 +36,7 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'file-missing',
     error:
-      /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(?:stat|open|access|cat:) '?(\/[^\s':]+)'?: no such file/i,
+      /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(\/[^\s':"]+)['"]?: no such file|No such file or directory: [bu]?'(\/[^']+)'/i,
     say: ([shown, ...names], { host }) => ({
       message: `${names.find(Boolean)} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
       remedy: names.some((name) => name?.endsWith('/admin.conf'))
@@ -71,7 +71,7 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'archive-not-unpacked',
     error:
-      /Failed to find handler for \\*"([^"\\]+)|not in gzip format|Unexpected EOF in archive|unexpected end of file/,
+      /Failed to find handler for \\*"([^"\\]+)|not in gzip format|Unexpected EOF in archive|gzip: .*unexpected end of file/,
     say: ([shown, path], { host, stop }) => {
       const isDamaged = !shown.startsWith('Failed') || /gzip format|not a tar|Unexpected EOF/i.test(stop.text.errors);
       return {

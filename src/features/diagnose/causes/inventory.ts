@@ -85,7 +85,21 @@ function missingKey(key: string, asked: Asked): Words {
       remedy: 'Its conditions show why: a setting, --limit, --tags or --check.',
       isSymptom: true,
     };
-  const type = /'(list|str|int|bool|None)(?: object)?' has no attribute|object of type '(list|str|int|bool)'/.exec(
+  if (key.includes('default_ipv') || /fallback.ip/i.test(stop.task.name))
+    return {
+      message: 'The task reads the default address of a host whose facts have none.',
+      remedy:
+        'That host has no default route, or its facts were not gathered: it was unreachable, or is outside --limit.',
+      onNode: ['ip route show default'],
+      isSymptom: true,
+    };
+  if (/'None(?:Type)?'(?: object)? has no attribute|'NoneType' has no attribute/.test(stop.text.errors))
+    return {
+      message: `The task reads "${key}" of a value that is empty. The log does not name the value.`,
+      remedy: 'Look for a variable with nothing after its colon, or a host without facts.',
+      isSymptom: true,
+    };
+  const type = /'(list|str|int|bool)(?: object)?' has no attribute|object of type '(list|str|int|bool)'/.exec(
     stop.text.errors,
   );
   if (type)

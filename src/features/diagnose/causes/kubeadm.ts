@@ -129,7 +129,7 @@ export const KUBEADM_RULES: readonly Rule[] = [
   {
     code: 'kubeadm-version-refused',
     error:
-      /(?:is too high|is too low|at least one minor release higher|only supports deploying clusters with the control plane version|kubelets in this cluster that are too old|--version argument is invalid)/,
+      /(?:version .*is too (?:high|low)|at least one minor release higher|only supports deploying clusters with the control plane version|kubelets in this cluster that are too old|--version argument is invalid)/,
     say: () => ({
       message: 'kubeadm refuses to go from the version that the cluster runs to this one.',
       remedy: '`kplan path` with --from and the version that it really runs shows the runs that lead there.',

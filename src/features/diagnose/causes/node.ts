@@ -34,7 +34,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /Failed to update apt cache|apt cache update failed|Failed to download metadata for repo|Cannot find a valid baseurl|Failed to fetch \S+|does not have a Release file|NO_PUBKEY|Failure talking to yum|Failed to download packages|Conflicting values set for option Signed-By|Failed to validate GPG signature|Unknown error occurred.*repomd|Cannot retrieve (?:repository metadata|metalink)|apt-get \S*update.* failed/,
+      /Failed to update apt cache|apt cache update failed|Failed to download metadata for repo|Cannot find a valid baseurl|[EW]: ?Failed to fetch |does not have a Release file|NO_PUBKEY|Failure talking to yum|Failed to download packages|Conflicting values set for option Signed-By|Failed to validate GPG signature|Unknown error occurred.*repomd|Cannot retrieve (?:repository metadata|metalink)|apt-get \S*update.* failed/,
     say: (_, { host }) => ({
       message: `The package manager of ${host} cannot use one of its repositories.`,
       remedy:
@@ -44,7 +44,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /unmet dependencies|held broken packages|Depsolve Error|Held packages were changed|Packages were downgraded|Sub-process \S*dpkg returned an error|Transaction (?:check|test) error|^Error: Package: |conflicts with \S+ provided by/im,
+      /unmet dependencies|held broken packages|Depsolve Error|Held packages were changed|Packages were downgraded|Sub-process \S*dpkg returned an error|Transaction (?:check|test) error|was supposed to be installed but is not|have pending transactions|^Error: Package: |conflicts with \S+ provided by/im,
     say: (_, { host }) => ({
       message: `The package manager of ${host} cannot install the packages beside those that it has.`,
       remedy: 'Resolve the conflict that the error names, on the node.',
@@ -53,7 +53,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'node-python-unfit',
     error:
-      /python[\d.]*: (?:command )?not found|python[\d.]*: No such file|you probably need to set the interpreter|module interpreter '[^']+' was not found|future feature annotations is not defined|requires (?:a minimum of )?Python[\w .]* (?:or newer on the target|version)|Could not import the (?:dnf|libdnf5) python module|python3?-apt must be installed|libselinux-python|Failed to import the required Python library \((?!netaddr|jmespath)/,
+      /python[\d.]*: (?:command )?not found|python[\d.]*: No such file|you probably need to set the interpreter|module interpreter '[^']+' was not found|future feature annotations is not defined|requires (?:a minimum of )?Python[\w .]* (?:or newer on the target|version)|Could not import the (?:dnf|libdnf5) python module|python3?-apt must be installed|python bindings \(libselinux-python\)|Failed to import the required Python library \((?!netaddr|jmespath)/,
     say: (_, { host }) => ({
       message: `${host} has no Python that this Ansible and this task can use.`,
       remedy: 'Install a newer Python with its package bindings there, or correct ansible_python_interpreter.',
@@ -78,6 +78,15 @@ export const NODE_RULES: readonly Rule[] = [
         isSymptom: true,
       };
     },
+  },
+  {
+    code: 'program-unfit',
+    error: /client version ([\d.]+) is too (new|old)/,
+    say: ([, version, age], { host }) => ({
+      message: `A Docker client on ${host} speaks the API ${version}, which is too ${age} for the daemon there.`,
+      remedy: 'Choose versions of Docker, its command line and cri-dockerd that suit each other.',
+      onNode: ['docker version'],
+    }),
   },
   {
     code: 'service-not-started',

@@ -1,9 +1,17 @@
-import { type Asked, CONTAINERS, KUBELET_LOG, type Rule, runtimeLog, type Words } from './cause.js';
+import { type Asked, CONTAINERS, KUBELET_LOG, type Rule, runtimeLog, whyNoAnswer, type Words } from './cause.js';
 
 export function silentRuntime(asked: Asked): Words {
   return {
     message: `The container runtime of ${asked.host} does not answer. This log does not show why.`,
     onNode: [runtimeLog(asked), 'crictl info'],
+    isSymptom: true,
+  };
+}
+
+export function silentApiServer(asked: Asked): Words {
+  return {
+    message: `The API server does not answer ${asked.host} as it should. ${whyNoAnswer(asked)}`,
+    onNode: [CONTAINERS, KUBELET_LOG],
     isSymptom: true,
   };
 }
@@ -16,24 +24,33 @@ export function notReady(what: string): Words {
   };
 }
 
+/** The error says no more than that the wait is over. Any other words may well show why. */
+const NO_WORDS = /^(?![^]*\b(?:error|fatal|invalid|denied)\b)|timed out|deadline exceeded|connection refused/i;
+
 /** A task that only waits often has no words of its own, so its name tells what did not come. */
 export const WAIT_RULES: readonly Rule[] = [
   {
+    code: 'api-server-down',
+    task: /wait for .*apiserver|Check api is up/i,
+    error: NO_WORDS,
+    say: (_, asked) => silentApiServer(asked),
+  },
+  {
     code: 'service-not-started',
     task: /wait for (?:containerd|docker)$|verify that crio is running/i,
-    error: /^/,
+    error: NO_WORDS,
     say: (_, asked) => silentRuntime(asked),
   },
   {
     code: 'pods-not-ready',
     task: /Cilium . Wait for pods|Wait for (?:cilium|weave)/i,
-    error: /^/,
+    error: NO_WORDS,
     say: () => notReady("The network plugin's pod"),
   },
   {
     code: 'pods-not-ready',
     task: /Wait for new control plane nodes/,
-    error: /^/,
+    error: NO_WORDS,
     say: () => ({
       message: 'Not every host of kube_control_plane is a Ready control-plane node. This log does not show why.',
       kubectl: [['get', 'nodes']],
