@@ -7,7 +7,7 @@ import { RunReader } from './run-reader.js';
 const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
 const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?::? (FAILED|UNREACHABLE)!?|:? (?=[({]|=>))`);
-/** A report may leave the host out. Other programs begin a line so too, so it counts only as a task's first result. */
+/** A report may leave the host out. Other programs begin a line so too, so it counts only as a first result. */
 const SHORTENED_FAILURE = /^(?:fatal: |FAILED! *=>)(.*)/s;
 const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
@@ -86,7 +86,8 @@ class LogReader {
   }
 
   #shortenedFailure(line: string): boolean {
-    const text = this.#run.awaitsResult ? SHORTENED_FAILURE.exec(line)?.[1] : undefined;
+    const counts = this.#run.awaitsResult || (this.#run.isEmpty && line.startsWith('FAILED!'));
+    const text = counts ? SHORTENED_FAILURE.exec(line)?.[1] : undefined;
     if (text !== undefined) this.#own(false).error(resultIn(text, 0), this.#line, true);
     return text !== undefined;
   }

@@ -223,6 +223,7 @@ test.each([
   ['package-not-installed', ANY, { msg: 'libselinux-python-2 was supposed to be installed but is not!' }, 'packages'],
   ['variable-undefined', 'a : Set fallback_ips', { msg: "'None' has no attribute 'get'" }, 'default address'],
   ['variable-undefined', ANY, { msg: "'None' has no attribute 'split'" }, 'is empty'],
+  ['service-not-started', ANY, { msg: 'Unable to start service a: Unit a.service is masked.' }, 'is masked'],
   [
     'cause-not-known',
     ANY,

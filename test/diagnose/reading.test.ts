@@ -63,6 +63,7 @@ test.each([
     task(DRAIN) + `fatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET }).replace(/.{50}/g, '$&\n')}`,
   ],
   ['no task', `I get this:\n\`\`\`\nfatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET })}\n\`\`\``],
+  ['no task and no host', `FAILED! => ${JSON.stringify({ stderr: BUDGET })}`],
   [
     "community.general's YAML",
     `${task(DRAIN)}fatal: [w2]: FAILED! => changed=true \n  rc: 1\n  stderr: |-\n    ${BUDGET}\n`,

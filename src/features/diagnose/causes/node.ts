@@ -62,6 +62,14 @@ export const NODE_RULES: readonly Rule[] = [
   },
   {
     code: 'service-not-started',
+    error: /Unit (?:file )?(\S+) is masked/,
+    say: ([, unit = ''], { host }) => ({
+      message: `${unit} is masked on ${host}, as a removed package may leave it.`,
+      remedy: `Run \`systemctl unmask -- ${shellWord(unit)}\` there.`,
+    }),
+  },
+  {
+    code: 'service-not-started',
     error:
       /Unable to (?:re)?(?:start|load) service ([\w@.-]+)|Job for ([\w@.-]+?)\.service failed|Could not find the requested service ([\w@.-]+)/,
     say: ([shown, ...names], { host }) => {
