@@ -9,7 +9,8 @@ const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?::? (FAILED|UNREACHABLE)!?|:? (?=[({]|=>))`);
 /** A report may leave the host out. Other programs begin a line so too, so it counts only as a first result. */
 const SHORTENED_FAILURE = /^(?:fatal: |FAILED! *=>)(.*)/s;
-const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
+/** A selection with the mouse often misses the first letters. */
+const BANNER = /^(PLAY|T?A?SK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
 const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;

@@ -225,6 +225,12 @@ test.each([
   ['variable-undefined', ANY, { msg: "'None' has no attribute 'split'" }, 'is empty'],
   ['service-not-started', ANY, { msg: 'Unable to start service a: Unit a.service is masked.' }, 'is masked'],
   [
+    'request-refused',
+    ANY,
+    { msg: 'conversion webhook for a.example/v1 failed: x509: certificate signed by unknown authority' },
+    'a.example has a certificate',
+  ],
+  [
     'cause-not-known',
     ANY,
     { stderr: 'W0102 10:00:00 1 a.go:1] connection refused\nsomething new' },

@@ -91,6 +91,7 @@ test.each(['', ok('a : Before', 'cp1')])(
 test.each([
   ['# TASK [a : B]\n#fatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
   ['TASK [a : B]\nfatal: [cp1] => {"msg": "No space left on device"}', 'cp1'],
+  ['SK [a : B] ***\nfatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
   ['TASK [a : B]\nfatal: could not write:\n  No space left on device', 'the host'],
   ['TASK [a : B]\nFAILED! => {"msg": "No space left on device"}', 'the host'],
 ])('reads a failure that a report has shortened: %j', async (log, host) => {

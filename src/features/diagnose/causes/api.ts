@@ -3,6 +3,19 @@ import { notReady, silentApiServer } from './waits.js';
 
 export const API_RULES: readonly Rule[] = [
   {
+    code: 'request-refused',
+    error:
+      /(?:failed calling webhook \\*"|conversion webhook for )([\w.-]+)|admission webhook \\*"([\w.-]+)\\*" denied|ValidatingAdmissionPolicy '([\w.-]+)'/,
+    say: ([, silent, ...others], { stop }) => ({
+      message: silent
+        ? `The webhook ${silent} ${stop.text.errors.includes('x509') ? 'has a certificate that is not accepted' : 'does not answer'}, so the API server refuses the request.`
+        : `The admission rule ${others.find(Boolean)} denies the request.`,
+      remedy: silent
+        ? 'Check its pods, which a drain may have left without a node, and the network and the caBundle for them.'
+        : 'Exempt what Kubespray applies.',
+    }),
+  },
+  {
     code: 'certificate-refused',
     error:
       /x509: certificate (?:has expired or is not yet valid|is valid for .*?, not \S+|signed by unknown authority)/,
@@ -17,19 +30,6 @@ export const API_RULES: readonly Rule[] = [
               ?.replace(/["',.]+$/, '')}, the address that ${host} asks.`,
       onNode: ['date', 'kubeadm certs check-expiration'],
       isSymptom: true,
-    }),
-  },
-  {
-    code: 'request-refused',
-    error:
-      /(?:failed calling webhook \\*"|conversion webhook for )([\w.-]+)|admission webhook \\*"([\w.-]+)\\*" denied|ValidatingAdmissionPolicy '([\w.-]+)'/,
-    say: ([, silent, ...others]) => ({
-      message: silent
-        ? `The webhook ${silent} does not answer, so the API server refuses the request.`
-        : `The admission rule ${others.find(Boolean)} denies the request.`,
-      remedy: silent
-        ? 'Bring its pods back: a drain may have left them without a node.'
-        : 'Exempt what Kubespray applies.',
     }),
   },
   {

@@ -6,6 +6,7 @@ import { didYouMean } from '../../../model/did-you-mean.js';
 import type { Asked, Rule, Words } from './cause.js';
 
 const WRONG_TYPE = 'A variable in it may have the wrong type, which `kplan lint` finds.';
+const OLD_JINJA = "If the template is Kubespray's own, the controller's Jinja is too old: install requirements.txt.";
 
 function placeOf(definition: Definition | undefined): Pick<Words, 'variable' | 'file' | 'line'> {
   return { variable: definition?.name, file: definition?.file, line: definition?.line };
@@ -208,7 +209,7 @@ export const INVENTORY_RULES: readonly Rule[] = [
         .find(({ value }) => typeof value === 'string' && stop.text.errors.includes(value));
       return {
         message: `Ansible cannot evaluate ${own ? `the template of ${own.name}` : 'an expression of the task'}.`,
-        remedy: own ? 'Correct it.' : WRONG_TYPE,
+        remedy: own ? 'Correct it.' : /expected token|unknown tag/.test(stop.text.errors) ? OLD_JINJA : WRONG_TYPE,
         ...placeOf(own),
         isSymptom: !own,
       };
