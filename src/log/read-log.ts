@@ -9,6 +9,9 @@ const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?::? (FAILED|UNREACHABLE)!?|:? (?=[({]|=>))`);
 /** A report may leave the host out. Other programs begin a line so too, so it counts only as a first result. */
 const SHORTENED_FAILURE = /^(?:fatal: |FAILED! *=>)(.*)/s;
+/** The rest of a failed command's result, without its start. Ansible's own lines that quote one have these marks. */
+const END_OF_FAILURE = /^(?!<|FAILED - |.*=>).*?("msg": "non-zero return code", "rc": .*)/s;
+const RUN_TOGETHER = /(?:fatal|failed|ok|changed): \[/;
 /** A selection with the mouse often misses the first letters. */
 const BANNER = /^(PLAY|T?A?SK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
@@ -88,7 +91,8 @@ class LogReader {
 
   #shortenedFailure(line: string): boolean {
     const counts = this.#run.awaitsResult || (this.#run.isEmpty && line.startsWith('FAILED!'));
-    const text = counts ? SHORTENED_FAILURE.exec(line)?.[1] : undefined;
+    if (!counts) return false;
+    const text = SHORTENED_FAILURE.exec(line)?.[1] ?? END_OF_FAILURE.exec(line)?.[1]?.replace(/^/, '=> {');
     if (text !== undefined) this.#own(false).error(resultIn(text, 0), this.#line, true);
     return text !== undefined;
   }
@@ -98,9 +102,9 @@ class LogReader {
     if (kind === undefined) return false;
     if (kind === 'PLAY') this.#own(this.#run.isRestartedBy(name)).play(name);
     else this.#own(this.#run.log.hasRecap).task(name);
-    // A paste may have lost its line breaks.
-    const failure = rest?.search(/(?:fatal|failed): \[/) ?? -1;
-    if (failure !== -1) this.#result(rest!.slice(failure));
+    // A paste loses the line break where the stars fill the terminal's width.
+    const result = rest?.search(RUN_TOGETHER) ?? -1;
+    if (result !== -1) this.#result(rest!.slice(result));
     return true;
   }
 
@@ -117,8 +121,10 @@ class LogReader {
     // The time of an attempt is left out, as the name of its task may still be to come.
     else if (retry) this.#run.log.retrying = retry[1];
     else if (recap) this.#own(false).recap(recap[1]!, Number(recap[3]), Number(recap[2]));
-    else if (line.startsWith('PLAY RECAP')) this.#own(false).log.hasRecap = true;
-    else if (line.startsWith('...ignoring')) this.#run.ignore();
+    else if (line.startsWith('PLAY RECAP')) {
+      this.#own(false).log.hasRecap = true;
+      this.#progress(line.replace(/^(?:PLAY RECAP[ *]*)+/, ''));
+    } else if (line.startsWith('...ignoring')) this.#run.ignore();
     else if (line.startsWith('task path: ')) this.#run.taskPath(line.slice(11, 1000));
     else return false;
     return true;

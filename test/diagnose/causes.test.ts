@@ -230,6 +230,15 @@ test.each([
     { msg: 'conversion webhook for a.example/v1 failed: x509: certificate signed by unknown authority' },
     'a.example has a certificate',
   ],
+  ['assertion-failed', '', { assertion: 'a > 1' }, '"a > 1"'],
+  ['variable-undefined', ANY, { msg: "got <class 'ansible.template.AnsibleUndefined'> instead" }, 'undefined'],
+  ['package-not-installed', '', { msg: 'Failure talking to yum: HTTP Error 404' }, 'repositories'],
+  ['package-not-installed', ANY, { msg: "No Package matching 'socat' found available" }, 'socat'],
+  ['download-failed', DOWNLOAD, { msg: 'HTTP Error 304: Not Modified', url }, '304'],
+  ['file-missing', ANY, { msg: 'Error while linking: [Errno 2] Fehlt' }, 'to link to'],
+  ['file-missing', '', { stderr: 'tar: node-cp1.pem : Fehlt' }, 'no etcd client certificate'],
+  ['etcd-unhealthy', '', { cmd: 'etcdctl endpoint health | grep -q a', rc: 1 }, 'not healthy'],
+  ['service-not-started', PULL, { stderr: 'pulling image a:1: /run/containerd.sock: no such file' }, 'runtime'],
   [
     'cause-not-known',
     ANY,
@@ -285,4 +294,26 @@ test('a bug that only makes a wait run out is possible at most, and only for its
     'volume-label-plugin-removed?',
   ]);
   expect((await diagnosed(log, at('v2.30.0', '1.34.3', ''))).causes).toEqual(['kubeadm-timed-out']);
+});
+
+test('without its task, a known bug is possible at most, and only for its inventory', async () => {
+  const log = fatal('', 'cp1', { msg: "'metallb_namespace' is undefined" });
+  const causes = async (options) => (await diagnosed(log, options)).causes;
+  const fitting = await causes(at('v2.29.1', '1.33.4', 'metallb_enabled: true\n'));
+  expect(fitting).toEqual(['variable-undefined', 'metallb-namespace-undefined?']);
+  expect(await causes({ files: {}, args: [] })).toEqual(['variable-undefined']);
+});
+
+test.each([
+  ['k8s_cluster', 'file-missing'],
+  ['all', 'cause-not-known'],
+])("with an etcd host of its own and the plugin set in %s, a worker's hidden failure is %s", async (group, code) => {
+  const hosts =
+    '[etcd]\ne1\n[kube_control_plane]\ncp1\n[kube_node]\nw1\n[k8s_cluster:children]\nkube_control_plane\nkube_node\n';
+  const files = {
+    'inventory/c/hosts.ini': hosts,
+    [`inventory/c/group_vars/${group}.yml`]: 'kube_network_plugin: flannel\n',
+  };
+  const log = fatal('etcd : Gen_certs | Gather node certs', 'w1 -> e1', { censored: 'the output has been hidden' });
+  expect((await diagnosed(log, { files })).causes[0]).toBe(code);
 });

@@ -38,6 +38,7 @@ test.each([
   ['Jenkins', each((line, at) => `[2025-01-01T${clock(at)}.123Z] ${line}`)],
   ["Jenkins' console", each((line, at) => `${clock(at)}  ${line}`)],
   ['Terraform', each((line) => `null_resource.run (local-exec): ${line}`)],
+  ['no line break after the stars', BLOCKED.replace(/\*\n(?=changed|fatal|cp1)/g, '*')],
   ['an indentation', each((line) => `    ${line}`)],
   ["a chat's spaces and quotes", BLOCKED.replaceAll(' ', '\u00a0').replaceAll("'", '’').replaceAll('"', '”')],
   ['cowsay', BLOCKED.replace(/^((?:TASK|PLAY) \[.*\]) \*+/gm, ' ____\n< $1 >\n ----')],
@@ -92,6 +93,7 @@ test.each([
   ['# TASK [a : B]\n#fatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
   ['TASK [a : B]\nfatal: [cp1] => {"msg": "No space left on device"}', 'cp1'],
   ['SK [a : B] ***\nfatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
+  ['TASK [a : B]\n/b"], "msg": "non-zero return code", "rc": 1, "stderr": "No space left on device"', 'the host'],
   ['TASK [a : B]\nfatal: could not write:\n  No space left on device', 'the host'],
   ['TASK [a : B]\nFAILED! => {"msg": "No space left on device"}', 'the host'],
 ])('reads a failure that a report has shortened: %j', async (log, host) => {
@@ -103,6 +105,19 @@ test.each([
 test.each(['ok: [cp1]', recap(['cp1'])])("another program's fatal line is no failure after %j", async (end) => {
   const { json } = await diagnosed(`TASK [a : B]\n${end}\nfatal: not a git repository\n`);
   expect(json.failures).toEqual([]);
+});
+
+test.each([
+  'FAILED - RETRYING: [cp1]: B (1 retries left).Result was: {"msg": "non-zero return code", "rc": 1}',
+  `<cp1> (1, b'{"msg": "non-zero return code", "rc": 1}')`,
+])('an attempt is no failure: %s', async (line) => {
+  expect((await diagnosed(`${task('a : B')}${line}\n`)).json.outcome).toBe('unfinished');
+});
+
+test('where the banner is missing, the source that the error quotes names the task', async () => {
+  const msg = `The error appears to be in '/k/roles/a/b/tasks/c.yml': line 7\n\nThe offending line appears to be:\n\n- name: "D | e"\n  ^ here\n`;
+  const { json } = await diagnosed(`fatal: [cp1]: FAILED! => ${JSON.stringify({ msg })}\n`);
+  expect(json.failures[0].task).toBe('a/b : D | e');
 });
 
 test('takes standard input, needs no repository, and refuses what is no log', () => {

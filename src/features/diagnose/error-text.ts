@@ -27,8 +27,8 @@ export interface ErrorText {
   /** Without the warnings and the progress, in which a pattern would find causes that are none. */
   errors: string;
   attempts: number;
-  /** What the task ran. */
-  program?: string;
+  /** What the task ran, or nothing. */
+  command: string;
 }
 
 function parsed(text: string): Fields | undefined {
@@ -117,7 +117,7 @@ export function errorTextOf(result: string): ErrorText {
     all: lines.join('\n'),
     errors: lines.filter((line) => !NOISE.test(line)).join('\n'),
     attempts: Number(fields.attempts) || 1,
-    program: /^[\w./-]+(?= |$)/.exec(linesOf(fields.cmd)[0] ?? '')?.[0],
+    command: linesOf(fields.cmd).join(' '),
   };
 }
 

@@ -40,6 +40,14 @@ function gistOf({ host = '' }: Failure, { errors }: ErrorText): string {
   return errors.replaceAll(host, '').replace(/\d+/g, '').slice(0, 300);
 }
 
+/** Where an excerpt lacks the banner, Ansible's error may still quote the task's source. */
+function taskOf({ task, result }: Failure): Task {
+  if (task.name !== '') return { ...task, name: harmless(task.name) };
+  const [, role] = /appears to (?:be|have been) in '[^']*\/roles\/([\w./-]+?)\/(?:tasks|handlers)\//.exec(result) ?? [];
+  const [, name] = /(?:\\n|\n) *- name: (?:\\?["'])?([^\n\\"]{1,200})(?:\\?")?(?:\\n|\n) *\^ here/.exec(result) ?? [];
+  return name === undefined ? task : { ...task, role, name: harmless(name) };
+}
+
 function stopsOfTask(failures: readonly Failure[]): Stop[] {
   const texts = failures.slice(0, MOST_READ).map(({ result }) => errorTextOf(result));
   const gists = texts.map((text, at) => gistOf(failures[at]!, text));
@@ -52,10 +60,9 @@ function stopsOfTask(failures: readonly Failure[]): Stop[] {
   return [...groupBy(read, ({ key }) => key).values()].map((group) => {
     const [{ failure, text }] = group;
     const { host, delegate, isOfHost, isUnreachable, line } = failure;
-    const task = { ...failure.task, name: harmless(failure.task.name) };
     const hosts = group.flatMap((each) => each.failure.host ?? []);
     return {
-      task,
+      task: taskOf(failure),
       hosts,
       ranOn: /^[\w.-]+$/.test(delegate ?? '') ? delegate : host,
       isOfHost,

@@ -42,8 +42,6 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
     error:
       /failed to resolve reference \\*"([^"\\]+)|(?:failed to pull|pulling)(?: and unpack)? image \\*"?([\w.:/@-]+[\w])|manifest for (\S+) not found|pull access denied for ([^\s,]+)|Error response from daemon: (?:Get|Head|toomany)|pinging container registry|failed to copy: httpReadSeeker/,
     say: ([, ...images], { stop, host }) => {
-      if (/containerd\.sock\b.{0,40}(?:no such file|refused)|unknown service runtime/.test(stop.text.errors))
-        return undefined;
       const why = phraseFor(stop.text.errors, WHY);
       const image = images.find(Boolean);
       return {
@@ -55,12 +53,20 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
   },
   {
     code: 'download-failed',
+    error: /HTTP Error 304/,
+    say: (_, { host }) => ({
+      message: `The server says that the copy on ${host} is current (304), which this Kubespray takes for a failure.`,
+      remedy: 'Delete that copy from local_release_dir, and from the download cache.',
+    }),
+  },
+  {
+    code: 'download-failed',
     task: /Download|fetch|repo key|^$/i,
     error:
       /Request failed|HTTP Error \d+|urlopen error|Connection failure|Failed to (?:download|validate the SSL|connect to)|Download failed|failed to create temporary content file/,
     say: (_, { stop, host }) => {
       const why = phraseFor(stop.text.errors, WHY);
-      const url = /^url: (\S+)/m.exec(stop.text.all)?.[1] ?? /https?:\/\/[^\s"']+/.exec(stop.text.errors)?.[0];
+      const url = /^url: (\S+)/m.exec(stop.text.all)?.[1] ?? /https?:\/\/[^\s"']*[\w/]/.exec(stop.text.errors)?.[0];
       if (/\/(?:healthz?|readyz|livez)\b/.test(url ?? '')) return undefined;
       return {
         message: `${host} could not download ${url ?? 'a file'}${why ? `: ${why}` : ''}.`,

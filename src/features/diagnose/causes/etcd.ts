@@ -42,7 +42,47 @@ export const ETCD_RULES: readonly Rule[] = [
     error: /deadline exceeded|refused|timed out|Status code was|unhealthy|^$/i,
     say: (_, asked) => unhealthyEtcd(asked),
   },
+  {
+    code: 'etcd-unhealthy',
+    // The command's own grep swallows its words.
+    error: /^$/,
+    say: (_, asked) =>
+      /etcdctl.* (?:cluster-)?health/.test(asked.stop.text.command) ? unhealthyEtcd(asked) : undefined,
+  },
+  {
+    code: 'file-missing',
+    task: /Gather node certs|^$/,
+    error: /^tar: node-\S+\.pem|output has been hidden/m,
+    say: ([shown], asked) => missingClientCertificate(shown.startsWith('tar'), asked),
+  },
 ];
+
+/** One task makes the certificates of all workers, and only if the first etcd host sees a plugin that needs them. */
+function etcdHostWithoutPlugin({ run }: Asked, worker: string): string | undefined {
+  if (!run?.settings.hasHosts || run.settings.hosts('kube_control_plane').includes(worker)) return undefined;
+  const [first = ''] = run.settings.hosts('etcd');
+  const sees = (host: string): boolean =>
+    run.settings.variables.readFor(host, 'kube_network_plugin').definition !== undefined;
+  return sees(worker) && !sees(first) ? first : undefined;
+}
+
+function missingClientCertificate(isShown: boolean, asked: Asked): Words | undefined {
+  const {
+    hosts: [worker = 'a worker'],
+    task,
+  } = asked.stop;
+  const first = isShown || task.name !== '' ? etcdHostWithoutPlugin(asked, worker) : undefined;
+  if (!isShown && !first) return undefined;
+  const what = isShown ? `There is no etcd client certificate for ${worker}.` : "The task's result is hidden.";
+  return {
+    message: first
+      ? `${what} Kubespray makes no etcd certificates for the workers, because ${first} does not see kube_network_plugin.`
+      : `${what} This log does not show why.`,
+    remedy:
+      'Set kube_network_plugin, and calico_datastore if you set it, in the group all. The first etcd host reads them.',
+    isSymptom: !(isShown && first),
+  };
+}
 
 function unhealthyEtcd(asked: Asked): Words {
   const { stop, host } = asked;

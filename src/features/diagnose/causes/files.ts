@@ -9,7 +9,7 @@ export const FILE_RULES: readonly Rule[] = [
       /([\w./-]+): command not found|sh: (?:line )?\d+: ([\w./-]+): (?:not found|No such file)|No such file or directory: b?'([\w./-]*bin\/[\w.-]+|[\w-]+)'|Failed to find required executable \\*"?([\w.-]+)|"([\w.-]+)\\*": executable file not found|fork\/exec (\S+): no such file|^\[Errno 2\] [^:\n]*$/m,
     say: ([, ...names], { host, stop }) => {
       // Python 2 does not name the program, and words the error in the node's language.
-      const name = names.find(Boolean) ?? stop.text.program;
+      const name = names.find(Boolean) ?? /^[\w./-]+(?= |$)/.exec(stop.text.command)?.[0];
       if (name === undefined) return undefined;
       const isEtcdInDocker = name.endsWith('docker') && stop.task.role?.startsWith('etcd');
       return {
@@ -36,9 +36,9 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'file-missing',
     error:
-      /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(\/[^\s':"]+)['"]?: no such file|No such file or directory: [bu]?'(\/[^']+)'/i,
+      /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(\/[^\s':"]{1,300})['"]?: no such file|No such file or directory: [bu]?'(\/[^']+)'|tar: (\S+): Cannot stat|Error while linking: \[Errno 2\]/i,
     say: ([shown, ...names], { host }) => ({
-      message: `${names.find(Boolean)} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
+      message: `${names.find(Boolean) ?? 'The file to link to'} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
       remedy: names.some((name) => name?.endsWith('/admin.conf'))
         ? 'kubeadm writes it when it sets a control-plane node up, so this host is not one yet.'
         : 'If an earlier task makes it, that task was skipped or ran on another host, as under --check, --tags or --limit. A reboot empties /tmp.',

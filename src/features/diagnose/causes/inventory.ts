@@ -126,10 +126,11 @@ function missingKey(key: string, asked: Asked): Words {
 
 /** With the inventory's line for a variable that the check tests, or else one that its message names. */
 function failedCheck({ run, stop, host }: Asked, remedy: string): Words {
-  const names = (/^assertion: (.*)/m.exec(stop.text.all)?.[1] ?? stop.text.errors).match(/[a-z_]\w+/g) ?? [];
+  const assertion = /^assertion: (.*)/m.exec(stop.text.all)?.[1];
+  const names = (assertion ?? stop.text.errors).match(/[a-z_]\w+/g) ?? [];
   const name = names.find((each) => run?.settings.isSet(each));
   return {
-    message: `Kubespray's own check "${stop.task.name}" does not hold for ${host}.`,
+    message: `Kubespray's own check "${stop.task.name || assertion}" does not hold for ${host}.`,
     remedy,
     ...placeOf(name === undefined ? undefined : run?.settings.variables.readFor(stop.hosts[0] ?? '', name).definition),
   };
@@ -184,7 +185,7 @@ export const INVENTORY_RULES: readonly Rule[] = [
   },
   {
     code: 'variable-undefined',
-    error: /includes an option with an undefined variable|AnsibleUndefinedVariable/,
+    error: /includes an option with an undefined variable|AnsibleUndefined/,
     say: (_, { stop }) => {
       const download = /\bdownloads\.(\w+)/.exec(stop.text.errors)?.[1];
       return {

@@ -41,13 +41,14 @@ export function tasksOf({ tasks }: Sign, symptoms: Signs['symptoms']): string[] 
   return tasks.flatMap((task) => (task.startsWith('@') ? (symptoms[task.slice(1)] ?? []) : task));
 }
 
-/** `*` is any task, for a value that many of them read. */
-function shows(sign: Sign, { task, text }: Stop, symptoms: Signs['symptoms']): boolean {
+/** The sign as far as the failure bears it out. `*` is any task, for a value that many of them read. */
+function asShown(sign: Sign, { task, text }: Stop, symptoms: Signs['symptoms']): Sign | undefined {
   const label = labelOf(task).toLowerCase();
   const isTask = tasksOf(sign, symptoms).some((part) => part === '*' || label.includes(part.toLowerCase()));
-  // An excerpt may lack the task, and then the error has to tell.
-  if (!isTask && (label !== '' || !isTelling(sign))) return false;
-  return sign.error === undefined || new RegExp(sign.error, 'im').test(text.all);
+  if (!isTask && (label !== '' || !isTelling(sign))) return undefined;
+  if (sign.error !== undefined && !new RegExp(sign.error, 'im').test(text.all)) return undefined;
+  // An excerpt may lack the task, and most errors tell only together with it.
+  return isTask ? sign : { ...sign, vague: true };
 }
 
 function isTelling({ error, vague }: Sign): boolean {
@@ -137,7 +138,7 @@ export function findKnownBugs(asked: Asked, { signs, symptoms }: Signs): KnownBu
   const { stop } = asked;
   const matches = [...signs]
     .flatMap(([code, all]) => {
-      const shown = all.filter((sign) => shows(sign, stop, symptoms));
+      const shown = all.flatMap((sign) => asShown(sign, stop, symptoms) ?? []);
       const sign = shown.find(isTelling) ?? shown[0];
       return (sign && bestMatch(code, sign, asked)) ?? [];
     })

@@ -24,7 +24,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /No package (?:matching )?'?([\w.+:=~*-]+)'? (?:is available|available|found)|Unable to locate package (\S+)|Version '([^']+)' for '[^']+' was not found|no available installation candidate for (\S+)|Package '(\S+)' has no installation candidate/,
+      /No [Pp]ackage (?:matching )?'?([\w.+:=~*-]+)'? (?:is available|available|found)|Unable to locate package (\S+)|Version '([^']+)' for '[^']+' was not found|no available installation candidate for (\S+)|Package '(\S+)' has no installation candidate/,
     say: ([, ...names], { host }) => ({
       message: `No package repository of ${host} has ${names.find(Boolean)}.`,
       remedy: 'Check its repositories, and that this release supports its operating system.',
