@@ -239,6 +239,9 @@ test.each([
   ['file-missing', '', { stderr: 'tar: node-cp1.pem : Fehlt' }, 'no etcd client certificate'],
   ['etcd-unhealthy', '', { cmd: 'etcdctl endpoint health | grep -q a', rc: 1 }, 'not healthy'],
   ['service-not-started', PULL, { stderr: 'pulling image a:1: /run/containerd.sock: no such file' }, 'runtime'],
+  ['package-not-installed', ANY, { failures: ['No match for argument: socat'] }, 'socat'],
+  ['program-unfit', ANY, { stderr: '/usr/local/bin/a: line 1: `<html><body>' }, 'no program at all'],
+  ['image-pull-failed', PULL, { stderr: 'pulling image http://a/b:1: invalid reference format' }, 'not valid'],
   [
     'cause-not-known',
     ANY,

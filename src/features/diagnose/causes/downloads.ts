@@ -39,6 +39,14 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
   },
   {
     code: 'image-pull-failed',
+    error: /invalid reference format/,
+    say: () => ({
+      message: 'The name of an image is not valid.',
+      remedy: 'Check the variables that end in _image_repo and _image_tag: no http://, no final slash, and none empty.',
+    }),
+  },
+  {
+    code: 'image-pull-failed',
     error:
       /failed to resolve reference \\*"([^"\\]+)|(?:failed to pull|pulling)(?: and unpack)? image \\*"?([\w.:/@-]+[\w])|manifest for (\S+) not found|pull access denied for ([^\s,]+)|Error response from daemon: (?:Get|Head|toomany)|pinging container registry|failed to copy: httpReadSeeker/,
     say: ([, ...images], { stop, host }) => {

@@ -39,8 +39,8 @@ export const FILE_RULES: readonly Rule[] = [
       /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(\/[^\s':"]{1,300})['"]?: no such file|No such file or directory: [bu]?'(\/[^']+)'|tar: (\S+): Cannot stat|Error while linking: \[Errno 2\]/i,
     say: ([shown, ...names], { host }) => ({
       message: `${names.find(Boolean) ?? 'The file to link to'} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
-      remedy: names.some((name) => name?.endsWith('/admin.conf'))
-        ? 'kubeadm writes it when it sets a control-plane node up, so this host is not one yet.'
+      remedy: names.some((name) => /\/(?:admin\.conf|\.kube\/config)$/.test(name ?? ''))
+        ? 'It is written when a control-plane node is set up, so that has not finished on this host.'
         : 'If an earlier task makes it, that task was skipped or ran on another host, as under --check, --tags or --limit. A reboot empties /tmp.',
       isSymptom: true,
     }),

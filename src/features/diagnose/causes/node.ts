@@ -24,7 +24,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /No [Pp]ackage (?:matching )?'?([\w.+:=~*-]+)'? (?:is available|available|found)|Unable to locate package (\S+)|Version '([^']+)' for '[^']+' was not found|no available installation candidate for (\S+)|Package '(\S+)' has no installation candidate/,
+      /No [Pp]ackage (?:matching )?'?([\w.+:=~*-]+)'? (?:is available|available|found)|Unable to locate package (\S+)|Version '([^']+)' for '[^']+' was not found|no available installation candidate for (\S+)|Package '(\S+)' has no installation candidate|(?:filtering|No match) for argument: (\S+)/,
     say: ([, ...names], { host }) => ({
       message: `No package repository of ${host} has ${names.find(Boolean)}.`,
       remedy: 'Check its repositories, and that this release supports its operating system.',
@@ -142,7 +142,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'program-unfit',
     error:
-      /Exec format error|cannot execute binary file|version .(GLIBC_[\d.]+). not found|error while loading shared libraries: ([\w.+-]+)|undefined symbol: (\w+)/i,
+      /Exec format error|line 1: .<(?:html|!DOCTYPE|\?xml)|cannot execute binary file|version .(GLIBC_[\d.]+). not found|error while loading shared libraries: ([\w.+-]+)|undefined symbol: (\w+)/i,
     say: ([, ...names], { host }) => {
       const lacking = names.find(Boolean);
       return {
