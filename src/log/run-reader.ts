@@ -116,6 +116,7 @@ export class RunReader {
 
   /** `ignore_errors` holds for all the hosts of a task, and a loop does not say whose failure it has just ignored. */
   ignore(): void {
+    if (this.log.error?.isOfHost) this.log.error = undefined;
     const last = this.#fresh.at(-1);
     const ignored = this.#fresh.filter((each) => each === last || !each.failure.isUnreachable);
     for (const { trail, failure, replaced } of ignored) {

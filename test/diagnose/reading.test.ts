@@ -110,7 +110,8 @@ test.each(['ok: [cp1]', recap(['cp1'])])("another program's fatal line is no fai
 test.each([
   'FAILED - RETRYING: [cp1]: B (1 retries left).Result was: {"msg": "non-zero return code", "rc": 1}',
   `<cp1> (1, b'{"msg": "non-zero return code", "rc": 1}')`,
-])('an attempt is no failure: %s', async (line) => {
+  'fatal: no\n...ignoring',
+])('an attempt or an ignored error is no failure: %s', async (line) => {
   expect((await diagnosed(`${task('a : B')}${line}\n`)).json.outcome).toBe('unfinished');
 });
 
