@@ -17,6 +17,8 @@ const FIELDS = [
 /** These mean little without their name. */
 const NAMED_FIELDS = ['assertion', 'url', 'rc'];
 const LONGEST_FIELD = 1 << 14;
+/** Such as base64. A pattern for a name would be tried from each of its characters. */
+const LONG_WORD = /(?<!\S)\S{1000,}/g;
 
 type Fields = Record<string, unknown>;
 
@@ -89,7 +91,13 @@ function linesOf(value: unknown): string[] {
   const half = LONGEST_FIELD / 2;
   const kept = text.length > LONGEST_FIELD ? `${text.slice(0, half)}\n${text.slice(-half)}` : text;
   // A program that quotes another one's output escapes its line breaks a second time.
-  return kept.split(/\n|\\n/).flatMap((line) => line.replace(/\x1b\[[\d;]*m/g, '').trim() || []);
+  return kept.split(/\n|\\n/).flatMap(
+    (line) =>
+      line
+        .replace(/\x1b\[[\d;]*m/g, '')
+        .replace(LONG_WORD, shortened)
+        .trim() || [],
+  );
 }
 
 const NOISE = new RegExp(
