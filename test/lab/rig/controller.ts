@@ -11,6 +11,9 @@ export const CONTROLLER_KEY = join(WORK, 'key');
 
 const PROGRAMS = { PATH: `${BIN}:${ANSIBLE_BIN}:/usr/sbin:/usr/bin:/sbin:/bin`, ANSIBLE_COLLECTIONS_PATH: COLLECTIONS };
 
+/** An emulated kernel can lock up. Without this, ssh would wait for that node until the test's time is over. */
+const KEEP_ALIVE = ['ServerAliveInterval=30', 'ServerAliveCountMax=10'].map((option) => `-o${option}`);
+
 /** Nothing comes from the environment of whoever runs the lab. */
 const ENVIRONMENT = {
   ...PROGRAMS,
@@ -27,6 +30,7 @@ const ENVIRONMENT = {
   ANSIBLE_PIPELINING: 'true',
   ANSIBLE_PRIVATE_KEY_FILE: CONTROLLER_KEY,
   ANSIBLE_SSH_CONTROL_PATH_DIR: '/dev/shm/ssh',
+  ANSIBLE_SSH_EXTRA_ARGS: KEEP_ALIVE.join(' '),
 };
 
 const SSH_OPTIONS = [
@@ -54,7 +58,7 @@ export class Controller {
 
   /** Starts a Bash script on a node, as root. Its output may hold the node's keys, and so stays out of the log. */
   startOn(node: string, script: string): Process {
-    const ssh = ['ssh', '-F', '/dev/null', '-i', CONTROLLER_KEY, ...SSH_OPTIONS, `root@${addressOf(node)}`];
+    const ssh = ['ssh', '-F', '/dev/null', '-i', CONTROLLER_KEY, ...SSH_OPTIONS, ...KEEP_ALIVE, `root@${addressOf(node)}`];
     const remote = `bash -ec '${script.replaceAll("'", String.raw`'\''`)}'`;
     return this.start([...ssh, remote], { title: `${node}: ${script}`, isQuiet: true });
   }
