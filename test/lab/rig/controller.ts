@@ -58,7 +58,16 @@ export class Controller {
 
   /** Starts a Bash script on a node, as root. Its output may hold the node's keys, and so stays out of the log. */
   startOn(node: string, script: string): Process {
-    const ssh = ['ssh', '-F', '/dev/null', '-i', CONTROLLER_KEY, ...SSH_OPTIONS, ...KEEP_ALIVE, `root@${addressOf(node)}`];
+    const ssh = [
+      'ssh',
+      '-F',
+      '/dev/null',
+      '-i',
+      CONTROLLER_KEY,
+      ...SSH_OPTIONS,
+      ...KEEP_ALIVE,
+      `root@${addressOf(node)}`,
+    ];
     const remote = `bash -ec '${script.replaceAll("'", String.raw`'\''`)}'`;
     return this.start([...ssh, remote], { title: `${node}: ${script}`, isQuiet: true });
   }
