@@ -38,8 +38,11 @@ const STAMPED = new RegExp(
 
 const OPENING = /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: \*|\s*$)|PLAY RECAP|(?:fatal|failed): \[[^\]]+\]/;
 
-/** A report puts the line that matters in bold, or opens its code there. */
-const EMPHASIS = /^(?:\*\*|`+)(?=fatal: |failed: |TASK |PLAY |ERROR! )/;
+/** A report puts the line that matters in bold, or opens its code or a quotation there. */
+const EMPHASIS = /^(?:\*\*|`+|")(?=fatal: |failed: |TASK |PLAY |ERROR! )/;
+
+/** An editor of Markdown puts a backslash before each bracket, star and underscore. */
+const ESCAPED = /^(?:TASK|PLAY|fatal:|failed:) \\\[/;
 
 /** Where cowsay is installed, Ansible has it say each banner, a long one over several lines. */
 const COW_OPENS = /^[</] (?:PLAY|TASK|RUNNING HANDLER) /;
@@ -61,12 +64,15 @@ export class LineCleaner {
   #margin: RegExp | null | undefined;
   /** The start of a banner that cowsay has wrapped. */
   #bubble = '';
+  #isEscaped = false;
 
   /** Undefined where the line goes on in the next. */
   clean(raw: string): string | undefined {
     let line = raw.includes('\x1b') || raw.includes('[0') ? raw.replace(COLOURS, '') : raw;
     if (line.includes('\r')) line = line.replace(/\r+$/, '').replace(/^.*\r/s, '');
     if (TYPOGRAPHY.test(line)) line = straightened(line);
+    this.#isEscaped ||= ESCAPED.test(line);
+    if (this.#isEscaped) line = line.replace(/\\(?=[[\]*_|])/g, '');
     line = line.replace(EMPHASIS, '');
     this.time = undefined;
     // A CI system may stamp the lines of `log_path` a second time.

@@ -19,9 +19,10 @@ export interface Task {
 /** One host's failure of one task. */
 export interface Failure {
   task: Task;
-  /** Undefined where Ansible itself stopped, unless it `isOfHost` that an excerpt does not name. */
+  /** Undefined where Ansible itself stopped, or an excerpt does not name the host. */
   host?: string;
-  isOfHost?: boolean;
+  /** A task failed, and the excerpt has left the host out. */
+  lacksHost?: boolean;
   /** The host that ran the task in its place. */
   delegate?: string;
   isUnreachable: boolean;

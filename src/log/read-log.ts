@@ -14,6 +14,9 @@ const END_OF_FAILURE = /^(?!<|FAILED - |.*=>).*?("msg": "non-zero return code", 
 const RUN_TOGETHER = /(?:fatal|failed|ok|changed): \[/;
 /** A selection with the mouse often misses the first letters. */
 const BANNER = /^(PLAY|T?A?SK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
+/** A paste may wrap a long banner, or cut it off. */
+const BANNER_START = /^(?:T?A?SK|RUNNING HANDLER) \[[^\]]{10,300}$/;
+const BANNER_END = /^[^[\]]{0,200}\](?: +\*+| *$)/;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
 const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;
@@ -40,12 +43,19 @@ class LogReader {
   /** What was printed since the last run began. */
   #preamble: Preamble = {};
   #isNewProcess = false;
+  /** The last line, if it began a banner and did not end it. */
+  #bannerStart: string | undefined;
   #line = 0;
 
   take(raw: string): void {
     this.#line++;
     const line = this.#cleaner.clean(raw);
-    if (line !== undefined) this.#read(line);
+    if (line === undefined) return;
+    const start = this.#bannerStart;
+    this.#bannerStart = BANNER_START.test(line) ? line : undefined;
+    if (start !== undefined && BANNER_END.test(line)) return this.#read(start + line);
+    if (start !== undefined) this.#read(`${start.trimEnd()}]`);
+    if (this.#bannerStart === undefined) this.#read(line);
   }
 
   finish(): PlaybookLog | undefined {

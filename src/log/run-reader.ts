@@ -116,7 +116,7 @@ export class RunReader {
 
   /** `ignore_errors` holds for all the hosts of a task, and a loop does not say whose failure it has just ignored. */
   ignore(): void {
-    if (this.log.error?.isOfHost) this.log.error = undefined;
+    if (this.log.error?.lacksHost) this.log.error = undefined;
     const last = this.#fresh.at(-1);
     const ignored = this.#fresh.filter((each) => each === last || !each.failure.isUnreachable);
     for (const { trail, failure, replaced } of ignored) {
@@ -126,11 +126,11 @@ export class RunReader {
     this.#fresh = [];
   }
 
-  error(text: string, line: number, isOfHost: boolean = false): void {
+  error(text: string, line: number, lacksHost: boolean = false): void {
     if (this.isEmpty && WHILE_LOADING.test(text)) this.log.hasStart = true;
     const task = this.#task?.task ?? { name: '' };
     this.#kept -= this.log.error?.result.length ?? 0;
-    this.#open = this.log.error = { task, isOfHost, isUnreachable: false, result: '', line };
+    this.#open = this.log.error = { task, lacksHost, isUnreachable: false, result: '', line };
     this.more(text, '');
   }
 

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { diagnosed, DRAIN, fatal, KUBEADM } from './logs.js';
-import { inventory } from './model.js';
+import { diagnosed, DRAIN, fatal, KUBEADM, task } from './logs.js';
 
 const DOWNLOAD = 'download : Download_file | Download item';
 const PULL = 'download : Download_container | Download image if required';
 const ANY = 'kubernetes/preinstall : A task';
+const JOIN = 'kubernetes/kubeadm : Join to cluster';
+const CERTS = 'etcd : Gen_certs | run cert generation script';
 const url = 'https://m.example/runc';
 
 test.each([
@@ -242,6 +243,95 @@ test.each([
   ['package-not-installed', ANY, { failures: ['No match for argument: socat'] }, 'socat'],
   ['program-unfit', ANY, { stderr: '/usr/local/bin/a: line 1: `<html><body>' }, 'no program at all'],
   ['image-pull-failed', PULL, { stderr: 'pulling image http://a/b:1: invalid reference format' }, 'not valid'],
+  ['login-refused', ANY, { stdout: 'sudo: sorry, you must have a tty to run sudo' }, 'root'],
+  ['login-refused', ANY, { stdout: 'Please login as the user "ops" rather than the user "root".' }, 'SSH'],
+  ['host-unreachable', 'a : Fetch b', { msg: 'Failed to connect to the host via ssh: timed out' }, 'not answer'],
+  ['permission-denied', ANY, { msg: 'Could not set property: Interactive authentication required.' }, 'needs root'],
+  ['permission-denied', ANY, { stderr: 'E: Unable to acquire the dpkg frontend lock, are you root?' }, 'needs root'],
+  ['package-lock-held', ANY, { msg: 'Failed to lock apt for exclusive operation' }, 'or the task did not run as root'],
+  ['package-not-installed', ANY, { msg: 'Public key for a.rpm is not installed' }, "repository's key"],
+  ['package-not-installed', ANY, { stderr: "E: Failed to fetch a\nTemporary failure resolving 'b'" }, 'not resolve'],
+  ['package-not-installed', ANY, { stderr: 'E: Error, pkgProblemResolver::Resolve generated breaks' }, 'conflict'],
+  ['package-not-installed', 'a : Enable RHEL 9 repos', { msg: 'This system is not yet registered' }, 'subscription'],
+  ['node-python-unfit', ANY, { module_stderr: "ModuleNotFoundError: No module named 'zlib'" }, 'module zlib'],
+  ['kernel-unfit', ANY, { msg: "No such file or directory: '/lib/modules/6.1/modules.builtin'" }, 'kernel 6.1'],
+  ['service-not-started', ANY, { msg: 'Failed to connect to bus: No such file or directory' }, 'systemd'],
+  ['program-unfit', ANY, { stderr: '/bin/sh: 1: set: Illegal option -o pipefail' }, 'bash'],
+  ['program-unfit', DRAIN, { stderr: 'error: unknown flag: --old' }, '--old'],
+  ['kubeadm-config-refused', KUBEADM, { stderr: 'unknown flag: --old' }, 'kubeadm refuses'],
+  ['program-missing', ANY, { stderr: 'starting container process: exec: "cp": stat cp: no such file' }, 'image'],
+  ['image-pull-failed', PULL, { cmd: 'docker pull a/b:1', stderr: 'dial tcp 192.0.2.9:443: i/o timeout' }, 'a/b:1'],
+  ['image-pull-failed', ANY, { stderr: 'ctr: content digest sha256:1: not found' }, 'all of an image'],
+  ['download-failed', DOWNLOAD, { msg: 'The checksum format is invalid' }, 'checksum'],
+  ['download-failed', 'a : Ensure the key is installed', { msg: `Failed to download key at ${url}: timed out` }, url],
+  ['server-unreachable', ANY, { stderr: 'curl: (6) Could not resolve host: a, for https://a/b' }, 'from a: the'],
+  ['kubespray-copy-broken', CERTS, { stderr: "a.sh: line 2: $'\\r': command not found" }, 'Windows'],
+  ['wrong-ansible', ANY, { msg: "The requested handler 'a' was not found in either list" }, 'does not know'],
+  ['ansible-input-refused', ANY, { msg: 'check mode and async cannot be used on same task.' }, '--check'],
+  ['certificate-not-made', CERTS, { stderr: 'error:1:X509 V3 routines:a2i_GENERAL_NAME:bad ip address' }, 'address'],
+  ['certificate-not-made', KUBEADM, { stderr: "phase certs/a: couldn't load CA certificate ca" }, 'cannot load'],
+  ['certificate-refused', KUBEADM, { stderr: '"a.conf" exists already but has got the wrong CA cert' }, 'another CA'],
+  [
+    'certificate-refused',
+    JOIN,
+    {
+      stderr:
+        "couldn't validate the identity of the API Server: x509: certificate has expired or is not yet valid: current time 1 is before 2",
+    },
+    'not valid yet',
+  ],
+  [
+    'kubeadm-join-failed',
+    JOIN,
+    { stderr: 'phase kubelet-start: a Node with name "a" already exists in the cluster' },
+    'that name',
+  ],
+  [
+    'kubeadm-join-failed',
+    JOIN,
+    {
+      stderr:
+        "[WARNING Hostname]: lookup w1: no such host\ncouldn't validate the identity of the API Server: dial tcp 192.0.2.9:6443: connect: no route to host",
+    },
+    'no route to 192.0.2.9:6443',
+  ],
+  ['kubeadm-timed-out', KUBEADM, { stderr: 'phase mark-control-plane: timed out waiting for it' }, 'register'],
+  ['kubeadm-timed-out', KUBEADM, { rc: 124, stdout: '[init] a\n[preflight] Pulling images' }, 'pulled images'],
+  ['kubeadm-timed-out', KUBEADM, { rc: 124, stderr: '[WARNING Port-1]: a\n[WARNING CRI]: b' }, 'warned of CRI,'],
+  ['kubeadm-version-refused', KUBEADM, { stderr: 'unable to migrate CoreDNS ConfigMap' }, 'CoreDNS'],
+  ['etcd-unhealthy', KUBEADM, { stderr: 'error syncing endpoints with etcd: context deadline exceeded' }, 'etcd'],
+  ['etcd-unhealthy', 'etcd : Join Member | Ensure member is in etcd cluster', { rc: 1 }, 'list of members'],
+  [
+    'etcd-unhealthy',
+    'etcd : Wait for etcd cluster to be healthy',
+    { stderr: 'Failed to get the status of endpoint https://e3:2379 (context deadline exceeded)' },
+    'from https://e3:2379',
+  ],
+  ['api-server-down', ANY, { stderr: 'Error from server (ServiceUnavailable): not now' }, 'error of its own'],
+  ['request-refused', ANY, { msg: `err='The Service "a" is invalid: provided IP is already allocated'` }, 'address'],
+  ['request-refused', ANY, { stderr: 'Error: execution error at (a/templates/b.yaml:1:2): no' }, 'values'],
+  ['request-refused', ANY, { stderr: 'error: invalid taint effect: Never' }, 'taint'],
+  ['drain-blocked', DRAIN, { stderr: 'cannot delete Pods with local storage: shop/a' }, 'not allowed'],
+  ['file-missing', ANY, { stderr: "Can't open /etc/a.pem for reading, No such file or directory" }, '/etc/a.pem is'],
+  ['file-missing', ANY, { msg: 'could not locate file in lookup: a.txt' }, 'on the controller'],
+  ['file-missing', ANY, { msg: 'No file was found when using first_found.' }, 'operating system'],
+  ['file-in-the-way', ANY, { msg: "[Errno 21] Is a directory: b'/usr/bin/a'" }, '/usr/bin/a exists'],
+  ['file-not-copied', ANY, { stderr: 'tar: /a: Cannot stat: Stale file handle' }, 'file system'],
+  ['account-missing', ANY, { msg: 'Group kube-cert does not exist' }, 'group kube-cert'],
+  ['variable-undefined', ANY, { msg: `"hostvars['w9']" is undefined` }, '"w9"'],
+  ['template-failed', ANY, { msg: "Version comparison failed: not supported between 'str' and 'int'" }, 'leading v'],
+  ['template-failed', ANY, { msg: "dict2items requires a dictionary, got <class 'list'>" }, 'needs a map'],
+  ['template-failed', ANY, { msg: `TemplateSyntaxError: Could not load "a.b": 'invalid plugin name: a.b'` }, 'Jinja'],
+  ['service-not-started', PULL, { stderr: 'make sure the runtime has been started: deadline exceeded' }, 'runtime'],
+  ['image-pull-failed', PULL, { stderr: 'code = NotFound desc = no match for platform in manifest' }, 'architecture'],
+  ['variable-undefined', 'a : Hosts | list', { msg: "'dict object' has no attribute 'address'" }, 'default address'],
+  ['variable-undefined', ANY, { msg: "'dict object' has no attribute 'address'" }, 'does not name the value'],
+  ['task-cut-off', ANY, { rc: -9 }, 'killed'],
+  ['task-cut-off', ANY, { msg: 'Timer expired after 10 seconds' }, 'out of time'],
+  ['cause-not-known', ANY, { cmd: 'a | grep b', rc: 1 }, 'does not show the cause: the task printed no error, as'],
+  ['cause-not-known', CERTS, { stderr: '+ set -e\n++ mktemp', rc: 1 }, 'printed no error'],
+  ['cause-not-known', ANY, { stdout: '0', rc: 0, attempts: 5 }, 'did not come in 5 attempts'],
+  ['cause-not-known', 'upgrade/pre-upgrade : Fail after rescue', { msg: 'Failed to drain node w1' }, 'earlier failure'],
   [
     'cause-not-known',
     ANY,
@@ -261,50 +351,37 @@ test.each([
   [ANY, 'Failed to fetch the list of zones'],
   [ANY, 'plugin: Failed to authenticate to the cloud'],
   ['a : Containerd | wait for containerd', 'Error: something new'],
+  [PULL, 'E0102 10:00:00.403 404 image.go:500 ] something new'],
+  [ANY, 'sudo: unable to resolve host cp1: Name or service not known\nsomething new'],
+  [KUBEADM, "couldn't upgrade control plane. kubeadm has tried to recover. Errors faced: something new"],
+  [JOIN, 'error execution phase kubelet-start: something new'],
+  [ANY, 'This system is not registered with an entitlement server.'],
+  [ANY, 'Traceback:\n  File "a.py", line 1\n    fail("No space left on device")\nValueError'],
 ])('words that only look like a known cause are none, at %s: %s', async (task, stderr) => {
   expect((await diagnosed(fatal(task, 'cp1', { stderr, rc: 1 }))).causes).toEqual(['cause-not-known']);
+});
+
+test('hosts that fail one assertion with different values have one failure', async () => {
+  const result = (msg: string) => JSON.stringify({ assertion: 'ip in addresses', msg });
+  const log = `${task('a : Stop if ip var does not match local ips')}fatal: [w1]: FAILED! => ${result('a')}\nfatal: [w2]: FAILED! => ${result('b')}\n`;
+  const { json } = await diagnosed(log);
+  expect(json.findings).toMatchObject([
+    { message: expect.stringContaining('w1 and w2'), remedy: expect.stringContaining('access_ip') },
+  ]);
+});
+
+test.each([
+  ['"rc": 1, "stde', 'The log does not show the cause: the log ends'],
+  ['"stderr": "something n', 'No known cause matches what there is'],
+])('a result that is cut off at %s says so', async (end, words) => {
+  const { json } = await diagnosed(`${task(ANY)}fatal: [cp1]: FAILED! => {"changed": false, ${end}\n`);
+  expect(json.findings[0].message).toContain(words);
 });
 
 test('an unknown error gets the link to its task, and commands for the node', async () => {
   const { json } = await diagnosed(fatal(KUBEADM, 'cp1', { stderr: 'something new' }));
   expect(json.failures[0].link).toMatch(/v2\.30\.0\/roles\/kubernetes\/control-plane\/tasks\/kubeadm-upgrade\.yml#L7$/);
   expect(json.look[0]).toEqual({ on: 'cp1', line: expect.stringContaining('kubelet') });
-});
-
-const at = (tag: string, version: string, variables: string) => ({
-  files: { ...inventory(), 'inventory/c/group_vars/all.yml': variables },
-  args: ['--from-tag', tag, '--from', version],
-});
-
-test('a known bug is certain only where the task, the error, the release and the inventory agree', async () => {
-  const log = fatal('kubernetes-apps/metallb : MetalLB | Layout', 'cp1', { msg: "'metallb_namespace' is undefined" });
-  const code = 'metallb-namespace-undefined';
-  const ofBug = async (options) =>
-    (await diagnosed(log, options)).causes.filter(
-      (cause) => cause.startsWith(code) || cause.startsWith('variable-undefined'),
-    );
-  expect(await ofBug(at('v2.29.1', '1.33.4', 'metallb_enabled: true\n'))).toEqual([code]);
-  expect(await ofBug(at('v2.29.1', '1.33.4', ''))).toEqual(['variable-undefined', `${code}?`]);
-  expect(await ofBug(at('v2.30.0', '1.34.3', 'metallb_enabled: true\n'))).toEqual(['variable-undefined']);
-  expect(await ofBug({ files: {}, args: [] })).toEqual(['variable-undefined', `${code}?`]);
-});
-
-test('a bug that only makes a wait run out is possible at most, and only for its inventory', async () => {
-  const log = fatal(KUBEADM, 'cp1', { stderr: "couldn't upgrade control plane" });
-  const plugins = 'kube_apiserver_enable_admission_plugins: [PersistentVolumeLabel]\n';
-  expect((await diagnosed(log, at('v2.30.0', '1.34.3', plugins))).causes).toEqual([
-    'kubeadm-timed-out',
-    'volume-label-plugin-removed?',
-  ]);
-  expect((await diagnosed(log, at('v2.30.0', '1.34.3', ''))).causes).toEqual(['kubeadm-timed-out']);
-});
-
-test('without its task, a known bug is possible at most, and only for its inventory', async () => {
-  const log = fatal('', 'cp1', { msg: "'metallb_namespace' is undefined" });
-  const causes = async (options) => (await diagnosed(log, options)).causes;
-  const fitting = await causes(at('v2.29.1', '1.33.4', 'metallb_enabled: true\n'));
-  expect(fitting).toEqual(['variable-undefined', 'metallb-namespace-undefined?']);
-  expect(await causes({ files: {}, args: [] })).toEqual(['variable-undefined']);
 });
 
 test.each([

@@ -46,6 +46,8 @@ test.each([
     'cowsay over three lines',
     BLOCKED.replace(/^(TASK \[\S+) : (.*\]) \*+/gm, ' ____\n/ $1   \\\n| :   |\n\\ $2   /\n ----'),
   ],
+  ["Markdown's backslashes", BLOCKED.replace(/[[*_]/g, '\\$&')],
+  ['wrapped banners', BLOCKED.replace(/^TASK \[.{20}/gm, '$&\n')],
   ['a finished run before it', FINISHED + BLOCKED],
   ['a killed run before it', HALF_WAY + BLOCKED],
   ['a line of 3 MB', BLOCKED.replace('changed: [w1]', `changed: [w1] => {"a": "${'x'.repeat(3e6)}"}`)],
@@ -64,6 +66,12 @@ test.each([
     task(DRAIN) + `fatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET }).replace(/.{50}/g, '$&\n')}`,
   ],
   ['no task', `I get this:\n\`\`\`\nfatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET })}\n\`\`\``],
+  ['quotes that have lost their backslash', `${task(DRAIN)}fatal: [w2]: FAILED! => {"stderr": "${BUDGET}", "rc": 1}`],
+  [
+    'its line breaks written out',
+    fatal(DRAIN, 'w2', { stderr: `Warning: a\nevicting pod b\n${BUDGET}\nevicting pod c` }).replaceAll('\\n', '\n'),
+  ],
+  ["ssh's debug lines", fatal(DRAIN, 'w2', { stderr: `OpenSSH_9.2p1\ndebug1: error in a\n${BUDGET}` })],
   ['no task and no host', `FAILED! => ${JSON.stringify({ stderr: BUDGET })}`],
   [
     "community.general's YAML",

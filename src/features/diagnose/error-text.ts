@@ -29,6 +29,8 @@ export interface ErrorText {
   /** Without the warnings and the progress, in which a pattern would find causes that are none. */
   errors: string;
   attempts: number;
+  /** An excerpt ends in the middle of the result. */
+  isCut: boolean;
   /** What the task ran, or nothing. */
   command: string;
 }
@@ -47,15 +49,26 @@ function unescaped(text: string): string {
   );
 }
 
+/** A terminal breaks a long line at one width. Other breaks were `\n` until someone made the result readable. */
+function unwrapped(text: string): string {
+  const widths = text
+    .slice(0, text.lastIndexOf('}') + 1 || undefined)
+    .split('\n')
+    .slice(1, -1)
+    .map(({ length }) => length);
+  const isWrapped = text.includes('\\n') || widths.every((width) => Math.abs(width - widths[0]!) <= 2);
+  return text.replaceAll('\n', isWrapped ? '' : '\\n');
+}
+
+/** Markdown drops the backslash before a quote, so a string ends only where the next field or a brace follows. */
+const FIELD =
+  /"(\w+)": ?(?:"([^"\\]*(?:(?:\\[^]|"(?!\s*(?:,\s*"[^"]{1,80}":|\}|,?\s*$)))[^"\\]*)*)|\[\s*("[^\]]*)|(-?\d+))/g;
+
 /** A paste cuts a result off and wraps its lines, so JSON is read field by field. The last of a name is the outermost. */
 function jsonFields(text: string): Fields {
   const fields: Record<string, string | undefined> = {};
-  const own = text.startsWith('{"')
-    ? text.replaceAll('\n', '')
-    : text.replace(/^ {4}"invocation": \{\n[^]*?^ {4}\}/m, '');
-  for (const [, name = '', string, list, number] of own.matchAll(
-    /"(\w+)": ?(?:"([^"\\]*(?:\\[^][^"\\]*)*)|\[\s*("[^\]]*)|(-?\d+))/g,
-  )) {
+  const own = text.startsWith('{"') ? unwrapped(text) : text.replace(/^ {4}"invocation": \{\n[^]*?^ {4}\}/m, '');
+  for (const [, name = '', string, list, number] of own.matchAll(FIELD)) {
     const value = string?.replaceAll('\n', '') ?? list?.replace(/",\s*"/g, '\\n').replace(/^"|"\s*$/g, '') ?? number;
     fields[name] = value;
   }
@@ -108,29 +121,31 @@ const NOISE = new RegExp(
     String.raw`^There are pending (?:pods in node|nodes)|^error: unable to drain node .*continuing command`,
     String.raw`^Shared connection to|^See stdout/stderr|^MODULE FAILURE$|^Task failed\.$|^<<< caused by|^\^ (?:here|column)`,
     String.raw`^The error appears to be in|^be elsewhere in the file|^The offending line|^Origin: |^evicting pod|^pod/\S+ evicted`,
+    String.raw`^OpenSSH_\d|^debug\d: |^sudo: unable to resolve host|warning: setlocale|^Could not chdir to home|^mesg: `,
   ].join('|'),
   'i',
 );
 
+/** The task's own source, or Python's in a traceback. It would match any pattern about what that code may say. */
+const SOURCE =
+  /The offending line appears to be:[^]*|^ *\d+ .*\n(?: *\d+ .*\n){0,4} *\^ column.*|^ {2}File ".*\n(?: {4}.*\n)*/gm;
+
 export function errorTextOf(result: string): ErrorText {
   const fields = fieldsOf(result);
   const named = NAMED_FIELDS.flatMap((name) => linesOf(fields[name]).map((line) => `${name}: ${line}`));
-  // What follows is the task's own source, which would match any pattern about that task.
-  const withoutSource = (value: unknown): unknown =>
-    typeof value === 'string'
-      ? value.replace(/The offending line appears to be:[^]*|^ *\d+ .*\n(?: *\d+ .*\n){0,4} *\^ column.*/gm, '')
-      : value;
+  const withoutSource = (value: unknown): unknown => (typeof value === 'string' ? value.replace(SOURCE, '') : value);
   const lines = [...new Set([...FIELDS.flatMap((name) => linesOf(withoutSource(fields[name]))), ...named])];
   return {
     all: lines.join('\n'),
     errors: lines.filter((line) => !NOISE.test(line)).join('\n'),
     attempts: Number(fields.attempts) || 1,
+    isCut: result.trimStart().startsWith('{') && !/\}(?: \.\.\.ignoring)?\W*$/m.test(result),
     command: linesOf(fields.cmd).join(' '),
   };
 }
 
 const TELLING =
-  /\b(?:error|fatal|fail|unable|cannot|could not|couldn't|denied|refused|invalid|not found|no such|timed? ?out)/i;
+  /error\b|\b(?:error|fatal|fail|unable|cannot|could not|couldn't|denied|refused|invalid|not found|no such|timed? ?out)/i;
 const [MOST_LINES, LONGEST_LINE] = [3, 360];
 
 function shortened(line: string): string {

@@ -16,15 +16,18 @@ export interface Stop {
   /** The host on which the task ran: the first of `hosts`, or the one that it was delegated to. */
   ranOn?: string;
   /** Of a host that the excerpt does not name. */
-  isOfHost?: boolean;
+  lacksHost?: boolean;
   isUnreachable: boolean;
   text: ErrorText;
   line?: number;
 }
 
 /** Kubespray's `rescue` and `always` blocks end in these tasks, which fail because of the one before them. */
-const FOLLOWS =
-  /^(?:Fail after rescue|Set node back to schedulable)$|Fail if retry limit|^Display kubeadm join stderr|Initialize first .*\(retry\)$/i;
+export function followsAnother({ name }: Task): boolean {
+  return /^(?:Fail after rescue|Set node back to schedulable)$|Fail if retry limit|^Display kubeadm join stderr|Initialize first .*\(retry\)$/i.test(
+    name,
+  );
+}
 
 /** Reading a result takes time, and a thousand hosts fail alike. */
 const MOST_READ = 50;
@@ -32,12 +35,13 @@ const MOST_READ = 50;
 function rootOf(trail: Trail): Failure | undefined {
   const failure = standingFailure(trail);
   const { earlierFailure: earlier } = trail;
-  return failure && FOLLOWS.test(failure.task.name) && earlier?.task.role === failure.task.role ? earlier : failure;
+  return failure && followsAnother(failure.task) && earlier?.task.role === failure.task.role ? earlier : failure;
 }
 
 /** The same for two hosts that differ only in their names, addresses and times. */
 function gistOf({ host = '' }: Failure, { errors }: ErrorText): string {
-  return errors.replaceAll(host, '').replace(/\d+/g, '').slice(0, 300);
+  const gist = /^assertion: .*/m.exec(errors)?.[0] ?? errors.replaceAll(host, '').replace(/\d+/g, '');
+  return gist.replace(/[\s.]+$/, '').slice(0, 300);
 }
 
 /** Where an excerpt lacks the banner, Ansible's error may still quote the task's source. */
@@ -59,13 +63,14 @@ function stopsOfTask(failures: readonly Failure[]): Stop[] {
   });
   return [...groupBy(read, ({ key }) => key).values()].map((group) => {
     const [{ failure, text }] = group;
-    const { host, delegate, isOfHost, isUnreachable, line } = failure;
+    const { host, delegate, lacksHost, isUnreachable, line } = failure;
     const hosts = group.flatMap((each) => each.failure.host ?? []);
     return {
       task: taskOf(failure),
       hosts,
-      ranOn: /^[\w.-]+$/.test(delegate ?? '') ? delegate : host,
-      isOfHost,
+      // Old Ansible prints None for a delegate without an address.
+      ranOn: /^(?!None$)[\w.-]+$/.test(delegate ?? '') ? delegate : host,
+      lacksHost,
       isUnreachable,
       text,
       line,
@@ -81,7 +86,7 @@ function followsFromLoss({ text }: Stop): boolean {
 /** In the order of the log. Ignored and rescued failures are left out, and so are those that follow from another. */
 export function findStops(log: PlaybookLog): Stop[] {
   const roots = [...log.hosts.values()].flatMap((trail) => rootOf(trail) ?? []).concat(log.error ?? []);
-  const own = roots.filter(({ task }) => !FOLLOWS.test(task.name));
+  const own = roots.filter(({ task }) => !followsAnother(task));
   const failures = (own.length > 0 ? own : roots).sort((a, b) => a.line - b.line);
   const stops = [...groupBy(failures, ({ task }) => task).values()].slice(0, MOST_READ).flatMap(stopsOfTask);
   const [first] = stops;

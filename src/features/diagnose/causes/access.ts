@@ -1,6 +1,38 @@
-import { phraseFor, type Rule } from './cause.js';
+import { phraseFor, type Phrases, type Rule, rulesFor } from './cause.js';
 
-const CONNECTION: readonly [RegExp, string][] = [
+const CHECK_THE_USER = 'Check the user and the key: ansible_user, --user and --private-key.';
+
+const LOGIN: Phrases = [
+  [/Host key verification failed|Host Key checking is enabled/, 'Check its host key, and correct known_hosts.'],
+  [/you must install the sshpass/, 'Install sshpass on the controller, or log in with a key.'],
+  [/UNPROTECTED PRIVATE KEY FILE/, 'Make the private key readable by its owner alone.'],
+  [/Password change required but no TTY/, "Renew the user's password, which has expired."],
+  [
+    /Permission denied \((?:publickey|password|gssapi|keyboard)|Invalid\/incorrect (?:username\/)?password/,
+    CHECK_THE_USER,
+  ],
+  [/Too many authentication failures|^Failed to authenticate:|Please login as the user/m, CHECK_THE_USER],
+];
+
+const PASS_THE_PASSWORD = 'Pass --ask-become-pass, or allow sudo there without a password.';
+
+const BECOMING: Phrases = [
+  [
+    /(?:Missing|Incorrect) su(?:do)? password|sudo: (?:a password is required|no tty present|a terminal is required)/,
+    PASS_THE_PASSWORD,
+  ],
+  [/is not in the sudoers file|user \S+ is not allowed to execute/, 'Allow this user every command in sudoers.'],
+  [/you must have a tty to run sudo/, 'Take requiretty out of sudoers.'],
+  [
+    /waiting for privilege escalation prompt/,
+    'sudo did not answer in time. Check the load, and that the host resolves its own name.',
+  ],
+];
+
+const SSH_FAILED =
+  /connect to the host via ssh|^ssh: (?:connect to host|Could not resolve)|Timed out waiting for (?:last boot time|post-reboot)/m;
+
+const CONNECTION: Phrases = [
   [/Could not resolve hostname|Name or service not known/, 'its name does not resolve'],
   [/Connection refused/, 'nothing listens on its SSH port'],
   [/No route to host|Network is unreachable/, 'there is no route to it'],
@@ -20,35 +52,28 @@ export const ACCESS_RULES: readonly Rule[] = [
       onNode: ['df -h', 'df -i'],
     }),
   },
+  ...rulesFor({ code: 'login-refused' }, LOGIN, (remedy, { host }) => ({
+    message: `Ansible could not log in to ${host} over SSH.`,
+    remedy,
+  })),
+  ...rulesFor({ code: 'login-refused' }, BECOMING, (remedy, { host }) => ({
+    message: `Ansible could not become root on ${host === 'localhost' ? 'the controller' : host}.`,
+    remedy,
+  })),
   {
-    code: 'login-refused',
-    error:
-      /Permission denied \((?:publickey|password|gssapi|keyboard)|Invalid\/incorrect (?:username\/)?password|Too many authentication failures|Host key verification failed|you must install the sshpass|^Failed to authenticate:/m,
-    say: ([shown], { host }) => ({
-      message: `Ansible could not log in to ${host} over SSH.`,
-      remedy: shown.startsWith('Host key')
-        ? 'Check its host key, and correct known_hosts.'
-        : shown.includes('sshpass')
-          ? 'Install sshpass on the controller, or log in with a key.'
-          : 'Check the user and the key: ansible_user, --user and --private-key.',
-    }),
-  },
-  {
-    code: 'login-refused',
-    error:
-      /(?:Missing|Incorrect) sudo password|sudo: a password is required|is not in the sudoers file|waiting for privilege escalation prompt/,
-    say: ([shown], { host, stop }) => ({
-      message: `Ansible could not become root on ${host === 'localhost' ? 'the controller' : host}.`,
-      remedy: shown.startsWith('waiting')
-        ? 'sudo did not answer in time. Check the load, and that the host resolves its own name.'
-        : `Pass --ask-become-pass, or allow sudo without a password${stop.ranOn === 'localhost' ? ' on the controller' : ''}.`,
+    code: 'permission-denied',
+    error: /are you root|you need to be root|superuser privileges|Not superuser|Interactive authentication required/i,
+    say: (_, { host }) => ({
+      message: `The task needs root on ${host}, and ran as another user.`,
+      remedy: 'Run the playbook with --become.',
     }),
   },
   {
     code: 'host-unreachable',
     error: /^/,
     say: (_, { stop, host }) => {
-      if (!stop.isUnreachable) return undefined;
+      // rsync, a reboot and the gathering of facts report a lost host as an ordinary failure.
+      if (!stop.isUnreachable && !SSH_FAILED.test(stop.text.errors)) return undefined;
       const why = phraseFor(stop.text.all, CONNECTION);
       const noFolder = /Failed to create temporary directory/.test(stop.text.all);
       return {
@@ -65,7 +90,7 @@ export const ACCESS_RULES: readonly Rule[] = [
   {
     code: 'host-unreachable',
     task: /not pingable/,
-    error: /100% packet loss|Network is unreachable/,
+    error: /100% packet loss|Network is unreachable|Name or service not known|unknown host/,
     say: (_, { host }) => ({
       message: `${host} gets no answer to a ping of its access_ip.`,
       remedy: 'Correct access_ip or ip. Where a firewall drops pings on purpose, set ping_access_ip: false.',

@@ -48,9 +48,20 @@ export interface Rule {
 export const KUBELET_LOG = 'journalctl -u kubelet --no-pager -n 50';
 export const CONTAINERS = 'crictl ps -a';
 
+export type Phrases = readonly (readonly [RegExp, string])[];
+
 /** The first of the phrases whose pattern is in the text. */
-export function phraseFor(text: string, phrases: readonly (readonly [RegExp, string])[]): string | undefined {
+export function phraseFor(text: string, phrases: Phrases): string | undefined {
   return phrases.find(([pattern]) => pattern.test(text))?.[1];
+}
+
+/** A rule for each of several errors that differ only in one phrase. */
+export function rulesFor(
+  rule: Pick<Rule, 'code' | 'task'>,
+  phrases: Phrases,
+  say: (phrase: string, asked: Asked) => Words | undefined,
+): Rule[] {
+  return phrases.map(([error, phrase]) => ({ ...rule, error, say: (_, asked) => say(phrase, asked) }));
 }
 
 export function runtimeLog({ run }: Asked): string {
@@ -59,24 +70,6 @@ export function runtimeLog({ run }: Asked): string {
   return `journalctl -u ${manager === 'crio' || manager === 'docker' ? manager : 'containerd'} --no-pager -n 50`;
 }
 
-const DIALS: readonly [RegExp, string][] = [
-  [
-    /no route to host|network is unreachable/,
-    'There is no route to ADDRESS: that host is down, or a firewall rejects the port.',
-  ],
-  [/i\/o timeout/, 'ADDRESS does not answer: a firewall may drop the port, or the address is wrong.'],
-  [/connection refused/, 'Nothing listens on ADDRESS. This log does not show why.'],
-];
-
-const WRONG_PEERS: readonly [RegExp, string][] = [
-  [/server gave HTTP response to HTTPS client/, 'What listens at that address speaks plain HTTP.'],
-  [/proxyconnect/, 'The request went to a proxy: add the address to no_proxy.'],
-  [/lookup \S+(?: on \S+)?: (?:no such host|server misbehaving)/, 'Its name does not resolve.'],
-];
-
-/** What a program's own attempt to connect shows, which it often logs as a mere warning. */
-export function whyNoAnswer({ stop: { text } }: Asked): string {
-  const [dial = '', address = ''] = /dial tcp (\S+:\d+): [\w/: ]+/.exec(text.all) ?? [];
-  const why = phraseFor(text.all, WRONG_PEERS) ?? phraseFor(dial, DIALS)?.replace('ADDRESS', () => address);
-  return why ?? 'This log does not show why.';
+export function staticPodLogs(asked: Asked): string[] {
+  return [CONTAINERS, KUBELET_LOG, runtimeLog(asked)];
 }

@@ -1,5 +1,8 @@
 import type { Asked, Rule, Words } from './cause.js';
 
+const RUN_IN_ITS_FOLDER =
+  "Run it in Kubespray's folder, so that it reads the ansible.cfg there, which it ignores in a folder that all may write. Check that the copy is whole.";
+
 function install({ run }: Asked): string {
   return `Run \`pip install -r requirements.txt\` of ${run?.run.tag ?? 'this Kubespray'} in a new virtual environment, and use its ansible-playbook.`;
 }
@@ -22,7 +25,7 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   {
     code: 'wrong-ansible',
     error:
-      /Conditionals? (?:result .*must have|must have|expressions must be) |ansible\.builtin\.include has been removed|Unsupported parameters for \(\S+\) module: warn|Conditional is marked as unsafe/,
+      /Conditionals? (?:result .*must have|must have|expressions must be) |Conditional is marked as unsafe|(?:ansible|community)\.[\w.]+'? (?:\w+ plugin )?has been removed/,
     say: (_, asked) => ({
       ...wrongAnsible(asked, 'This Ansible refuses a construct that earlier ones took.'),
       isSymptom: true,
@@ -31,9 +34,12 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   {
     code: 'wrong-ansible',
     error:
-      /is not a valid attribute for a|conflicting action statements|no test named|Unsupported parameters for \(|hostname module cannot be used on platform/i,
+      /is not a valid attribute for a|conflicting action statements|no test named|Unsupported parameters? for (?:\(|module)|hostname module cannot be used on platform|The requested handler '.*' was not found|Invalid options for \w+:/i,
     say: (_, asked) => ({
-      ...wrongAnsible(asked, 'This Ansible, or its Jinja, does not know something that the task uses.'),
+      ...wrongAnsible(
+        asked,
+        'This Ansible, its Jinja or one of its collections does not know something that the task uses.',
+      ),
       isSymptom: true,
     }),
   },
@@ -44,6 +50,22 @@ export const CONTROLLER_RULES: readonly Rule[] = [
       message: `This Ansible is too old for the Python of ${asked.host}, which is 3.12 or later.`,
       remedy: 'Point ansible_python_interpreter at an older Python there, or take a Kubespray with a later Ansible.',
       onNode: ['python3 --version'],
+    }),
+  },
+  {
+    code: 'wrong-ansible',
+    error: /Unexpected Exception, this is probably a bug/,
+    say: (_, asked) => ({
+      ...wrongAnsible(asked, 'Ansible itself has crashed, as it does beside a library of the wrong version.'),
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'kubespray-copy-broken',
+    error: /\$'\S*\\r'|(?:\^M|\\r): bad interpreter|env: .\w+\\r.: No such file/,
+    say: () => ({
+      message: 'A script of your copy of Kubespray has the line ends of Windows.',
+      remedy: 'Clone Kubespray again: git clone -c core.autocrlf=false.',
     }),
   },
   {
@@ -76,18 +98,25 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   },
   {
     code: 'kubespray-copy-broken',
-    error: /the role '([^']+)' was not found|couldn't resolve module\/action 'kube'|no action detected in task/i,
-    say: ([shown, role]) => ({
-      message: `Ansible does not find ${role ? `the role ${role}` : shown.startsWith('no') ? "a task's module" : "Kubespray's module kube"}.`,
-      isSymptom: shown.startsWith('no'),
-      remedy:
-        "Run it in Kubespray's folder, so that it reads the ansible.cfg there, which it ignores in a folder that all may write. Check that the copy is whole.",
+    error: /the role '([^']+)' was not found|couldn't resolve module\/action 'kube'|module kube was not found/i,
+    say: ([, role]) => ({
+      message: `Ansible does not find ${role ? `the role ${role}` : "Kubespray's module kube"}.`,
+      remedy: RUN_IN_ITS_FOLDER,
+    }),
+  },
+  {
+    code: 'kubespray-copy-broken',
+    error: /no (?:module\/)?action detected in task/i,
+    say: (_, asked) => ({
+      message: "Ansible does not find a task's module. It may be one of Kubespray's own, or of a later Ansible.",
+      remedy: `${RUN_IN_ITS_FOLDER} ${install(asked)}`,
+      isSymptom: true,
     }),
   },
   {
     code: 'controller-lacks-library',
     error:
-      /couldn't resolve module\/action '([\w.]+)'|(?:No filter named|Could not load) \\*["']([\w.]+)|(?:install|requires)(?: python's|\s+the)? \\*["']?(?:python-)?(netaddr|jmespath)|required Python library \((netaddr|jmespath|ruamel[\w.]*)\)|assertion: .*'127\.0\.0\.1' \| \S*(ipaddr)/i,
+      /couldn't resolve module\/action '([\w.]+)'|The module ([\w.]+) was not found in configured|Invalid callback for stdout specified: (\S+)|(?:No filter named|Could not load) \\*["']([\w.]+)(?!.*invalid plugin name)|(?:install|requires)(?: python's|\s+the)? \\*["']?(?:python-)?(netaddr|jmespath)|required Python library \((netaddr|jmespath|ruamel[\w.]*)\)|assertion: .*'127\.0\.0\.1' \| \S*(ipaddr)/i,
     say: ([, ...names], asked) => ({
       message: `The controller's Ansible lacks ${names.find(Boolean)}, or the collection or library behind it.`,
       remedy: install(asked),
@@ -117,6 +146,22 @@ export const CONTROLLER_RULES: readonly Rule[] = [
     say: () => ({
       message: 'The inventory and --limit leave no host.',
       remedy: 'Check the path after -i, and the names in the limit.',
+    }),
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /'jsonfile' cache plugin|JSON cache file \S+ was corrupt/,
+    say: () => ({
+      message: 'Ansible cannot use its cache of facts.',
+      remedy: "Remove the file that the error names, or give fact_caching_connection a folder of this user's own.",
+    }),
+  },
+  {
+    code: 'ansible-input-refused',
+    error: /check mode and async cannot be used|check mode is not supported/i,
+    say: () => ({
+      message: 'The task cannot run under --check, which Kubespray does not support.',
+      remedy: '`kplan rehearse` shows what a run would change.',
     }),
   },
   {

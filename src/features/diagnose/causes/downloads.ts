@@ -1,42 +1,30 @@
-import { phraseFor, type Rule } from './cause.js';
+import { type Asked, type Rule, rulesFor, runtimeLog, type Words } from './cause.js';
+import { CHECK_THE_WAY, NOT_THERE, serverFault, withServerFault } from './network.js';
 
-const WHY: readonly [RegExp, string][] = [
-  [
-    /HTTP Error 404|\b404\b|: not found$|manifest unknown|repository does not exist|name unknown|NotFound/m,
-    'the server does not have it',
-  ],
-  [/HTTP Error 429|toomanyrequests|Too Many Requests|rate limit/i, 'the server limits the number of requests'],
-  [/\b40[13]\b|unauthorized|forbidden|denied|no basic auth|authorization failed/i, 'the server refuses access'],
-  [/server gave HTTP response to HTTPS client/, 'the server speaks HTTP, and was asked over HTTPS'],
-  [
-    /x509|CERTIFICATE_VERIFY_FAILED|certificate verify failed|Failed to validate the SSL/,
-    "the server's certificate is not trusted",
-  ],
-  [
-    /no such host|name resolution|Name or service not known|server misbehaving|lookup \S+ on /,
-    "the server's name does not resolve",
-  ],
-  [/no match for platform|no matching manifest/, "there is none for the node's architecture"],
-  [/timed out|timeout|refused|unreachable|no route to host|reset by peer/i, 'the server cannot be reached'],
-  [/HTTP Error 5\d\d|\b50[0234] /, 'the server has an error of its own'],
-];
+const PULLING = /Download (?:image|containers?)\b|\bpull (?:\w+ )?images?\b/i;
 
-function remedyFor(why: string | undefined): string {
-  return why === 'the server does not have it'
-    ? 'Put it on the mirror, or correct its version or address. `kplan downloads --check` lists all that a mirror lacks.'
-    : "Check the node's way to that server: DNS, proxy, certificate and credentials.";
+function notFetched(what: string, asked: Asked): Words {
+  const why = serverFault(asked);
+  return {
+    message: withServerFault(`${asked.host} could not ${what}`, asked),
+    remedy:
+      why === NOT_THERE
+        ? 'Put it on the mirror, or correct its version or address. `kplan downloads --check` lists all that a mirror lacks.'
+        : CHECK_THE_WAY,
+    isSymptom: why === undefined,
+  };
 }
 
-export const DOWNLOAD_RULES: readonly Rule[] = [
-  {
-    code: 'checksum-mismatch',
-    error: /The checksum for (\S+) did not match|Checksum mismatch/i,
-    say: ([, file], { stop }) => ({
-      message: `${/^url: (\S+)/m.exec(stop.text.all)?.[1] ?? file ?? 'A download'} does not have the checksum that is expected.`,
-      remedy:
-        "Check that the address gives this version, and not another file or a proxy's error page. Change the checksum only if the file's publisher confirms it.",
-    }),
-  },
+function notPulled(named: string | undefined, asked: Asked): Words {
+  const image = named ?? /\bpull (?:-\S+ )*(\w\S+)/.exec(asked.stop.text.command)?.[1];
+  return notFetched(`pull ${image ? `the image ${image}` : 'an image'}`, asked);
+}
+
+function urlIn({ stop: { text } }: Asked): string | undefined {
+  return /^url: (\S+)/m.exec(text.all)?.[1] ?? /https?:\/\/[^\s"']*[\w/]/.exec(text.errors)?.[0];
+}
+
+const IMAGE_RULES: readonly Rule[] = [
   {
     code: 'image-pull-failed',
     error: /invalid reference format/,
@@ -45,20 +33,61 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
       remedy: 'Check the variables that end in _image_repo and _image_tag: no http://, no final slash, and none empty.',
     }),
   },
+  ...rulesFor(
+    { code: 'image-pull-failed' },
+    [
+      [/content digest \S+ not found|reference does not exist|No such image: /, 'does not have all of an image'],
+      [
+        /unexpected commit (?:digest|size)|layer verification failed/,
+        'was sent a layer that does not match its digest',
+      ],
+      [/failed to (?:extract|register) layer/, 'could not unpack a layer of an image'],
+      [/unrecognized image format|invalid tar header/, 'cannot read the archive of an image'],
+    ],
+    (phrase, asked) => ({
+      message: `The container runtime of ${asked.host} ${phrase}.`,
+      remedy: 'Remove the image there and from the download cache, so that it is pulled again.',
+      onNode: [runtimeLog(asked)],
+      isSymptom: true,
+    }),
+  ),
   {
     code: 'image-pull-failed',
     error:
-      /failed to resolve reference \\*"([^"\\]+)|(?:failed to pull|pulling)(?: and unpack)? image \\*"?([\w.:/@-]+[\w])|manifest for (\S+) not found|pull access denied for ([^\s,]+)|Error response from daemon: (?:Get|Head|toomany)|pinging container registry|failed to copy: httpReadSeeker/,
-    say: ([, ...images], { stop, host }) => {
-      const why = phraseFor(stop.text.errors, WHY);
-      const image = images.find(Boolean);
-      return {
-        message: `${host} could not pull ${image ? `the image ${image}` : 'an image'}${why ? `: ${why}` : ''}.`,
-        remedy: remedyFor(why),
-        isSymptom: why === undefined,
-      };
-    },
+      /failed to resolve reference \\*"([^"\\]+)|(?:failed to pull|pulling)(?: and unpack)? image (?!configuration)\\*"?([\w.:/@-]+[\w])|manifest for (\S+) not found|pull access denied for ([^\s,]+)|Unable to find image '([^']+)' locally[^]*Error|Error response from daemon: (?:Get|Head|toomany)|pinging container registry|failed to copy: httpReadSeeker|pulling image configuration/,
+    say: ([, ...images], asked) => notPulled(images.find(Boolean), asked),
   },
+  {
+    code: 'image-pull-failed',
+    task: PULLING,
+    // Each runtime has words of its own for a pull, but not for the server's fault.
+    error: /^/,
+    say: (_, asked) => (serverFault(asked) ? notPulled(undefined, asked) : undefined),
+  },
+];
+
+export const DOWNLOAD_RULES: readonly Rule[] = [
+  {
+    code: 'checksum-mismatch',
+    error: /The checksum for (\S+) did not match|Checksum mismatch/i,
+    say: ([, file], asked) => ({
+      message: `${urlIn(asked) ?? file ?? 'A download'} does not have the checksum that is expected.`,
+      remedy:
+        "Check that the address gives this version, and not another file or a proxy's error page. Change the checksum only if the file's publisher confirms it.",
+    }),
+  },
+  ...IMAGE_RULES,
+  ...rulesFor(
+    { code: 'download-failed' },
+    [
+      [/The checksum (?:parameter has to be|format is invalid)/, 'checksum'],
+      [/unknown url type|URL can't contain|InvalidURL|no host given/, 'address'],
+    ],
+    (part) => ({
+      message: `The ${part} that the task has for a download is not well formed.`,
+      remedy: `Correct the variable that gives the ${part}. \`kplan downloads\` shows what each file gets.`,
+    }),
+  ),
   {
     code: 'download-failed',
     error: /HTTP Error 304/,
@@ -69,48 +98,31 @@ export const DOWNLOAD_RULES: readonly Rule[] = [
   },
   {
     code: 'download-failed',
-    task: /Download|fetch|repo key|^$/i,
+    task: /Download|fetch|\bkey\b|mirrors|^$/i,
     error:
-      /Request failed|HTTP Error \d+|urlopen error|Connection failure|Failed to (?:download|validate the SSL|connect to)|Download failed|failed to create temporary content file/,
-    say: (_, { stop, host }) => {
-      const why = phraseFor(stop.text.errors, WHY);
-      const url = /^url: (\S+)/m.exec(stop.text.all)?.[1] ?? /https?:\/\/[^\s"']*[\w/]/.exec(stop.text.errors)?.[0];
-      if (/\/(?:healthz?|readyz|livez)\b/.test(url ?? '')) return undefined;
-      return {
-        message: `${host} could not download ${url ?? 'a file'}${why ? `: ${why}` : ''}.`,
-        remedy: remedyFor(why),
-        isSymptom: why === undefined,
-      };
+      /Request failed|HTTP Error \d+|urlopen error|Connection failure|Failed to (?:download|validate the SSL|connect to|fetch key)|Download failed|failed to create temporary content file|unknown error occurred/,
+    say: (_, asked) => {
+      const url = urlIn(asked) ?? 'a file';
+      return /\/(?:healthz?|readyz|livez)\b/.test(url) ? undefined : notFetched(`download ${url}`, asked);
     },
   },
   {
     code: 'download-failed',
-    error: /looks like \\*"([^"\\]+)\\*" is not a valid chart repository/,
-    say: ([, url], { stop, host }) => {
-      const why = phraseFor(stop.text.errors, WHY);
-      return {
-        message: `${host} could not read the chart repository ${url}${why ? `: ${why}` : ''}.`,
-        remedy: remedyFor(undefined),
-      };
-    },
+    error: /looks like \\*"([^"\\]+)\\*" is not a valid chart repository/i,
+    say: ([, url], asked) => ({ ...notFetched(`read the chart repository ${url}`, asked), remedy: CHECK_THE_WAY }),
   },
   {
     code: 'download-failed',
     task: /Download_file \| Download item/i,
     error: /output has been hidden/,
-    say: (
-      _,
-      {
-        host,
-        stop: {
-          task: { role = 'download' },
-        },
-      },
-    ) => ({
-      message: `A download${role === 'download' ? '' : ` of the role ${role}`} failed on ${host}. The log does not show its address or why, as Kubespray hides this task's result.`,
-      remedy:
-        'To see it, add -e \'{"unsafe_show_logs": true}\', which prints secrets too. `kplan downloads --check` asks a mirror for every file.',
-      isSymptom: true,
-    }),
+    say: (_, { host, stop }) => {
+      const { role = 'download' } = stop.task;
+      return {
+        message: `A download${role === 'download' ? '' : ` of the role ${role}`} failed on ${host}. The log does not show its address or why, as Kubespray hides this task's result.`,
+        remedy:
+          'To see it, add -e \'{"unsafe_show_logs": true}\', which prints secrets too. `kplan downloads --check` asks a mirror for every file.',
+        isSymptom: true,
+      };
+    },
   },
 ];

@@ -45,7 +45,7 @@ function blockedDrain({ stop, snapshot }: Asked): Words {
 export const DRAIN_RULES: readonly Rule[] = [
   {
     code: 'drain-blocked',
-    error: /violate the pod's disruption budget|more than one PodDisruptionBudget/,
+    error: /violate the pod's disruption budget|Cannot evict pod as it|more than one PodDisruptionBudget/,
     say: (_, asked) => {
       // The budget gave way in the end, and another pod held the drain up.
       const { errors } = asked.stop.text;
@@ -72,5 +72,14 @@ export const DRAIN_RULES: readonly Rule[] = [
         isSymptom: true,
       };
     },
+  },
+  {
+    code: 'drain-blocked',
+    error:
+      /cannot delete (?:Pods (?:with local storage|not managed by|that declare no controller)|DaemonSet-managed Pods)/,
+    say: (_, { stop }) => ({
+      message: `kubectl does not drain ${listWords(stop.hosts, 3)}, as it was not allowed to delete a kind of pod that is there.`,
+      remedy: 'Move the pods that the error names.',
+    }),
   },
 ];

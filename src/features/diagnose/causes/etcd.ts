@@ -1,5 +1,6 @@
 import { listWords } from '../../../model/words.js';
-import { type Asked, type Rule, whyNoAnswer, type Words } from './cause.js';
+import type { Asked, Rule, Words } from './cause.js';
+import { whyNoAnswer } from './network.js';
 
 const ETCD_LOOK = ['journalctl -u etcd --no-pager -n 50', 'etcdctl.sh endpoint health --cluster'];
 
@@ -33,13 +34,23 @@ export const ETCD_RULES: readonly Rule[] = [
   {
     code: 'etcd-unhealthy',
     error:
-      /unhealthy cluster|is unhealthy: failed to|etcd cluster is (?:unavailable|not healthy)|etcdserver: (?:no leader|request timed out|leader changed)|"logger":"(?:etcd-)?client".*(?:DeadlineExceeded|Unavailable)|^url: \S+:23\d\d\/health$/m,
+      /unhealthy cluster|is unhealthy: failed to|etcd cluster is (?:unavailable|not healthy)|etcdserver: (?:no leader|request timed out|leader changed)|"logger":"(?:etcd-)?client".*(?:DeadlineExceeded|Unavailable)|^url: \S+:23\d\d\/health$|(?:syncing endpoints with etcd|create etcd client.*): .*(?:deadline exceeded|refused)|waiting for etcd cluster to be available|dial tcp \S+:23(?:79|8\d): /m,
     say: (_, asked) => unhealthyEtcd(asked),
   },
   {
     code: 'etcd-unhealthy',
+    task: /Ensure member is in/,
+    error: /^$/,
+    say: (_, { host }) => ({
+      message: `etcd's list of members does not have the address of ${host}. This log does not show why.`,
+      onNode: ['etcdctl.sh member list'],
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'etcd-unhealthy',
     task: /etcd.* to be healthy|etcd.*cluster is healthy|wait for etcd|Backup etcd v\d data|Join Member/i,
-    error: /deadline exceeded|refused|timed out|Status code was|unhealthy|^$/i,
+    error: /deadline exceeded|refused|timed out|Status code was|unhealthy|tls: |x509: |^$/i,
     say: (_, asked) => unhealthyEtcd(asked),
   },
   {
@@ -86,9 +97,13 @@ function missingClientCertificate(isShown: boolean, asked: Asked): Words | undef
 
 function unhealthyEtcd(asked: Asked): Words {
   const { stop, host } = asked;
-  const members = [...stop.text.all.matchAll(/^(https?:\/\/\S+) is unhealthy/gm)].map(([, member = '']) => member);
+  const members = [
+    ...stop.text.all.matchAll(/^https?:\S+(?= is unhealthy)|(?<=status of endpoint )https?:\S+/gm),
+  ].flat();
   const which = members.length > 0 ? `: no good answer from ${listWords([...new Set(members)], 3)}` : '';
-  const tls = /x509: [^"\\]{1,120}|tls: bad certificate/.exec(stop.text.all)?.[0];
+  const tls = /x509: [^"\\]{1,120}|tls: (?:bad certificate|private key [\w ]+)|ALERT_BAD_CERTIFICATE/.exec(
+    stop.text.all,
+  )?.[0];
   return {
     message: `etcd is not healthy, as seen from ${host}${which}. ${tls ? `TLS fails with "${tls}".` : whyNoAnswer(asked)}`,
     remedy:

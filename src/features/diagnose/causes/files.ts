@@ -1,8 +1,30 @@
 import { shellWord } from '../../../model/shell.js';
-import type { Rule } from './cause.js';
+import { type Rule, rulesFor, type Words } from './cause.js';
+
+/** Without a host it is the controller that lacks it. */
+function missingFile(path: string = 'The file to link to', host?: string): Words {
+  const remedy = /\/(?:admin\.conf|\.kube\/config)$/.test(path)
+    ? 'It is written when a control-plane node is set up, so that has not finished on this host.'
+    : 'If an earlier task makes it, that task was skipped or ran on another host, as under --check, --tags or --limit. A reboot empties /tmp.';
+  return {
+    message: `${path} is missing on ${host ?? 'the controller'}. This log does not show why.`,
+    remedy: host
+      ? remedy
+      : "Check the argument or the variable that gives this name, and that Kubespray's copy is whole.",
+    isSymptom: true,
+  };
+}
 
 /** Many deeper causes end in these words, so they come last. */
 export const FILE_RULES: readonly Rule[] = [
+  {
+    code: 'program-missing',
+    error: /container process.*exec: \\*"([\w./-]+)/,
+    say: ([, name], { host }) => ({
+      message: `The image that the task runs on ${host} has no program ${name}.`,
+      remedy: 'Take the image and the version that this Kubespray names.',
+    }),
+  },
   {
     code: 'program-missing',
     error:
@@ -24,7 +46,7 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'permission-denied',
     error:
-      /Read-only file system|\[Errno (?:13|30)\]|Permission denied|Operation not permitted|are you root|you need to be root|superuser privileges|Interactive authentication required|Destination \S+ not writable/i,
+      /Read-only file system|\[Errno (?:13|30)\]|Permission denied|Operation not permitted|Destination \S+ (?:is )?not writable|(?:useradd|groupadd|usermod): cannot (?:open|lock)|Failed to set permissions on the temporary files/i,
     say: ([shown], { host }) => ({
       message: `The task ${/read-only|30/i.test(shown) ? 'writes to a file system that is read-only' : 'lacks a permission'} on ${host}.`,
       remedy: /read-only|30/i.test(shown)
@@ -36,19 +58,23 @@ export const FILE_RULES: readonly Rule[] = [
   {
     code: 'file-missing',
     error:
-      /(?:Source|Path|Destination directory|file \()\s?'?([^\s')]+)[')]? (?:does not exist|not found|is absent)|Could not find or access '([^']+)'|file not found: (\S+)|(\/[^\s':"]{1,300})['"]?: no such file|No such file or directory: [bu]?'(\/[^']+)'|tar: (\S+): Cannot stat|Error while linking: \[Errno 2\]/i,
-    say: ([shown, ...names], { host }) => ({
-      message: `${names.find(Boolean) ?? 'The file to link to'} is missing ${shown.startsWith('Could not find') ? 'on the controller' : `on ${host}`}. This log does not show why.`,
-      remedy: names.some((name) => /\/(?:admin\.conf|\.kube\/config)$/.test(name ?? ''))
-        ? 'It is written when a control-plane node is set up, so that has not finished on this host.'
-        : 'If an earlier task makes it, that task was skipped or ran on another host, as under --check, --tags or --limit. A reboot empties /tmp.',
-      isSymptom: true,
+      /(?:Source|Path|Destination|directory|dest|file \()\s?\\*['"]?([^\s'"\\)]*\/[^\s'"\\)]*)\\*['")]? (?:does not exist|not found|is absent|must be an existing dir)|Could not find or access '([^']+)'|(?:file not found|could not locate file in lookup|Unable to find file|files were not found|really want to create the link|Could not open file or uri .* from):? (\S+)|(\/[^\s':"\\]{1,300})\\*['"]?(?: for reading,| failed:|:) no such file|No such file or directory: [bu]?'(\/[^']+)'|tar: (\S+): Cannot stat: No such|No such file or directory.*fopen\('([^']+)'|Error while linking: \[Errno 2\]/i,
+    say: ([shown, ...names], { host }) =>
+      missingFile(names.find(Boolean), /^Could not (?:find|locate)/i.test(shown) ? undefined : host),
+  },
+  {
+    code: 'file-missing',
+    error: /No file was found when using (?:with_)?first_found/,
+    say: (_, { host }) => ({
+      message: `The role has no file for the operating system of ${host}.`,
+      remedy: 'Check that this release supports it, and that the facts of the host were gathered.',
+      onNode: ['cat /etc/os-release'],
     }),
   },
   {
     code: 'file-in-the-way',
     error:
-      /refusing to convert (?:from|between) \w+ (?:to|and) \w*link for ([^\s"]+)|the directory (\S+) is not empty, refusing|(\/\S+) already exists as a/,
+      /refusing to convert (?:from|between) \w+ (?:to|and) \w*link for ([^\s"]+)|the directory (\S+) is not empty, refusing|(\/\S+) already exists as a|(?:Not a directory|Is a directory|File exists|levels of symbolic links): [bu]?'(\/[^']+)'/,
     say: ([, ...names], { host }) => {
       const path = names.find(Boolean)!;
       return {
@@ -83,12 +109,34 @@ export const FILE_RULES: readonly Rule[] = [
   },
   {
     code: 'account-missing',
-    error: /(?:chown|chgrp) failed: failed to look up (user|group) (\S+)/,
-    say: ([, kind, name], { host }) => ({
-      message: `${host} has no ${kind} ${name}, which is to own a file.`,
+    error:
+      /(?:chown|chgrp) failed: failed to look up (user|group) (\S+)|^(?:usermod: |useradd: )?([Gg]roup|user) '?([\w.-]+)'? does not exist/m,
+    say: ([, ...words], { host }) => ({
+      message: `${host} has no ${words.filter(Boolean).join(' ').replace('Group', 'group')}, which the task needs.`,
       remedy:
         'Kubespray adds its own accounts early in the playbook, so --tags may have skipped that. Otherwise add it.',
       isSymptom: true,
     }),
   },
+  {
+    code: 'file-in-the-way',
+    error: /usermod: user (\S+) is currently used by process/,
+    say: ([, user], { host }) => ({
+      message: `The user ${user} on ${host} is not as Kubespray makes it, and cannot be changed while it has a process.`,
+      remedy: 'If it is the user with which Ansible logs in, take another.',
+    }),
+  },
+  ...rulesFor(
+    { code: 'file-not-copied' },
+    [
+      [/is your shell clean/, "rsync fails, as the login's shell prints something"],
+      [/^rsync(?: error)?: /m, 'rsync fails'],
+      [/failed to transfer file to /, 'neither sftp nor scp works'],
+      [/Input\/output error|Stale file handle|Structure needs cleaning/, 'the file system gives an error'],
+    ],
+    (why, { host }) => ({
+      message: `A file could not be read, copied or written on ${host}: ${why}.`,
+      isSymptom: true,
+    }),
+  ),
 ];

@@ -1,98 +1,31 @@
-import { listWords } from '../../../model/words.js';
-import {
-  CONTAINERS,
-  KUBELET_LOG,
-  phraseFor,
-  runtimeLog,
-  type Asked,
-  type Rule,
-  whyNoAnswer,
-  type Words,
-} from './cause.js';
+import { type Asked, CONTAINERS, KUBELET_LOG, type Phrases, type Rule, rulesFor, staticPodLogs } from './cause.js';
+import { ignoredChecks } from './kubeadm-checks.js';
+import { whyNoAnswer } from './network.js';
 
-/** By the name of kubeadm's check. */
-const CHECKS: readonly [RegExp, string][] = [
-  [/^ControlPlaneNodesReady/, 'Every control-plane node must be Ready.'],
-  [
-    /^(?:FileAvailable|DirAvailable|Port-)/,
-    'The host has files or processes of an earlier attempt or another cluster.',
-  ],
-  [/^Swap/, 'Switch swap off, or set kubelet_fail_swap_on: false.'],
-  [/^(?:NumCPU|Mem)$/, 'Give the node more CPUs or memory.'],
-  [/^SystemVerification/, 'Its kernel, its cgroups or a kernel module does not suit this Kubernetes.'],
-  [/^FileExisting/, 'Install the program that it names.'],
-  [/^FileContent/, 'Load br_netfilter, and set the sysctl that it names.'],
-  [/^CoreDNS/, 'kubeadm cannot migrate this Corefile or this version of CoreDNS.'],
-  [/^ExternalEtcd/, 'Check that etcd runs, and that the node has its client certificates.'],
-  [/^KubeletVersion/, "The node's kubelet does not suit this control plane."],
+const NOT_JOINED: Phrases = [
+  [/could not find a JWS signature|token id "?\S+ is invalid/, 'the cluster does not know its bootstrap token'],
+  [/none of the public keys .* are pinned/, "the cluster's CA is not the one that it expects"],
+  [/a Node with name .* already exists in the cluster/, 'the cluster has a Ready node of that name'],
+  [/stable controlPlaneEndpoint/, 'the cluster was set up without a controlPlaneEndpoint'],
+  [/error decoding secret data with provided key/, 'the certificates in the cluster were uploaded with another key'],
+  [/error downloading certs/, 'it could not fetch the certificates of the control plane. This log does not show why'],
+  [/error uploading crisocket/, 'its kubelet did not register it. This log does not show why'],
 ];
 
-function healthCheckJob(detail: string, { host }: Asked): Words {
-  const [, policy, webhook] = /ValidatingAdmissionPolicy '([^']+)'|webhook "([^"]+)"/.exec(detail) ?? [];
-  const refuser = policy ? `The ValidatingAdmissionPolicy ${policy}` : webhook && `The admission webhook ${webhook}`;
-  if (refuser && /paramKind/.test(detail))
-    return {
-      message: `${refuser} denied the Job of kubeadm's health check (CreateJob), because the API server did not find the policy's paramKind. That happens for a short time after an API server restarts.`,
-      remedy: 'Check that the CRD exists, and exempt kube-system from the policy or try again.',
-    };
-  if (refuser || /forbidden/.test(detail))
-    return {
-      message: `${refuser ?? 'The API server'} refused the Job of kubeadm's health check (CreateJob).`,
-      remedy: 'Allow Jobs in kube-system for the time of the run.',
-    };
-  return {
-    message: `The Job of kubeadm's health check (CreateJob) did not ${/not complete|timed out/.test(detail) ? 'complete in time' : 'run'}, so kubeadm changed nothing on ${host}. This log does not show why.`,
-    remedy:
-      'Its pod needs a schedulable node that can start the pause image within 15 seconds. If pods do start, try again, or add CreateJob to kubeadm_ignore_preflight_errors.',
-    kubectl: [
-      ['get', 'nodes'],
-      ['-n', 'kube-system', 'get', 'events', '--sort-by=.lastTimestamp'],
-    ],
-    isSymptom: true,
-  };
+function wasEnded({ host, stop }: Asked): string {
+  const step = stop.text.isCut ? undefined : stop.text.errors.match(/(?<=^\[)[a-z][\w/-]+(?=\] )/gm)?.at(-1);
+  const isPulling = step === 'preflight' && stop.text.errors.includes('Pulling images');
+  const when = isPulling ? 'while it pulled images' : step ? `in its step ${step}` : 'before it had finished';
+  return `kubeadm was ended on ${host} ${when}`;
 }
 
-function whyNotJoined(asked: Asked): string {
-  const { errors } = asked.stop.text;
-  const refusal = phraseFor(errors, [
-    [/JWS signature|token id/, 'the cluster does not know its bootstrap token'],
-    [/downloading certs/, 'it could not fetch the certificates of the control plane'],
-    [/crisocket/, 'its kubelet did not register it'],
-    [/x509|certificate/, "the API server's certificate was not accepted"],
-  ]);
-  if (refusal) return `${refusal}. This log does not show why.`;
-  const address = /https:\/\/([^\s/"]+)\/api/.exec(errors)?.[1];
-  return `it got no answer from the API server${address ? ` at ${address}` : ''}. ${whyNoAnswer(asked)}`;
-}
-
-function staticPods(asked: Asked): string[] {
-  return [CONTAINERS, KUBELET_LOG, runtimeLog(asked)];
+function waitedInVain({ host, stop: { text } }: Asked): string {
+  const isKubelet = /kubelet (?:is not healthy|isn't running)|phase kubelet-/.test(text.errors);
+  const isBack = /recovered everything|old state/.test(text.errors);
+  return `kubeadm waited in vain for ${isKubelet ? 'the kubelet' : 'the pods of the control plane'} on ${host}${isBack ? ', and put the old manifests back' : ''}`;
 }
 
 export const KUBEADM_RULES: readonly Rule[] = [
-  {
-    code: 'kubeadm-preflight-failed',
-    error: /\[ERROR CreateJob\]: (.*)/,
-    say: ([, detail = ''], asked) => healthCheckJob(detail, asked),
-  },
-  {
-    code: 'kubeadm-preflight-failed',
-    error: /\[ERROR ([\w.-]+)\]/,
-    say: (_, asked) => {
-      const { stop, host } = asked;
-      const names = [...new Set([...stop.text.errors.matchAll(/\[ERROR ([\w.-]+)\]/g)].map(([, name = '']) => name))];
-      if (stop.text.attempts > 1 && names.every((name) => /^(?:FileAvailable|DirAvailable|Port-)/.test(name)))
-        return {
-          message: `kubeadm found files or ports in use on ${host}, which an earlier attempt of this task may have left. The log shows only the last attempt.`,
-          onNode: staticPods(asked),
-          isSymptom: true,
-        };
-      return {
-        message: `${host} fails kubeadm's preflight check ${listWords(names, 3)}.`,
-        remedy: [...new Set(names.flatMap((name) => phraseFor(name, CHECKS) ?? []))].join(' ') || undefined,
-      };
-    },
-  },
   {
     code: 'kubeadm-config-not-read',
     error:
@@ -119,11 +52,29 @@ export const KUBEADM_RULES: readonly Rule[] = [
     }),
   },
   {
-    code: 'kubeadm-preflight-failed',
-    error: /found multiple CRI (?:endpoints|sockets)/i,
+    code: 'kubeadm-config-not-read',
+    error: /failed to get node name from kubelet config/,
     say: (_, { host }) => ({
-      message: `${host} runs several container runtimes, and kubeadm does not know which to use.`,
-      remedy: 'Stop and remove the one that container_manager does not name.',
+      message: `kubeadm cannot read the node's name from /etc/kubernetes/kubelet.conf on ${host}, or from the certificate there.`,
+      onNode: ['ls -l /etc/kubernetes/kubelet.conf /var/lib/kubelet/pki'],
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'kubeadm-config-refused',
+    error: /unable to select an IP from default routes|no default routes found/,
+    say: (_, { host }) => ({
+      message: `${host} has no default route, from which kubeadm would take its address.`,
+      remedy: 'Add one, even if it leads nowhere.',
+      onNode: ['ip route show default'],
+    }),
+  },
+  {
+    code: 'kubeadm-version-refused',
+    error: /start version '[^']+' not supported|unable to migrate CoreDNS/,
+    say: () => ({
+      message: "kubeadm cannot migrate the cluster's CoreDNS, whose version or Corefile it does not know.",
+      kubectl: [['-n', 'kube-system', 'get', 'deployment', 'coredns', '--output=wide']],
     }),
   },
   {
@@ -140,20 +91,41 @@ export const KUBEADM_RULES: readonly Rule[] = [
     code: 'kubeadm-config-refused',
     task: /kubeadm|Join|^$/i,
     error:
-      /error unmarshaling|error converting YAML to JSON|strict decoding error|unknown field "|invalid configuration|is not a valid feature name|invalid phase name|phase name .* invalid|can not mix '--config'|unknown flag: |uses (?:an old|a deprecated) API spec|Invalid value: |cannot unmarshal|already set in map/,
+      /error unmarshaling|error converting YAML to JSON|strict decoding error|unknown field "|invalid configuration|is not a valid feature name|invalid phase name|phase name .* invalid|can not mix '--config'|unknown flag: |uses (?:an old|a deprecated) API spec|Invalid value: |cannot unmarshal|already set in map|no kind \S+ is registered|as the bind address|must be a valid IP address|invalid version "|couldn't parse Kubernetes version|error decoding certificate key|does not contain a ClusterConfiguration/,
     say: (_, { host }) => ({
       message: `kubeadm refuses the configuration or the options that Kubespray gave it on ${host}.`,
       remedy:
         'Correct the variable behind what the error names. `kplan rehearse` shows the file without touching a node.',
     }),
   },
+  ...rulesFor({ code: 'kubeadm-join-failed' }, NOT_JOINED, (why, { host }) => ({
+    message: `${host} could not join: ${why}.`,
+    kubectl: [['get', 'nodes']],
+    onNode: [KUBELET_LOG],
+    isSymptom: true,
+  })),
   {
     code: 'kubeadm-join-failed',
+    error: /couldn't validate the identity of the API Server/,
+    say: (_, asked) => {
+      const { errors } = asked.stop.text;
+      // The rules for certificates say more.
+      if (errors.includes('x509: certificate')) return undefined;
+      const address = /https:\/\/([^\s/"]+)\/api/.exec(errors)?.[1];
+      return {
+        message: `${asked.host} could not join: it got no answer from the API server${address ? ` at ${address}` : ''}. ${whyNoAnswer(asked)}`,
+        onNode: [KUBELET_LOG, CONTAINERS],
+        isSymptom: true,
+      };
+    },
+  },
+  {
+    code: 'kubeadm-timed-out',
     error:
-      /couldn't validate the identity of the API Server|could not find a JWS signature|token id "?\S+ is invalid|error downloading certs|error uploading crisocket/,
-    say: (_, asked) => ({
-      message: `${asked.host} could not join: ${whyNotJoined(asked)}`,
-      onNode: [KUBELET_LOG, CONTAINERS],
+      /phase ((?:upload-config|mark-control-plane|addon|bootstrap-token|upload-certs)[\w/-]*): .*(?:timed out waiting|deadline exceeded|rate limiter Wait)/,
+    say: ([, phase], asked) => ({
+      message: `In its phase ${phase}, kubeadm on ${asked.host} waited in vain for the API server${/kubelet|mark/.test(phase!) ? ', or for the kubelet to register the node' : ''}. ${whyNoAnswer(asked)}`,
+      onNode: staticPodLogs(asked),
       isSymptom: true,
     }),
   },
@@ -161,19 +133,11 @@ export const KUBEADM_RULES: readonly Rule[] = [
     code: 'kubeadm-timed-out',
     task: /kubeadm|Join|^$/i,
     error:
-      /wait-control-plane|waiting for the control plane|couldn't upgrade control plane|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|error execution phase kubelet-(?:start|wait)|^rc: (?:124|137|-9)$|^async task did not complete/m,
-    say: ([shown], asked) => {
-      const { host, stop } = asked;
-      const isKubelet = /kubelet (?:is not healthy|isn't running)|phase kubelet-/.test(stop.text.errors);
-      const what = isKubelet ? 'the kubelet' : 'the pods of the control plane';
-      const isBack = /recovered everything|old state/.test(stop.text.errors);
-      return {
-        message: /^(?:rc|async)/.test(shown)
-          ? `kubeadm was ended on ${host} before it had finished. This log does not show what it was waiting for.`
-          : `kubeadm waited in vain for ${what} on ${host}${isBack ? ', and put the old manifests back' : ''}. This log does not show why ${isKubelet ? 'it' : 'they'} did not start.`,
-        onNode: staticPods(asked),
-        isSymptom: true,
-      };
-    },
+      /wait-control-plane|waiting for the control plane|couldn't initialize a Kubernetes cluster|couldn't upgrade control plane(?!.*Errors faced: (?!.*(?:timed out|deadline|hash)))|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|phase kubelet-(?:start|wait)\S*: .*(?:timed out|deadline|wait)|^rc: (?:124|137|-9)$|^async task did not complete|^Timeout exceeded/m,
+    say: ([shown], asked) => ({
+      message: `${/^(?:rc|async|Timeout)/.test(shown) ? wasEnded(asked) : waitedInVain(asked)}. ${ignoredChecks(asked.stop) ?? 'This log does not show why.'}`,
+      onNode: staticPodLogs(asked),
+      isSymptom: true,
+    }),
   },
 ];

@@ -1,4 +1,5 @@
-import { type Asked, CONTAINERS, KUBELET_LOG, type Rule, runtimeLog, whyNoAnswer, type Words } from './cause.js';
+import { type Asked, CONTAINERS, KUBELET_LOG, type Rule, rulesFor, runtimeLog, type Words } from './cause.js';
+import { whyNoAnswer } from './network.js';
 
 export function silentRuntime(asked: Asked): Words {
   return {
@@ -31,7 +32,7 @@ const NO_WORDS = /^(?![^]*\b(?:error|fatal|invalid|denied)\b)|timed out|deadline
 export const WAIT_RULES: readonly Rule[] = [
   {
     code: 'api-server-down',
-    task: /wait for .*apiserver|Check api is up/i,
+    task: /wait for .*api ?server|Check api is up/i,
     error: NO_WORDS,
     say: (_, asked) => silentApiServer(asked),
   },
@@ -44,7 +45,7 @@ export const WAIT_RULES: readonly Rule[] = [
   {
     code: 'pods-not-ready',
     task: /Cilium . Wait for pods|Wait for (?:cilium|weave)/i,
-    error: NO_WORDS,
+    error: new RegExp(`${NO_WORDS.source}|no matching resources found`, 'i'),
     say: () => notReady("The network plugin's pod"),
   },
   {
@@ -68,3 +69,20 @@ export const WAIT_RULES: readonly Rule[] = [
     }),
   },
 ];
+
+export const CUT_OFF_RULES = rulesFor(
+  { code: 'task-cut-off' },
+  [
+    [/^rc: (?:-9|137)$|\bKilled$/m, 'was killed'],
+    [/^rc: (?:-11|139)$|Segmentation fault|^panic: /m, 'crashed'],
+    [
+      /^rc: 124$|^Timer expired|^Timeout (?:exceeded|when waiting for)|task did not complete within|in the expected time frame|timed out waiting for the condition|deadline exceeded/m,
+      'ran out of time',
+    ],
+  ],
+  (how, { host }) => ({
+    message: `The task ${how} on ${host}. This log does not show why.`,
+    onNode: ['uptime', 'journalctl -p err --no-pager -n 50'],
+    isSymptom: true,
+  }),
+);
