@@ -11,7 +11,6 @@ import os
 import signal
 import socket
 import sys
-import traceback
 from collections.abc import Sequence
 from types import ModuleType
 
@@ -67,17 +66,25 @@ def take_the_place_of(client: socket.socket) -> None:
     sys.argv = [""]
 
 
+def status_of(stop: SystemExit) -> int:
+    if stop.code is None or isinstance(stop.code, int):
+        return stop.code or 0
+    print(stop.code, file=sys.stderr)
+    return 1
+
+
 def run_script() -> int:
     """Runs standard input, and gives the status with which Python would end."""
     try:
         exec(compile(sys.stdin.buffer.read(), "<stdin>", "exec"), {"__name__": "__main__"})
     except SystemExit as stop:
-        if stop.code is None or isinstance(stop.code, int):
-            return stop.code or 0
-        print(stop.code, file=sys.stderr)
-        return 1
+        return status_of(stop)
     except BaseException:  # noqa: BLE001
-        traceback.print_exc()
+        # The file module reports its errors through a hook of its own, which ends with an exit.
+        try:
+            sys.excepthook(*sys.exc_info())
+        except SystemExit as stop:
+            return status_of(stop)
         return 1
     return 0
 
