@@ -63,7 +63,16 @@ function commonCause(asked: Asked): Cause | undefined {
       ...kubectl.map((args) => ({ line: shellLine(['kubectl', ...connection, ...args]) })),
       ...onNode.map((line) => ({ on: stop.ranOn, line })),
     ];
-    return { finding: finding(code, rest), hosts: stop.hosts, look, shownBy: match[0], isSymptom, isFromLimit };
+    // A message may begin with `the host`.
+    const message = rest.message.replace(/^the /, 'The ');
+    return {
+      finding: finding(code, { ...rest, message }),
+      hosts: stop.hosts,
+      look,
+      shownBy: match[0],
+      isSymptom,
+      isFromLimit,
+    };
   }
   return undefined;
 }

@@ -112,8 +112,9 @@ export const KUBEADM_RULES: readonly Rule[] = [
       // The rules for certificates say more.
       if (errors.includes('x509: certificate')) return undefined;
       const address = /https:\/\/([^\s/"]+)\/api/.exec(errors)?.[1];
+      const why = whyNoAnswer(asked);
       return {
-        message: `${asked.host} could not join: it got no answer from the API server${address ? ` at ${address}` : ''}. ${whyNoAnswer(asked)}`,
+        message: `${asked.host} could not join: it got no answer from the API server${address && !why.includes(address) ? ` at ${address}` : ''}. ${why}`,
         onNode: [KUBELET_LOG, CONTAINERS],
         isSymptom: true,
       };
