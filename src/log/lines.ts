@@ -113,7 +113,7 @@ export class LineCleaner {
     const pattern = line
       .slice(0, at)
       .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-      .replace(/\d+/g, '\\d+')
+      .replace(/ *\d+[:-]?/g, ' *\\d+[:-]?')
       .replace(/\b(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b/g, '[A-Z]+')
       .replace(/ $/, ' ?');
     this.#margin = at === 0 ? null : new RegExp(`^${pattern}`);

@@ -11,9 +11,14 @@ const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?::? (FAILED|UN
 const SHORTENED_FAILURE = /^(?:fatal: |FAILED! *=>)(.*)/s;
 /** The rest of a failed command's result, without its start. Ansible's own lines that quote one have these marks. */
 const END_OF_FAILURE = /^(?!<|FAILED - |.*=>).*?("msg": "non-zero return code", "rc": .*)/s;
-const RUN_TOGETHER = /(?:fatal|failed|ok|changed): \[/;
+/** Ansible's own lines, where an excerpt has indented them. */
+const MOVED = /^ +(?:(?:fatal|failed|ok|changed|skipping): \[|\.\.\.ignoring|TASK \[|PLAY |\S+ +: ok=\d)/;
+const RUN_TOGETHER =
+  /(?=fatal: \[[^\]]+\]:? [FU={]|failed: \[[^\]]+\] [(=]|(?:ok|changed|skipping): \[|TASK \[|PLAY (?:\[|RECAP)|\.\.\.ignoring)/;
+/** Prose or a line number may stand before a first result. */
+const WITHIN = /^.{0,80}?atal: (\[[^\]]+\]: (?:FAILED|UNREACHABLE)!.*)/s;
 /** A selection with the mouse often misses the first letters. */
-const BANNER = /^(PLAY|T?A?SK|RUNNING HANDLER) \[(.{0,1000}?)\](?: +\*+ *(.*)| *$)/s;
+const BANNER = /^(PLAY|T?A?SK|RUNNING HANDLER):? \[(.{0,1000}?)\](?: *\*+ *(.*)|[ ._`=-]*$)/s;
 /** A paste may wrap a long banner, or cut it off. */
 const BANNER_START = /^(?:T?A?SK|RUNNING HANDLER) \[[^\]]{10,300}$/;
 const BANNER_END = /^[^[\]]{0,200}\](?: +\*+| *$)/;
@@ -62,11 +67,14 @@ class LogReader {
     return this.#run.isEmpty ? undefined : this.#run.finish();
   }
 
-  #read(whole: string): void {
+  /** `isPart` of a line that has been split already. */
+  #read(whole: string, isPart: boolean = false): void {
     // Most of a verbose log is indented. Ansible's own lines are not, unless a paste has moved them.
-    if (whole === '' || (whole.startsWith('  ') && !this.#run.awaitsResult)) return this.#run.more(whole);
+    const mayBeOwn =
+      !whole.startsWith('  ') || this.#run.awaitsResult || (!this.#run.log.hasStart && MOVED.test(whole));
+    if (whole === '' || !mayBeOwn) return this.#run.more(whole);
     const line = whole.trimStart();
-    if (this.#result(line) || this.#banner(line) || this.#error(line)) return;
+    if (this.#result(line) || this.#banner(line, isPart) || this.#error(line)) return;
     if (this.#progress(line) || this.#aside(line) || OTHER.test(line)) return this.#run.endResult();
     this.#run.more(whole);
   }
@@ -102,19 +110,20 @@ class LogReader {
   #shortenedFailure(line: string): boolean {
     const counts = this.#run.awaitsResult || (this.#run.isEmpty && line.startsWith('FAILED!'));
     if (!counts) return false;
+    const within = WITHIN.exec(line)?.[1];
+    if (within !== undefined && FAILURE.test(`fatal: ${within}`)) return this.#result(`fatal: ${within}`);
     const text = SHORTENED_FAILURE.exec(line)?.[1] ?? END_OF_FAILURE.exec(line)?.[1]?.replace(/^/, '=> {');
     if (text !== undefined) this.#own(false).error(resultIn(text, 0), this.#line, true);
     return text !== undefined;
   }
 
-  #banner(line: string): boolean {
+  #banner(line: string, isPart: boolean): boolean {
     const [, kind, name = '', rest] = BANNER.exec(line) ?? [];
     if (kind === undefined) return false;
     if (kind === 'PLAY') this.#own(this.#run.isRestartedBy(name)).play(name);
     else this.#own(this.#run.log.hasRecap).task(name);
-    // A paste loses the line break where the stars fill the terminal's width.
-    const result = rest?.search(RUN_TOGETHER) ?? -1;
-    if (result !== -1) this.#result(rest!.slice(result));
+    // A paste loses the line break where the stars fill the terminal's width, and a chat may lose them all.
+    if (!isPart) for (const part of rest?.split(RUN_TOGETHER) ?? []) this.#read(part.trim(), true);
     return true;
   }
 

@@ -326,6 +326,7 @@ test.each([
   ['image-pull-failed', PULL, { stderr: 'code = NotFound desc = no match for platform in manifest' }, 'architecture'],
   ['variable-undefined', 'a : Hosts | list', { msg: "'dict object' has no attribute 'address'" }, 'default address'],
   ['variable-undefined', ANY, { msg: "'dict object' has no attribute 'address'" }, 'does not name the value'],
+  ['controller-lacks-library', ANY, { msg: 'template error: unable to locate collection a.b. String' }, 'lacks a.b,'],
   ['task-cut-off', ANY, { rc: -9 }, 'killed'],
   ['task-cut-off', ANY, { msg: 'Timer expired after 10 seconds' }, 'out of time'],
   ['cause-not-known', ANY, { cmd: 'a | grep b', rc: 1 }, 'does not show the cause: the task printed no error, as'],

@@ -48,6 +48,9 @@ test.each([
   ],
   ["Markdown's backslashes", BLOCKED.replace(/[[*_]/g, '\\$&')],
   ['wrapped banners', BLOCKED.replace(/^TASK \[.{20}/gm, '$&\n')],
+  ['line numbers', each((line, at) => `${String(at).padStart(4)} ${line}`)],
+  ['no line break at all', BLOCKED.trim().replaceAll('\n', ' ')],
+  ['dots for its stars', BLOCKED.replace(/\] \*+/g, '] ...')],
   ['a finished run before it', FINISHED + BLOCKED],
   ['a killed run before it', HALF_WAY + BLOCKED],
   ['a line of 3 MB', BLOCKED.replace('changed: [w1]', `changed: [w1] => {"a": "${'x'.repeat(3e6)}"}`)],
@@ -72,6 +75,20 @@ test.each([
     fatal(DRAIN, 'w2', { stderr: `Warning: a\nevicting pod b\n${BUDGET}\nevicting pod c` }).replaceAll('\\n', '\n'),
   ],
   ["ssh's debug lines", fatal(DRAIN, 'w2', { stderr: `OpenSSH_9.2p1\ndebug1: error in a\n${BUDGET}` })],
+  ['words before the result', fatal(DRAIN, 'w2', { stderr: BUDGET }).replace('fatal', 'Then: fatal')],
+  ['a break after the arrow', `${task(DRAIN)}fatal: [w2]: FAILED! =>\n{"stderr": ${JSON.stringify(BUDGET)}, "rc": 1}`],
+  [
+    'results that are indented under their task',
+    `- TASK [${DRAIN}]\n    ok: [w1]\n    fatal: [w2]: FAILED! => ${JSON.stringify({ stderr: BUDGET })}`,
+  ],
+  [
+    "a program's JSON that has lost its backslashes",
+    `${task(DRAIN)}fatal: [w2]: FAILED! => {"stderr": "{"level":"info","msg":"a"}\\n${BUDGET}", "rc": 1}`,
+  ],
+  [
+    'lines that are wrapped between words',
+    `${task(DRAIN)}fatal: [w2]: FAILED! => {"stderr": ${JSON.stringify(BUDGET).replace(/ (?=-n|Cannot|violate)/g, '\n')}}`,
+  ],
   ['no task and no host', `FAILED! => ${JSON.stringify({ stderr: BUDGET })}`],
   [
     "community.general's YAML",
@@ -119,6 +136,7 @@ test.each([
   'FAILED - RETRYING: [cp1]: B (1 retries left).Result was: {"msg": "non-zero return code", "rc": 1}',
   `<cp1> (1, b'{"msg": "non-zero return code", "rc": 1}')`,
   'fatal: no\n...ignoring',
+  '    ok: [w1]\n    fatal: [cp1]: FAILED! => {}\n    ...ignoring',
 ])('an attempt or an ignored error is no failure: %s', async (line) => {
   expect((await diagnosed(`${task('a : B')}${line}\n`)).json.outcome).toBe('unfinished');
 });
@@ -127,6 +145,13 @@ test('where the banner is missing, the source that the error quotes names the ta
   const msg = `The error appears to be in '/k/roles/a/b/tasks/c.yml': line 7\n\nThe offending line appears to be:\n\n- name: "D | e"\n  ^ here\n`;
   const { json } = await diagnosed(`fatal: [cp1]: FAILED! => ${JSON.stringify({ msg })}\n`);
   expect(json.failures[0].task).toBe('a/b : D | e');
+});
+
+test('a token that a paste has broken over uneven lines stays secret', async () => {
+  const stderr = `one\nand a good many more words ${TOKEN.slice(0, 12)}\n${TOKEN.slice(12)} failed\nend`;
+  const { json } = await diagnosed(`${task('a : B')}fatal: [cp1]: FAILED! => {"stderr": "${stderr}"}`);
+  expect(json.failures[0].message).toContain('*** failed');
+  expect(JSON.stringify(json)).not.toContain(TOKEN.slice(12));
 });
 
 test('takes standard input, needs no repository, and refuses what is no log', () => {

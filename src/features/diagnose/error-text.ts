@@ -49,26 +49,35 @@ function unescaped(text: string): string {
   );
 }
 
-/** A terminal breaks a long line at one width. Other breaks were `\n` until someone made the result readable. */
+/** A terminal breaks a long line at one width, and a mail between words. Other breaks were `\n` in the result. */
 function unwrapped(text: string): string {
-  const widths = text
-    .slice(0, text.lastIndexOf('}') + 1 || undefined)
-    .split('\n')
-    .slice(1, -1)
-    .map(({ length }) => length);
-  const isWrapped = text.includes('\\n') || widths.every((width) => Math.abs(width - widths[0]!) <= 2);
-  return text.replaceAll('\n', isWrapped ? '' : '\\n');
+  const lines = text.slice(0, text.lastIndexOf('}') + 1 || undefined).split('\n');
+  const widths = lines.slice(1, -1).map(({ length }) => length);
+  const isEven = (margin: number): boolean => widths.every((width) => Math.abs(width - widths[0]!) <= margin);
+  if (isEven(1)) return text.replaceAll('\n', '');
+  // A token that was broken in two would no longer be known by its shape.
+  const mended = text.replace(/(?<![\w.])[\w.]+\n[\w.]+/g, (word) =>
+    /\d/.test(word) && word.length > 20 ? word.replace('\n', '') : word,
+  );
+  return isEven(20) || text.includes('\\n') ? mended.replace(/ ?\n */g, ' ') : mended.replaceAll('\n', '\\n');
 }
 
-/** Markdown drops the backslash before a quote, so a string ends only where the next field or a brace follows. */
-const FIELD =
-  /"(\w+)": ?(?:"([^"\\]*(?:(?:\\[^]|"(?!\s*(?:,\s*"[^"]{1,80}":|\}|,?\s*$)))[^"\\]*)*)|\[\s*("[^\]]*)|(-?\d+))/g;
+/**
+ * Markdown drops the backslash before a quote, so a string ends only where the next field or a brace follows.
+ * The `gap` after Ansible's commas tells its fields from those of a JSON line that a program logged.
+ */
+function fieldPattern(gap: string): RegExp {
+  const end = String.raw`\s*(?:,${gap}"[^"]{1,80}":|\}(?![\\"])|,?\s*$)`;
+  const string = String.raw`"([^"\\]*(?:(?:\\[^]|"(?!${end}))[^"\\]*)*)`;
+  return new RegExp(String.raw`"(\w+)": ?(?:${string}|\[\s*("[^\]]*)|(-?\d+))`, 'g');
+}
 
 /** A paste cuts a result off and wraps its lines, so JSON is read field by field. The last of a name is the outermost. */
 function jsonFields(text: string): Fields {
   const fields: Record<string, string | undefined> = {};
   const own = text.startsWith('{"') ? unwrapped(text) : text.replace(/^ {4}"invocation": \{\n[^]*?^ {4}\}/m, '');
-  for (const [, name = '', string, list, number] of own.matchAll(FIELD)) {
+  const field = fieldPattern(/^\{\s*"\w+": /.test(own) ? '\\s+' : '');
+  for (const [, name = '', string, list, number] of own.matchAll(field)) {
     const value = string?.replaceAll('\n', '') ?? list?.replace(/",\s*"/g, '\\n').replace(/^"|"\s*$/g, '') ?? number;
     fields[name] = value;
   }
@@ -82,7 +91,7 @@ function jsonFields(text: string): Fields {
 }
 
 function fieldsOf(result: string): Fields {
-  if (result.trimStart().startsWith('{')) return jsonFields(result);
+  if (result.trimStart().startsWith('{')) return jsonFields(result.trimStart());
   // YAML is indented, and ends at the first line that is not.
   const body = result.replace(/^changed=\w+ */, '');
   const yaml = /^\s*\n +\w+:/.test(body) ? parsed(body.replace(/\n\S[^]*/, '')) : undefined;

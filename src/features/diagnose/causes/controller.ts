@@ -116,7 +116,7 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   {
     code: 'controller-lacks-library',
     error:
-      /couldn't resolve module\/action '([\w.]+)'|The module ([\w.]+) was not found in configured|Invalid callback for stdout specified: (\S+)|(?:No filter named|Could not load) \\*["']([\w.]+)(?!.*invalid plugin name)|(?:install|requires)(?: python's|\s+the)? \\*["']?(?:python-)?(netaddr|jmespath)|required Python library \((netaddr|jmespath|ruamel[\w.]*)\)|assertion: .*'127\.0\.0\.1' \| \S*(ipaddr)/i,
+      /couldn't resolve module\/action '([\w.]+)'|unable to locate collection ([\w.]*\w)|The module ([\w.]+) was not found in configured|Invalid callback for stdout specified: (\S+)|(?:No filter named|Could not load) \\*["']([\w.]+)(?!.*invalid plugin name)|(?:install|requires)(?: python's|\s+the)? \\*["']?(?:python-)?(netaddr|jmespath)|required Python library \((netaddr|jmespath|ruamel[\w.]*)\)|assertion: .*'127\.0\.0\.1' \| \S*(ipaddr)/i,
     say: ([, ...names], asked) => ({
       message: `The controller's Ansible lacks ${names.find(Boolean)}, or the collection or library behind it.`,
       remedy: install(asked),
