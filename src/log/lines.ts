@@ -36,7 +36,8 @@ const STAMPED = new RegExp(
   String.raw`^\[?${DAY}${TIME}\]?(?: p=\d+ u=\S+ (?:n=\S+ )?(?:[A-Z]+)?\| | \d\d[OE][ +]| |$)`,
 );
 
-const OPENING = /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: \*|\s*$)|PLAY RECAP|(?:fatal|failed): \[[^\]]+\]/;
+const OPENING =
+  /(?:PLAY|TASK|RUNNING HANDLER) \[.*\](?: ?\*| fatal| failed|\s*$)|PLAY RECAP|(?:fatal|failed): \[[^\]]+\]/;
 
 /** A report puts the line that matters in bold, or opens its code or a quotation there. */
 const EMPHASIS = /^(?:\*\*|`+|")(?=fatal: |failed: |TASK |PLAY |ERROR! )/;

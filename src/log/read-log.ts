@@ -1,27 +1,14 @@
 import { describeInput } from '../live/input.js';
 import { KplanError } from '../model/errors.js';
 import { eachLine, LineCleaner } from './lines.js';
+import { type Banner, BANNER_END, BANNER_START, bannerIn, failureIn, MOVED, RUN_TOGETHER } from './pasted.js';
 import type { PlaybookLog, Preamble } from './playbook-log.js';
 import { RunReader } from './run-reader.js';
 
 const HOST = String.raw`\[([^\s\]]{1,255})(?: -> ([^\s\](]*)[^\n]{0,200}?)?\]`;
 const SUCCESS = new RegExp(`^(?:ok|changed|skipping): ${HOST}`);
 const FAILURE = new RegExp(String.raw`^(?:fatal|failed): ${HOST}(?::? (FAILED|UNREACHABLE)!?|:? (?=[({]|=>))`);
-/** A report may leave the host out. Other programs begin a line so too, so it counts only as a first result. */
-const SHORTENED_FAILURE = /^(?:fatal: |FAILED! *=>)(.*)/s;
-/** The rest of a failed command's result, without its start. Ansible's own lines that quote one have these marks. */
-const END_OF_FAILURE = /^(?!<|FAILED - |.*=>).*?("msg": "non-zero return code", "rc": .*)/s;
-/** Ansible's own lines, where an excerpt has indented them. */
-const MOVED = /^ +(?:(?:fatal|failed|ok|changed|skipping): \[|\.\.\.ignoring|TASK \[|PLAY |\S+ +: ok=\d)/;
-const RUN_TOGETHER =
-  /(?=fatal: \[[^\]]+\]:? [FU={]|failed: \[[^\]]+\] [(=]|(?:ok|changed|skipping): \[|TASK \[|PLAY (?:\[|RECAP)|\.\.\.ignoring)/;
-/** Prose or a line number may stand before a first result. */
-const WITHIN = /^.{0,80}?atal: (\[[^\]]+\]: (?:FAILED|UNREACHABLE)!.*)/s;
-/** A selection with the mouse often misses the first letters. */
-const BANNER = /^(PLAY|T?A?SK|RUNNING HANDLER):? \[(.{0,1000}?)\](?: *\*+ *(.*)|[ ._`=-]*$)/s;
-/** A paste may wrap a long banner, or cut it off. */
-const BANNER_START = /^(?:T?A?SK|RUNNING HANDLER) \[[^\]]{10,300}$/;
-const BANNER_END = /^[^[\]]{0,200}\](?: +\*+| *$)/;
+const BANNER = /^(PLAY|TASK|RUNNING HANDLER) \[(.{0,1000}?)\](?: *\*+ *(.*)| *$)/s;
 const PROFILE = /^\S+ +\d+ \S+ \d{4} +(\d\d:\d\d:\d\d) \S* \([\d:.]+\) +(\d+:\d\d:[\d.]+)/;
 const RECAP = /^(\S{1,255}) +: +ok=\d+ +changed=\d+ +unreachable=(\d+) +failed=(\d+)/;
 const RETRY = /^FAILED - RETRYING: (?:\[[^\]]*\]: )?(.{0,300}?) \(\d+ retries left/;
@@ -33,6 +20,11 @@ const COMMAND = /^(?:\++|[^\s"]{0,100}[$#]) .{0,2000}?\bansible-playbook |^ansib
 /** They end a result, and say nothing that is needed. */
 const OTHER =
   /^(?:NO MORE HOSTS LEFT|included: |META: |ASYNC |\[(?:DEPRECATION )?WARNING\]|<\S+> |Using module file|={20})/;
+
+function ownBanner(line: string): Banner | undefined {
+  const [, kind, name = '', rest] = BANNER.exec(line) ?? [];
+  return kind === undefined ? undefined : { isPlay: kind === 'PLAY', name, rest };
+}
 
 /** The result follows the last arrow of a loop's line, whose item may hold arrows and secrets of its own. */
 function resultIn(line: string, after: number): string {
@@ -107,20 +99,21 @@ class LogReader {
     return true;
   }
 
+  /** Other programs print such lines too, so one counts only as a task's first result. */
   #shortenedFailure(line: string): boolean {
-    const counts = this.#run.awaitsResult || (this.#run.isEmpty && line.startsWith('FAILED!'));
-    if (!counts) return false;
-    const within = WITHIN.exec(line)?.[1];
-    if (within !== undefined && FAILURE.test(`fatal: ${within}`)) return this.#result(`fatal: ${within}`);
-    const text = SHORTENED_FAILURE.exec(line)?.[1] ?? END_OF_FAILURE.exec(line)?.[1]?.replace(/^/, '=> {');
-    if (text !== undefined) this.#own(false).error(resultIn(text, 0), this.#line, true);
-    return text !== undefined;
+    const { awaitsResult, isEmpty, log } = this.#run;
+    const whole = awaitsResult || (isEmpty && line.startsWith('FAILED!')) ? failureIn(line, !log.hasStart) : undefined;
+    if (whole === undefined) return false;
+    if (FAILURE.test(whole)) return this.#result(whole);
+    this.#own(false).error(resultIn(whole.replace(/^fatal: /, ''), 0), this.#line, true);
+    return true;
   }
 
   #banner(line: string, isPart: boolean): boolean {
-    const [, kind, name = '', rest] = BANNER.exec(line) ?? [];
-    if (kind === undefined) return false;
-    if (kind === 'PLAY') this.#own(this.#run.isRestartedBy(name)).play(name);
+    const banner = ownBanner(line) ?? (this.#run.log.hasStart ? undefined : bannerIn(line));
+    if (!banner) return false;
+    const { isPlay, name, rest } = banner;
+    if (isPlay) this.#own(this.#run.isRestartedBy(name)).play(name);
     else this.#own(this.#run.log.hasRecap).task(name);
     // A paste loses the line break where the stars fill the terminal's width, and a chat may lose them all.
     if (!isPart) for (const part of rest?.split(RUN_TOGETHER) ?? []) this.#read(part.trim(), true);

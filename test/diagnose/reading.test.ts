@@ -120,6 +120,11 @@ test.each([
   ['SK [a : B] ***\nfatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
   ['TASK [a : B]\n/b"], "msg": "non-zero return code", "rc": 1, "stderr": "No space left on device"', 'the host'],
   ['TASK [a : B]\nfatal: could not write:\n  No space left on device', 'the host'],
+  ['「TASK [a : B]」\nfatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
+  ['TASK [a : A]\nThen TASK [a : B] fails:\n1. failed: [cp1] (item=c) => {"msg": "No space left on device"}', 'cp1'],
+  ['TASK [a : B] fatal: [cp1]: FAILED! => {"msg": "No space left on device"}', 'cp1'],
+  ['TASK [a : B]\n(item=c) => {"failed": true, "msg": "No space left on device"}', 'the host'],
+  ['TASK [a : B]\n{"changed": false, "msg": "No space left on device"}', 'the host'],
   ['TASK [a : B]\nFAILED! => {"msg": "No space left on device"}', 'the host'],
 ])('reads a failure that a report has shortened: %j', async (log, host) => {
   const { json } = await diagnosed(log);
@@ -136,6 +141,7 @@ test.each([
   'FAILED - RETRYING: [cp1]: B (1 retries left).Result was: {"msg": "non-zero return code", "rc": 1}',
   `<cp1> (1, b'{"msg": "non-zero return code", "rc": 1}')`,
   'fatal: no\n...ignoring',
+  '{"level": "info", "msg": "a line of the CI system"}',
   '    ok: [w1]\n    fatal: [cp1]: FAILED! => {}\n    ...ignoring',
 ])('an attempt or an ignored error is no failure: %s', async (line) => {
   expect((await diagnosed(`${task('a : B')}${line}\n`)).json.outcome).toBe('unfinished');

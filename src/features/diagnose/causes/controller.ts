@@ -34,7 +34,7 @@ export const CONTROLLER_RULES: readonly Rule[] = [
   {
     code: 'wrong-ansible',
     error:
-      /is not a valid attribute for a|conflicting action statements|no test named|Unsupported parameters? for (?:\(|module)|hostname module cannot be used on platform|The requested handler '.*' was not found|Invalid options for \w+:/i,
+      /is not a valid attribute for a|conflicting action statements|no test named|Unsupported parameters? for (?:\(|module)|hostname module cannot be used on platform|Invalid options for \w+:/i,
     say: (_, asked) => ({
       ...wrongAnsible(
         asked,
@@ -110,6 +110,15 @@ export const CONTROLLER_RULES: readonly Rule[] = [
     say: (_, asked) => ({
       message: "Ansible does not find a task's module. It may be one of Kubespray's own, or of a later Ansible.",
       remedy: `${RUN_IN_ITS_FOLDER} ${install(asked)}`,
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'kubespray-copy-broken',
+    error: /The requested handler '([^']+)' was not found/,
+    say: ([, name], asked) => ({
+      message: `Ansible does not find the handler "${name}". Either this Kubespray lacks it, or it is written for another Ansible.`,
+      remedy: `Check that the copy is a whole release. ${install(asked)}`,
       isSymptom: true,
     }),
   },

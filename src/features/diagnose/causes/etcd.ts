@@ -22,7 +22,8 @@ export const ETCD_RULES: readonly Rule[] = [
   },
   {
     code: 'etcd-unhealthy',
-    error: /Peer URLs already exists|not enough started members|cluster ID mismatch|has already been bootstrapped/,
+    error:
+      /Peer URLs already exists|membership: (?:peerURL|ID) exists|not enough started members|cluster ID mismatch|has already been bootstrapped/,
     say: ([shown], { host }) => ({
       message: shown.startsWith('not enough')
         ? 'etcd takes no new member while one on its list has not started.'

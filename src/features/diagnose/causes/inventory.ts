@@ -19,6 +19,11 @@ const TEMPLATE_FAULTS: readonly [RegExp, why: string, remedy: string][] = [
     'Up to v2.27 most versions have a leading v. From v2.28 on none has.',
   ],
   [/[Rr]ecursive loop detected/, 'a variable refers to itself', 'Give that variable a value that does not read it.'],
+  [
+    /not supported between instances|can only concatenate|unsupported operand/,
+    'it mixes values of different types',
+    WRONG_TYPE,
+  ],
   [/Invalid data passed to 'loop'/, 'it loops over a value that is no list', WRONG_TYPE],
   [/requires a dictionary|expects a dict|expected dicts/, 'it needs a map, and has another type', WRONG_TYPE],
 ];

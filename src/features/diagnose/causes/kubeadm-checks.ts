@@ -21,7 +21,7 @@ const CHECKS: Phrases = [
 
 /** Kubespray may have kubeadm ignore every check. Of those that then only warn, these can keep it from finishing. */
 const GRAVE_WARNING =
-  /(?<=\[WARNING )(?:ImagePull|CRI|Swap|NumCPU|Mem|SystemVerification|ControlPlaneNodesReady|ExternalEtcd\w+|HTTPProxy|Firewalld)(?=\])/g;
+  /(?<=\[WARNING )(?:ImagePull|CRI|Swap|NumCPU|Mem|SystemVerification|\w+NodesReady|APIServerHealth|ExternalEtcd\w+|HTTPProxy|Firewalld)(?=\])/g;
 
 export function ignoredChecks({ text }: Stop): string | undefined {
   const names = [...new Set(text.all.match(GRAVE_WARNING))];

@@ -16,13 +16,14 @@ function wasEnded({ host, stop }: Asked): string {
   const step = stop.text.isCut ? undefined : stop.text.errors.match(/(?<=^\[)[a-z][\w/-]+(?=\] )/gm)?.at(-1);
   const isPulling = step === 'preflight' && stop.text.errors.includes('Pulling images');
   const when = isPulling ? 'while it pulled images' : step ? `in its step ${step}` : 'before it had finished';
-  return `kubeadm was ended on ${host} ${when}`;
+  return `kubeadm was ended on ${host} ${when}. ${ignoredChecks(stop) ?? 'This log does not show what held it up.'}`;
 }
 
-function waitedInVain({ host, stop: { text } }: Asked): string {
+function waitedInVain({ host, stop }: Asked): string {
+  const { text } = stop;
   const isKubelet = /kubelet (?:is not healthy|isn't running)|phase kubelet-/.test(text.errors);
   const isBack = /recovered everything|old state/.test(text.errors);
-  return `kubeadm waited in vain for ${isKubelet ? 'the kubelet' : 'the pods of the control plane'} on ${host}${isBack ? ', and put the old manifests back' : ''}`;
+  return `kubeadm waited in vain for ${isKubelet ? 'the kubelet' : 'the pods of the control plane'} on ${host}${isBack ? ', and put the old manifests back' : ''}. ${ignoredChecks(stop) ?? 'This log does not show why.'}`;
 }
 
 export const KUBEADM_RULES: readonly Rule[] = [
@@ -136,7 +137,7 @@ export const KUBEADM_RULES: readonly Rule[] = [
     error:
       /wait-control-plane|waiting for the control plane|couldn't initialize a Kubernetes cluster|couldn't upgrade control plane(?!.*Errors faced: (?!.*(?:timed out|deadline|hash)))|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|phase kubelet-(?:start|wait)\S*: .*(?:timed out|deadline|wait)|^rc: (?:124|137|-9)$|^async task did not complete|^Timeout exceeded/m,
     say: ([shown], asked) => ({
-      message: `${/^(?:rc|async|Timeout)/.test(shown) ? wasEnded(asked) : waitedInVain(asked)}. ${ignoredChecks(asked.stop) ?? 'This log does not show why.'}`,
+      message: /^(?:rc|async|Timeout)/.test(shown) ? wasEnded(asked) : waitedInVain(asked),
       onNode: staticPodLogs(asked),
       isSymptom: true,
     }),

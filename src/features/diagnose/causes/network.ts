@@ -73,6 +73,14 @@ export function whyNoAnswer({ stop: { text } }: Asked): string {
 export const NETWORK_RULES: readonly Rule[] = [
   {
     code: 'server-unreachable',
+    error: /Timeout when waiting for (\S+:\d+)$/m,
+    say: ([, address], { host }) => ({
+      message: `${host} got no answer from ${address} in time. This log does not show why.`,
+      isSymptom: true,
+    }),
+  },
+  {
+    code: 'server-unreachable',
     error:
       /dial (?:tcp|udp)[ :]|urlopen error|TLS handshake timeout|curl: \((?:6|7|28|35|56|60)\)|Name or service not known|failure in name resolution|Could not resolve host|Failed to establish a new connection|No route to host|Network is unreachable/i,
     say: (_, asked) => {

@@ -8,7 +8,7 @@ export const NODE_RULES: readonly Rule[] = [
   {
     code: 'node-python-unfit',
     error:
-      /python[\d.]*: (?:command )?not found|python[\d.]*: No such file|you probably need to set the interpreter|module interpreter '[^']+' was not found|future feature annotations is not defined|requires (?:a minimum of )?Python[\w .]* (?:or newer on the target|version)|Could not import the (?:dnf|libdnf5) python module|python3?-apt must be installed|python bindings \(libselinux-python\)|libselinux-python required|Python 2 (?:bindings for rpm|yum module)|which major revision of (?:yum|dnf)|externally-managed-environment|Failed to import the required Python library \((?!netaddr|jmespath)/,
+      /python[\d.]*: (?:command )?not found|python[\d.]*: No such file|you probably need to set the interpreter|module interpreter '[^']+' was not found|future feature annotations is not defined|requires (?:a minimum of )?Python[\w .]* (?:or newer on the target|version)|Could not import the (?:dnf|libdnf5) python module|python3?-apt must be installed|python bindings \(libselinux-python\)|libselinux-python required|Python 2 (?:bindings for rpm|yum module)|which major revision of (?:yum|dnf)|externally-managed-environment/,
     say: (_, { host }) => ({
       message: `${host} has no Python that this Ansible and this task can use.`,
       remedy: 'Install a newer Python with its package bindings there, or correct ansible_python_interpreter.',
@@ -17,9 +17,10 @@ export const NODE_RULES: readonly Rule[] = [
   },
   {
     code: 'node-python-unfit',
-    error: /^(?:ModuleNotFound|Import)Error: No module named '?([\w.]+)|^SyntaxError: /m,
+    error:
+      /(?:^(?:ModuleNotFound|Import)Error: No module named '?|the required Python library \()([\w.-]+)|^SyntaxError: /m,
     say: ([, name], { host, stop }) =>
-      stop.ranOn === undefined
+      stop.ranOn === undefined && !stop.lacksHost
         ? undefined
         : {
             message: `The Python of ${host} ${name ? `lacks the module ${name}` : 'cannot read the module of this Ansible, as when it is too old'}.`,

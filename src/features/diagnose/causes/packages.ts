@@ -70,12 +70,14 @@ export const PACKAGE_RULES: readonly Rule[] = [
         /Could not detect which package manager|Could not find a module for unknown/,
         'is not known to Ansible, as when the facts were not gathered',
       ],
+      [/Held packages were changed/, 'does not change a package that is held'],
+      [/Packages were downgraded/, 'does not go back to an older version of a package'],
       [/There are no enabled repos/, 'has no repository'],
       [/rpmdb open failed|cannot open Packages database/, 'cannot open its database'],
     ],
     (phrase, { host }) => ({
       message: `The package manager of ${host} ${phrase}.`,
-      remedy: 'Run its update there (apt-get update, dnf makecache), and correct what it names.',
+      remedy: 'Correct what the error names, on the node.',
     }),
   ),
   {
@@ -91,7 +93,7 @@ export const PACKAGE_RULES: readonly Rule[] = [
   {
     code: 'package-not-installed',
     error:
-      /unmet dependencies|pkgProblemResolver|held broken packages|Depsolve Error|Held packages were changed|Packages were downgraded|Sub-process \S*dpkg returned an error|Transaction (?:check|test) error|was supposed to be installed but is not|have pending transactions|^Error: Package: |conflicts with \S+ provided by|^Error: \S+ conflicts with |Protected multilib versions/im,
+      /unmet dependencies|pkgProblemResolver|held broken packages|Depsolve Error|Sub-process \S*dpkg returned an error|Transaction (?:check|test) error|was supposed to be installed but is not|have pending transactions|^Error: Package: |conflicts with \S+ provided by|^Error: \S+ conflicts with |Protected multilib versions/im,
     say: (_, { host }) => ({
       message: `The package manager of ${host} cannot change these packages without a conflict with others that it has.`,
       remedy: 'Resolve the conflict that the error names, on the node.',

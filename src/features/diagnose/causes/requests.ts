@@ -104,9 +104,10 @@ export const REQUEST_RULES: readonly Rule[] = [
   },
   {
     code: 'request-refused',
-    error: /Error from server \(NotFound\): .*?([\w.]+ \\*"[\w.:-]+\\*") not found|doesn't have a resource type (\S+)/,
-    say: ([, object, kind]) => ({
-      message: `The cluster has no ${object ?? `resource type ${kind}`}, which the task needs. This log does not show why.`,
+    error:
+      /Error from server \(NotFound\): .*?([\w.]+ \\*"[\w.:-]+\\*") not found|doesn't have a resource type (\S+)|resource does not exist: (\w+\([\w./-]*\))/,
+    say: ([, object, kind, ofCalico]) => ({
+      message: `The cluster has no ${object ?? ofCalico ?? `resource type ${kind}`}, which the task needs. This log does not show why.`,
       isSymptom: true,
     }),
   },
