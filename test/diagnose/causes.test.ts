@@ -332,6 +332,7 @@ test.each([
   ['variable-undefined', 'a : Hosts | list', { msg: "'dict object' has no attribute 'address'" }, 'default address'],
   ['variable-undefined', ANY, { msg: "'dict object' has no attribute 'address'" }, 'does not name the value'],
   ['controller-lacks-library', ANY, { msg: 'template error: unable to locate collection a.b. String' }, 'lacks a.b,'],
+  ['kubeadm-timed-out', KUBEADM, { rc: 124, stdout: '[certs] a\n[wait-control-plane] b' }, 'step wait-control-plane'],
   ['task-cut-off', ANY, { rc: -9 }, 'killed'],
   ['task-cut-off', ANY, { msg: 'Timer expired after 10 seconds' }, 'out of time'],
   ['cause-not-known', ANY, { cmd: 'a | grep b', rc: 1 }, 'does not show the cause: the task printed no error, as'],
@@ -361,6 +362,7 @@ test.each([
   [ANY, 'sudo: unable to resolve host cp1: Name or service not known\nsomething new'],
   [KUBEADM, "couldn't upgrade control plane. kubeadm has tried to recover. Errors faced: something new"],
   [JOIN, 'error execution phase kubelet-start: something new'],
+  [KUBEADM, '[wait-control-plane] Waiting for the pods\nerror execution phase addon/a: something new'],
   [ANY, 'This system is not registered with an entitlement server.'],
   [ANY, 'Traceback:\n  File "a.py", line 1\n    fail("No space left on device")\nValueError'],
 ])('words that only look like a known cause are none, at %s: %s', async (task, stderr) => {

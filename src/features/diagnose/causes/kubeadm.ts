@@ -2,6 +2,8 @@ import { type Asked, CONTAINERS, KUBELET_LOG, type Phrases, type Rule, rulesFor,
 import { ignoredChecks } from './kubeadm-checks.js';
 import { whyNoAnswer } from './network.js';
 
+const KUBEADM_TASK = /kubeadm|Join|^$/i;
+
 const NOT_JOINED: Phrases = [
   [/could not find a JWS signature|token id "?\S+ is invalid/, 'the cluster does not know its bootstrap token'],
   [/none of the public keys .* are pinned/, "the cluster's CA is not the one that it expects"],
@@ -90,7 +92,7 @@ export const KUBEADM_RULES: readonly Rule[] = [
   },
   {
     code: 'kubeadm-config-refused',
-    task: /kubeadm|Join|^$/i,
+    task: KUBEADM_TASK,
     error:
       /error unmarshaling|error converting YAML to JSON|strict decoding error|unknown field "|invalid configuration|is not a valid feature name|invalid phase name|phase name .* invalid|can not mix '--config'|unknown flag: |uses (?:an old|a deprecated) API spec|Invalid value: |cannot unmarshal|already set in map|no kind \S+ is registered|as the bind address|must be a valid IP address|invalid version "|couldn't parse Kubernetes version|error decoding certificate key|does not contain a ClusterConfiguration/,
     say: (_, { host }) => ({
@@ -133,13 +135,15 @@ export const KUBEADM_RULES: readonly Rule[] = [
   },
   {
     code: 'kubeadm-timed-out',
-    task: /kubeadm|Join|^$/i,
+    task: KUBEADM_TASK,
     error:
-      /wait-control-plane|waiting for the control plane|couldn't initialize a Kubernetes cluster|couldn't upgrade control plane(?!.*Errors faced: (?!.*(?:timed out|deadline|hash)))|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|phase kubelet-(?:start|wait)\S*: .*(?:timed out|deadline|wait)|^rc: (?:124|137|-9)$|^async task did not complete|^Timeout exceeded/m,
-    say: ([shown], asked) => ({
-      message: /^(?:rc|async|Timeout)/.test(shown) ? wasEnded(asked) : waitedInVain(asked),
-      onNode: staticPodLogs(asked),
-      isSymptom: true,
-    }),
+      /phase wait-control-plane|waiting for the control plane|couldn't initialize a Kubernetes cluster|couldn't upgrade control plane(?!.*Errors faced: (?!.*(?:timed out|deadline|hash)))|static Pod hash .* did not change|failed to obtain static Pod hash|kubelet (?:is not healthy|isn't running or healthy)|phase kubelet-(?:start|wait)\S*: .*(?:timed out|deadline|wait)/,
+    say: (_, asked) => ({ message: waitedInVain(asked), onNode: staticPodLogs(asked), isSymptom: true }),
+  },
+  {
+    code: 'kubeadm-timed-out',
+    task: KUBEADM_TASK,
+    error: /^rc: (?:124|137|-9)$|^async task did not complete|^Timeout exceeded/m,
+    say: (_, asked) => ({ message: wasEnded(asked), onNode: staticPodLogs(asked), isSymptom: true }),
   },
 ];
