@@ -8,10 +8,19 @@ function shortened(bytes: Buffer): Buffer {
   return Buffer.concat([bytes.subarray(0, HALF_A_LINE), bytes.subarray(-HALF_A_LINE)]);
 }
 
+const LONG_LOG = 1 << 22;
+
+/** From Node 24 on, V8's space for new objects grows to 200 MB, although nearly all that a log leaves there is garbage. */
+function keepHeapSmall(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+}
+
 /** Each line is decoded by itself, because a slice of a decoded chunk would keep the whole chunk in memory. */
 export async function eachLine(path: string, take: (line: string) => void): Promise<void> {
   let rest: Buffer = Buffer.alloc(0);
+  let size = 0;
   for await (const chunk of readChunks(path)) {
+    if (size < LONG_LOG && (size += chunk.length) >= LONG_LOG) keepHeapSmall();
     let start = 0;
     for (let end = chunk.indexOf(10); end !== -1; end = chunk.indexOf(10, start)) {
       if (rest.length > 0 || end - start > 2 * HALF_A_LINE) {
