@@ -56,10 +56,10 @@ function unwrapped(text: string): string {
   const isEven = (margin: number): boolean => widths.every((width) => Math.abs(width - widths[0]!) <= margin);
   if (isEven(1)) return text.replaceAll('\n', '');
   // A token that was broken in two would no longer be known by its shape.
-  const mended = text.replace(/(?<![\w.])[\w.]+\n[\w.]+/g, (word) =>
+  const joined = text.replace(/(?<![\w.])[\w.]+\n[\w.]+/g, (word) =>
     /\d/.test(word) && word.length > 20 ? word.replace('\n', '') : word,
   );
-  return isEven(20) || text.includes('\\n') ? mended.replace(/ ?\n */g, ' ') : mended.replaceAll('\n', '\\n');
+  return isEven(20) || text.includes('\\n') ? joined.replace(/ ?\n */g, ' ') : joined.replaceAll('\n', '\\n');
 }
 
 /**

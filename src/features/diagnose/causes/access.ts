@@ -14,12 +14,10 @@ const LOGIN: Phrases = [
   [/Too many authentication failures|^Failed to authenticate:|Please login as the user/m, CHECK_THE_USER],
 ];
 
-const PASS_THE_PASSWORD = 'Pass --ask-become-pass, or allow sudo there without a password.';
-
 const BECOMING: Phrases = [
   [
     /(?:Missing|Incorrect) su(?:do)? password|sudo: (?:a password is required|no tty present|a terminal is required)/,
-    PASS_THE_PASSWORD,
+    'Pass --ask-become-pass, or allow sudo there without a password.',
   ],
   [/is not in the sudoers file|user \S+ is not allowed to execute/, 'Allow this user every command in sudoers.'],
   [/you must have a tty to run sudo/, 'Take requiretty out of sudoers.'],

@@ -6,7 +6,7 @@ const PULLING = /Download (?:image|containers?)\b|\bpull (?:\w+ )?images?\b/i;
 function notFetched(what: string, asked: Asked): Words {
   const why = serverFault(asked);
   return {
-    message: withServerFault(`${asked.host} could not ${what}`, asked),
+    message: withServerFault(`${asked.host} could not ${what}`, why),
     remedy:
       why === NOT_THERE
         ? 'Put it on the mirror, or correct its version or address. `kplan downloads --check` lists all that a mirror lacks.'

@@ -3,7 +3,7 @@ import { type Asked, phraseFor, type Phrases, type Rule } from './cause.js';
 export const NOT_THERE = 'the server does not have it';
 
 /** Why a server did not give what it was asked for, in the words of Python, Go, curl and the package managers. */
-export const SERVER_FAULTS: Phrases = [
+const SERVER_FAULTS: Phrases = [
   [/no match for platform|no matching manifest/, "there is none for the node's architecture"],
   [
     /404 +Not Found|(?:error|status|code)\W{1,3}404\b|: not found\W*$|manifest unknown|manifest for \S+ not found|repository does not exist|name unknown|NotFound/im,
@@ -39,8 +39,7 @@ export function serverFault({ stop }: Asked): string | undefined {
 }
 
 /** `what` with the server's fault, where the error names one. */
-export function withServerFault(what: string, asked: Asked): string {
-  const why = serverFault(asked);
+export function withServerFault(what: string, why: string | undefined): string {
   return `${what}${why ? `: ${why}` : ''}.`;
 }
 
@@ -86,7 +85,10 @@ export const NETWORK_RULES: readonly Rule[] = [
     say: (_, asked) => {
       const [, ...names] = /https?:\/\/([\w.:-]+)|dial \w+ (\S+:\d+)/.exec(asked.stop.text.errors) ?? [];
       return {
-        message: withServerFault(`${asked.host} got no good answer from ${names.find(Boolean) ?? 'a server'}`, asked),
+        message: withServerFault(
+          `${asked.host} got no good answer from ${names.find(Boolean) ?? 'a server'}`,
+          serverFault(asked),
+        ),
         remedy: CHECK_THE_WAY,
         isSymptom: true,
       };

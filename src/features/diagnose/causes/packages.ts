@@ -1,5 +1,5 @@
 import { type Rule, rulesFor } from './cause.js';
-import { withServerFault } from './network.js';
+import { serverFault, withServerFault } from './network.js';
 
 const PACKAGE_PROCESSES = "ps -eo pid,etime,args | grep -E 'apt|dpkg|unattended|dnf|yum|zypper'";
 
@@ -85,7 +85,10 @@ export const PACKAGE_RULES: readonly Rule[] = [
     error:
       /Failed to update apt cache|apt cache update failed|Failed to (?:download metadata|synchronize cache) for repo|Cannot find a valid baseurl|[EW]: ?Failed to fetch |(?:does not have|no longer has) a Release file|Unable to fetch some archives|E: Repository .* changed its|Failure talking to yum|Failed to download packages|Error downloading packages|repomd\.xml|more mirrors to try|Cannot retrieve metalink|apt-get \S*update.* failed|repositories have not been refreshed|Failure downloading \S+\.rpm/,
     say: (_, asked) => ({
-      message: withServerFault(`The package manager of ${asked.host} cannot use one of its repositories`, asked),
+      message: withServerFault(
+        `The package manager of ${asked.host} cannot use one of its repositories`,
+        serverFault(asked),
+      ),
       remedy:
         'Run its update there (apt-get update, dnf makecache), and correct or remove the repository that it names.',
     }),
